@@ -1,0 +1,53 @@
+"""Rough-set analysis: which columns of a table decide the outcome, and the proof."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pawlak.errors import PawlakError
+
+if TYPE_CHECKING:
+    from pawlak.formats.reading import read
+    from pawlak.reduction.check import Check, check
+    from pawlak.reduction.core import Core, core
+    from pawlak.reduction.reduct import Reduct, reduct
+    from pawlak.reduction.regions import Regions, regions
+    from pawlak.table.decision_table import DecisionTable
+
+__all__ = [
+    "Check",
+    "Core",
+    "DecisionTable",
+    "PawlakError",
+    "Reduct",
+    "Regions",
+    "check",
+    "core",
+    "read",
+    "reduct",
+    "regions",
+]
+
+# Imported on first use, so that `pawlak --help` loads no numeric library.
+_MODULES = {
+    "formats.reading": ["read"],
+    "reduction.check": ["Check", "check"],
+    "reduction.core": ["Core", "core"],
+    "reduction.reduct": ["Reduct", "reduct"],
+    "reduction.regions": ["Regions", "regions"],
+    "table.decision_table": ["DecisionTable"],
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("pawlak")
+        for module, names in _MODULES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"pawlak.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'pawlak' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,84 @@
+"""The cascade task: the rows that nothing has yet told apart, grouped by class."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from pawlak.engine.columns import Codes, Column, Rows, code_type
+from pawlak.engine.splitting import Starts, bits_of, split
+
+# A larger task is first cut by a short key, into parts that fit the cache and share the threads.
+MAX_HASHED_TASK = 1 << 16
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cascade:
+    """The open tasks: classes of indiscernible rows that hold more than one label.
+
+    Task t is `rows[starts[t]:starts[t + 1]]`. Its rows are sorted by label, and those of one
+    label are a segment. `labels` has an entry for every row of the table.
+    """
+
+    labels: Rows
+    rows: Rows
+    starts: Starts
+
+    @classmethod
+    def start(cls, labels: Codes, rows: Rows | None = None) -> "Cascade":
+        """The cascade of no attributes: one task of all these rows, unless they share a label."""
+        chosen = labels if rows is None else labels[rows]
+        if not len(chosen) or chosen.min() == (highest := int(chosen.max())):
+            return cls(labels.astype(np.uint32), np.empty(0, np.uint32), np.zeros(1, np.uint32))
+        order = chosen.astype(code_type(highest + 1), copy=False).argsort(kind="stable")
+        members = order.astype(np.uint32) if rows is None else rows[order]
+        return cls(labels.astype(np.uint32), members, np.array([0, len(members)], np.uint32))
+
+    def __len__(self) -> int:
+        """The number of open tasks. With none, the attributes so far decide every label."""
+        return len(self.starts) - 1
+
+    def __iter__(self) -> Iterator[Rows]:
+        return (self.rows[begin:end] for begin, end in pairwise(self.starts.tolist()))
+
+    @property
+    def sizes(self) -> Rows:
+        """The number of rows in each task."""
+        return self.starts[1:] - self.starts[:-1]
+
+    def segment_starts(self) -> Starts:
+        """Where each segment begins in `rows`, and then where the last one ends."""
+        labels = self.labels[self.rows]
+        begins = np.zeros(len(labels) + 1, np.bool_)
+        begins[1:-1] = labels[1:] != labels[:-1]
+        begins[self.starts] = True
+        return np.flatnonzero(begins).astype(np.uint32)
+
+    def conflict(self) -> tuple[int, int]:
+        """Two rows of one task that differ in label, in ascending order."""
+        task = int(self.rows[self.starts[:-1]].argmin())
+        one, other = int(self.rows[self.starts[task]]), int(self.rows[self.starts[task + 1] - 1])
+        return min(one, other), max(one, other)
+
+    def refine(self, columns: Iterable[Column]) -> "Cascade":
+        """Split the tasks by these columns. No more of them are read once every task is gone."""
+        cascade, room = self, 0
+        batch: list[Column] = []
+        for column in columns if self else ():
+            bits = bits_of(column)
+            if batch and bits > room:
+                cascade, batch = cascade._split(batch), []
+                if not cascade:
+                    break
+            if bits:
+                room = (room if batch else cascade._key_bits()) - bits
+                batch.append(column)
+        return cascade._split(batch) if batch else cascade
+
+    def _key_bits(self) -> int:
+        unshared = len(self.rows) > MAX_HASHED_TASK * len(self)
+        return 10 if unshared else 63
+
+    def _split(self, columns: Sequence[Column]) -> "Cascade":
+        return Cascade(self.labels, *split(self.rows, self.starts, self.labels, columns))

@@ -1,0 +1,44 @@
+"""The one policy for compiling kernels."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from pawlak import progress
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use, release the GIL while it runs, and keep it on disk.
+
+    Kernels that call each other must share a file: the cache misses a change in another file.
+    """
+    # Not `parallel=True`: Numba's own pools die after a fork or under Python threads.
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    if not numba.config.DISABLE_JIT:
+        try:
+            compiled.enable_caching()
+        except RuntimeError:
+            progress.report("No folder is writable, so kernels are compiled on every run")
+    return cast(Function, compiled)
+
+
+@cache
+def _announce_compiling() -> None:
+    progress.announce("Compiling for this processor. This takes a few seconds, and only once.")
+
+
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("pawlak."):
+            _announce_compiling()
+
+    def on_end(self, ended: Any) -> None:
+        """Only the start of the wait needs explaining."""
+
+
+event.register("numba:compile", _CompileListener())

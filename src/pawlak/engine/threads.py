@@ -1,0 +1,61 @@
+"""Running kernels side by side, on a pool that lives for one public call."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from numbers import Integral
+from typing import TypeVar
+
+from pawlak.errors import PawlakError
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# Below this many cells, handing work to another thread costs more than it saves.
+MIN_SHARED_CELLS = 100_000
+
+# The thread count, and the pool where there is more than one.
+_pool: ContextVar[tuple[int, ThreadPoolExecutor | None] | None] = ContextVar("pool", default=None)
+
+
+def available_cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def thread_pool(threads: int | None = None) -> Iterator[None]:
+    """Let `parallel_map` use this many threads: by default the enclosing number, or every core."""
+    if threads is None and _pool.get() is not None:
+        yield
+        return
+    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+        raise PawlakError(f"threads must be a whole number from 1 up, not {threads!r}.")
+    count = int(threads or available_cores())
+    # Workers get no pool of their own, so nested maps run in place and cannot deadlock.
+    executor = None if count == 1 else ThreadPoolExecutor(count, "pawlak", _pool.set, ((1, None),))
+    token = _pool.set((count, executor))
+    try:
+        yield
+    finally:
+        _pool.reset(token)
+        if executor:
+            executor.shutdown(cancel_futures=True)
+
+
+def thread_count() -> int:
+    """How many threads `parallel_map` would use here."""
+    pool = _pool.get()
+    return pool[0] if pool else 1
+
+
+def parallel_map(
+    function: Callable[[Item], Outcome], items: Sequence[Item], *, cells: int
+) -> list[Outcome]:
+    """Apply a function to each item, in order. `cells` estimates the whole job's size."""
+    _, executor = _pool.get() or (1, None)
+    if executor is None or len(items) < 2 or cells < MIN_SHARED_CELLS:
+        return [function(item) for item in items]
+    return list(executor.map(function, items))

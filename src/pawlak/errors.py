@@ -1,0 +1,13 @@
+"""The error that users see."""
+
+from collections.abc import Collection
+
+
+class PawlakError(ValueError):
+    """Bad input or a bad option. The message names the place and the remedy."""
+
+
+def require_choice(option: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a value that is not one of an option's choices."""
+    if not isinstance(value, str) or value not in choices:
+        raise PawlakError(f"{option} cannot be {value!r}. Choose one of: {', '.join(choices)}.")

@@ -1,0 +1,1 @@
+"""Files to named columns and back, a module a format."""

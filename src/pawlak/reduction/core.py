@@ -1,0 +1,34 @@
+"""The core: the attributes that no reduct can do without."""
+
+from dataclasses import dataclass
+
+from pawlak import progress
+from pawlak.reduction.halving import indispensable
+from pawlak.reduction.problem import Preserve, Problem, Witness, analysing
+from pawlak.reduction.result import AttributeSet
+from pawlak.table.decision_table import DecisionTable
+
+
+@dataclass(frozen=True, repr=False)
+class Core(AttributeSet):
+    """The core. Each witness is two rows that differ on that condition alone."""
+
+
+def core(
+    table: DecisionTable, *, preserve: Preserve = "positive-region", threads: int | None = None
+) -> Core:
+    """Find the attributes that belong to every reduct.
+
+    >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
+    >>> core(table).witnesses
+    {'b': (0, 1)}
+    """
+    with analysing(table, threads):
+        problem = Problem.of(table, preserve)
+        return Core(table, preserve, problem.witnesses(find_core(problem)))
+
+
+def find_core(problem: Problem) -> dict[int, Witness]:
+    """An attribute is in the core if two rows with different labels differ on it alone."""
+    progress.report("Finding the core")
+    return indispensable(problem, problem.attributes)

@@ -1,0 +1,22 @@
+"""The default reduct: from the core, keep adding what leaves the fewest conflicting pairs."""
+
+from pawlak import progress
+from pawlak.engine.conflicts import ConflictCounter
+from pawlak.reduction.halving import prune
+from pawlak.reduction.problem import Problem, Witness
+
+
+def greedy(problem: Problem, core: dict[int, Witness]) -> dict[int, Witness]:
+    """A short reduct, with witnesses. A tie goes to the leftmost attribute."""
+    cascade = after_core = problem.refine(problem.start, list(core))
+    if not cascade:
+        return core
+    candidates = [attribute for attribute in problem.attributes if attribute not in core]
+    counter = ConflictCounter(problem.table.columns, candidates)
+    added: list[int] = []
+    while cascade:
+        progress.report(f"Growing the reduct: {len(cascade.rows):,} rows are still undecided")
+        added.append(candidates[counter.conflicts_left(cascade).argmin()])
+        cascade = problem.refine(cascade, added[-1:])
+    progress.report("Dropping needless attributes")
+    return core | prune(problem, after_core, added)

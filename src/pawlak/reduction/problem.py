@@ -1,0 +1,161 @@
+"""One problem for every meaning of "reduct": relabel the rows, then determine the label.
+
+Only this module knows about inconsistency. A consistent class keeps its decision as its label.
+An inconsistent class gets a fresh label, and one row stands for it.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.threads import thread_pool
+from pawlak.errors import PawlakError, require_choice
+from pawlak.table.decision_table import DecisionTable
+from pawlak.table.source import Name
+
+Preserve: TypeAlias = Literal[
+    "positive-region", "generalized-decision", "distribution", "discernibility"
+]
+Witness: TypeAlias = tuple[int, int]
+
+
+def _one_shared_label(classes: Cascade) -> NDArray[Any]:
+    return np.zeros(len(classes), np.uint32)
+
+
+def _a_label_each(classes: Cascade) -> NDArray[Any]:
+    return np.arange(len(classes), dtype=np.uint32)
+
+
+def _a_label_per_decision_set(classes: Cascade) -> NDArray[Any]:
+    segments = classes.segment_starts()
+    decisions = classes.labels[classes.rows[segments[:-1]]]
+    return _number_sequences(decisions, segments.searchsorted(classes.starts))
+
+
+def _a_label_per_distribution(classes: Cascade) -> NDArray[Any]:
+    segments = classes.segment_starts()
+    bounds = segments.searchsorted(classes.starts)
+    counts = np.diff(segments)
+    counts //= np.gcd.reduceat(counts, bounds[:-1]).repeat(np.diff(bounds))
+    decisions = classes.labels[classes.rows[segments[:-1]]]
+    return _number_sequences(decisions.astype(np.uint64) << 32 | counts, bounds)
+
+
+def _number_sequences(items: NDArray[Any], bounds: NDArray[np.intp]) -> NDArray[Any]:
+    """Give equal runs `items[bounds[i]:bounds[i + 1]]` equal numbers."""
+    buffers = [None, pa.py_buffer(bounds.astype(np.int64) * items.itemsize), pa.py_buffer(items)]
+    runs = pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers)
+    return np.asarray(runs.dictionary_encode().indices)
+
+
+RELABELLINGS: dict[str, Callable[[Cascade], NDArray[Any]]] = {
+    "positive-region": _one_shared_label,
+    "generalized-decision": _a_label_per_decision_set,
+    "distribution": _a_label_per_distribution,
+    "discernibility": _a_label_each,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A table whose labels the attributes determine. `start` is the cascade of no attributes."""
+
+    table: DecisionTable
+    start: Cascade
+    inconsistent: Cascade
+
+    @classmethod
+    def of(
+        cls, table: DecisionTable, preserve: str, inconsistent: Cascade | None = None
+    ) -> "Problem":
+        """Relabel a table, given its inconsistent classes if they are already known."""
+        require_choice("preserve", preserve, RELABELLINGS)
+        if inconsistent is None:
+            inconsistent = inconsistent_classes(table)
+        if not inconsistent:
+            return cls(table, undivided(table), inconsistent)
+        fresh = RELABELLINGS[preserve](inconsistent)
+        representatives = inconsistent.rows[inconsistent.starts[:-1]]
+        labels = inconsistent.labels.copy()
+        labels[representatives] = table.decision_column.size + fresh
+        taking_part = np.ones(table.n_rows, np.bool_)
+        taking_part[inconsistent.rows] = False
+        taking_part[representatives] = True
+        rows = np.flatnonzero(taking_part).astype(np.uint32)
+        return cls(table, Cascade.start(labels, rows), inconsistent)
+
+    @property
+    def attributes(self) -> range:
+        """Every condition attribute."""
+        return range(len(self.table.columns))
+
+    def refine(self, cascade: Cascade, attributes: Sequence[int]) -> Cascade:
+        """Split a cascade's tasks by these attributes."""
+        return cascade.refine(self.table.columns.stream(attributes))
+
+    def positive_region(self, cascade: Cascade | None = None) -> int:
+        """How many rows are decided where this cascade is left, or by all the attributes."""
+        consistent = self.table.n_rows - len(self.inconsistent.rows)
+        if not cascade:
+            return consistent
+        if not self.inconsistent:
+            return consistent - len(cascade.rows)
+        still_open = cascade.labels[cascade.rows] < self.table.decision_column.size
+        return consistent - int(np.count_nonzero(still_open))
+
+    def witness(self, rows: Witness) -> Witness:
+        """Two conflicting rows as a user should see them: with different decisions."""
+        one, other = rows
+        decisions, classes = self.inconsistent.labels, self.inconsistent
+        if decisions[one] == decisions[other]:
+            # One of them stands for an inconsistent class, whose last row has another decision.
+            task = np.flatnonzero(np.isin(classes.rows[classes.starts[:-1]], rows))[0]
+            one = other if classes.rows[classes.starts[task]] == one else one
+            other = int(classes.rows[classes.starts[task + 1] - 1])
+        first, second = self.table.positions(sorted((one, other))).tolist()
+        return first, second
+
+    def witnesses(self, conflicts: dict[int, Witness]) -> dict[Name, Witness]:
+        """Each attribute's witness, by name and in column order."""
+        names = self.table.conditions
+        return {names[a]: self.witness(rows) for a, rows in sorted(conflicts.items())}
+
+
+# Tables do not change, so a second question about one need not find these again.
+_undivided: WeakKeyDictionary[DecisionTable, Cascade] = WeakKeyDictionary()
+_inconsistent: WeakKeyDictionary[DecisionTable, Cascade] = WeakKeyDictionary()
+
+
+def undivided(table: DecisionTable) -> Cascade:
+    """All the rows as one task, grouped by decision."""
+    if table not in _undivided:
+        _undivided[table] = Cascade.start(table.decision_column.codes)
+    return _undivided[table]
+
+
+def inconsistent_classes(table: DecisionTable) -> Cascade:
+    """The classes of rows that are equal on every condition yet differ in decision."""
+    if table not in _inconsistent:
+        rightmost_first = range(len(table.columns))[::-1]
+        _inconsistent[table] = undivided(table).refine(table.columns.stream(rightmost_first))
+    return _inconsistent[table]
+
+
+@contextmanager
+def analysing(table: DecisionTable, threads: int | None) -> Iterator[None]:
+    """What every public call does first: check that it got a table, and start the threads."""
+    if not isinstance(table, DecisionTable):
+        raise PawlakError(
+            f"Expected a DecisionTable, not a {type(table).__name__}. Wrap a frame with "
+            "pawlak.DecisionTable(frame), or open a file with pawlak.read(path)."
+        )
+    with thread_pool(threads):
+        yield

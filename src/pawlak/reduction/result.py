@@ -1,0 +1,45 @@
+"""What the results of an analysis have in common."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pawlak.reduction.problem import Preserve, Witness
+from pawlak.table.decision_table import DecisionTable
+from pawlak.table.source import Name, abridge
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """An answer about a table."""
+
+    table: DecisionTable = field(compare=False)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done to the table before it was analysed."""
+        return self.table.notes
+
+
+@dataclass(frozen=True, repr=False)
+class AttributeSet(Result):
+    """Attributes, each with two rows (positions from 0) that show why it is needed."""
+
+    preserve: Preserve
+    witnesses: dict[Name, Witness] = field(hash=False)
+
+    @property
+    def attributes(self) -> tuple[Name, ...]:
+        """The names, in column order."""
+        return tuple(self.witnesses)
+
+    def __iter__(self) -> Iterator[Name]:
+        return iter(self.witnesses)
+
+    def __len__(self) -> int:
+        return len(self.witnesses)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self._summary()}>"
+
+    def _summary(self) -> str:
+        return abridge([repr(name) for name in self]) or "empty"

@@ -1,0 +1,1 @@
+"""Decision tables: columns to integer codes, roles, bins and missing values."""

@@ -1,0 +1,51 @@
+"""The decision as one coded column, whether it has one column, several or none."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.columns import Column, Columns, code_type
+from pawlak.table.source import python_values
+from pawlak.table.symbols import Symbols, code_cells
+
+
+class CodedDecision(NamedTuple):
+    """The decision's codes, and the value (a tuple, for several columns) that each stands for."""
+
+    column: Column
+    values: list[Any]
+
+
+def code_decision(parts: Sequence[Symbols]) -> CodedDecision:
+    """Number decisions by first appearance, so no answer depends on how values were stored."""
+    column = parts[0].column
+    for (codes, size), _ in parts[1:]:
+        column = code_cells(column.codes.astype(np.int64) * size + codes).column
+    first_rows = _first_rows(column)
+    order = first_rows.argsort()
+    rank = order.argsort().astype(code_type(column.size))
+    values = [python_values(part.values.take(part.column.codes[first_rows[order]])) for part in parts]
+    decisions = values[0] if len(values) == 1 else list(zip(*values, strict=True))
+    return CodedDecision(Column(rank.take(column.codes), column.size), decisions)
+
+
+def _first_rows(column: Column) -> np.ndarray[Any, np.dtype[np.intp]]:
+    # Every value usually occurs near the top, which saves a pass over the rest.
+    for length in (min(4096, len(column.codes)), len(column.codes)):
+        first_rows = np.full(column.size, length)
+        np.minimum.at(first_rows, column.codes[:length], np.arange(length))
+        if first_rows.max() < length:
+            break
+    return first_rows
+
+
+def number_classes(columns: Columns) -> Column:
+    """A code for each class of rows that are equal on every column."""
+    first_equal = np.arange(columns.n_rows, dtype=np.uint32)
+    classes = Cascade.start(first_equal).refine(columns.stream(range(len(columns))))
+    first_equal[classes.rows] = classes.rows[classes.starts[:-1]].repeat(classes.sizes)
+    number = np.cumsum(first_equal == np.arange(columns.n_rows)) - 1
+    size = int(number[-1]) + 1
+    return Column(number[first_equal].astype(code_type(size)), size)

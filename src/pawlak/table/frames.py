@@ -1,0 +1,112 @@
+"""pandas, Polars, Arrow and dicts of columns as a `Source`."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sized
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pawlak.errors import PawlakError
+from pawlak.table.source import Cells, Name, Source
+
+# Below this many rows, asking pandas for each column costs more than copying them all.
+SHORT_FRAME = 8192
+
+
+def source_of(frame: Any) -> Source:
+    """View a frame's columns, without copying where that is possible."""
+    if isinstance(frame, Source):
+        return frame
+    if isinstance(frame, Mapping):
+        return _from_mapping(frame)
+    if isinstance(frame, pa.Table):
+        return Source(tuple(frame.column_names), frame.num_rows, frame.column)
+    if (pandas := sys.modules.get("pandas")) and isinstance(frame, pandas.DataFrame):
+        return _from_pandas(frame)
+
+    import narwhals
+
+    if isinstance(frame, pa.RecordBatch):
+        return source_of(pa.table(frame))
+    wrapped = narwhals.from_native(frame, pass_through=True)
+    if isinstance(wrapped, narwhals.LazyFrame):
+        wrapped = wrapped.collect()
+    if not isinstance(wrapped, narwhals.DataFrame):
+        raise PawlakError(
+            f"A {type(frame).__name__} is not a table. Pass a pandas, Polars or Arrow table or a "
+            "dict of columns, or open a file with pawlak.read(path)."
+        )
+    return Source(tuple(wrapped.columns), len(wrapped), partial(_narwhals_column, wrapped))
+
+
+def _narwhals_column(frame: Any, position: int) -> Cells:
+    series = frame[:, position]
+    if series.dtype.base_type().__name__ == "Object":
+        return _cells_of(series.to_list())
+    return _cells_of(series.to_arrow())
+
+
+def _name_of(label: object) -> Name:
+    return int(label) if isinstance(label, Integral) and not isinstance(label, bool) else str(label)
+
+
+def _from_mapping(columns: Mapping[Any, Any]) -> Source:
+    lengths: dict[int, Any] = {}
+    for name, column in columns.items():
+        is_column = isinstance(column, Sized) and not isinstance(column, str | bytes | Mapping | set)
+        if not is_column or getattr(column, "ndim", 1) != 1:
+            raise PawlakError(f"Column {name!r} is not a list of values. Give one value a row.")
+        lengths.setdefault(len(column), name)
+    if len(lengths) > 1:
+        (length, name), (other_length, other), *_ = lengths.items()
+        raise PawlakError(
+            f"Column {name!r} has {length:,} values but {other!r} has {other_length:,}. "
+            "Give every column one value a row."
+        )
+    fetch = partial(_listed_column, list(columns.values()))
+    return Source(tuple(map(_name_of, columns)), next(iter(lengths), 0), fetch)
+
+
+def _listed_column(columns: list[Any], position: int) -> Cells:
+    return _cells_of(columns[position])
+
+
+def _from_pandas(frame: Any) -> Source:
+    labels = frame.columns.tolist()
+    names = tuple(label if type(label) is str else _name_of(label) for label in labels)
+    if len(frame) <= SHORT_FRAME and names:
+        dtypes = set(frame.dtypes.tolist())
+        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
+            return Source(names, len(frame), partial(_listed_column, list(frame.to_numpy().T)))
+    return Source(names, len(frame), partial(_listed_column, [c for _, c in frame.items()]))
+
+
+def _cells_of(column: Any) -> Cells:
+    """Integers stay in NumPy and mixed objects in an object array. All else becomes Arrow."""
+    if type(column) is not np.ndarray and hasattr(column, "iloc"):
+        column = column.to_numpy() if isinstance(column.dtype, np.dtype) else column
+    if type(column) is np.ndarray:
+        if not column.dtype.isnative:
+            column = column.astype(column.dtype.newbyteorder())
+        if column.dtype.kind in "iu":
+            return column
+    if hasattr(column, "to_arrow"):
+        column = column.to_arrow()
+    try:
+        cells = column if isinstance(column, pa.Array | pa.ChunkedArray) else _to_arrow(column)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        return np.fromiter(column, object, len(column))
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+def _to_arrow(column: Iterable[Any]) -> Any:
+    cells = pa.array(column, from_pandas=True)
+    # Arrow fits every object to the first one's type, which would merge a date with a time on it.
+    untyped = getattr(column, "dtype", object) == np.dtype(object)
+    if untyped and (pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type)):
+        if len({type(cell) for cell, seen in zip(column, cells, strict=True) if seen.is_valid}) > 1:
+            raise TypeError("mixed types")
+    return cells

@@ -1,0 +1,96 @@
+"""Named columns as they came, from a frame or a file."""
+
+import difflib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pawlak.errors import PawlakError
+
+# Frames may number their columns, and results must be able to index them.
+Name: TypeAlias = str | int
+Cells: TypeAlias = NDArray[Any] | pa.ChunkedArray
+
+MAX_ROWS = 2**31 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A table before coding. `fetch(i)` gives column i, and may do the reading only then."""
+
+    names: tuple[Name, ...]
+    n_rows: int
+    fetch: Callable[[int], Cells]
+    path: Path | None = None
+    # What a person sees beside each row: the number of the first, or of every one.
+    row_numbers: int | NDArray[np.integer[Any]] = 0
+
+    def __post_init__(self) -> None:
+        if not self.names:
+            raise PawlakError(f"{self.title} has no columns. Check that it is the right table.")
+        if not self.n_rows:
+            raise PawlakError(f"{self.title} has no rows. Add data below the column names.")
+        if self.n_rows > MAX_ROWS:
+            raise PawlakError(f"{self.title} has over {MAX_ROWS:,} rows. Take a sample of it.")
+        if len(self._positions) < len(self.names):
+            name = Counter(map(str, self.names)).most_common(1)[0][0]
+            places = [str(i) for i, other in enumerate(self.names, 1) if str(other) == name]
+            raise PawlakError(
+                f"{self.title} repeats the column name {name!r} (columns {abridge(places)}). "
+                "Give each column its own name."
+            )
+
+    @property
+    def title(self) -> str:
+        """What messages call this table."""
+        return str(self.path or "The table")
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {str(name): position for position, name in enumerate(self.names)}
+
+    def position(self, name: Name) -> int:
+        """Where a column stands."""
+        if (position := self._positions.get(str(name))) is not None:
+            return position
+        folded = {other.casefold(): other for other in self._positions}
+        close = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+        hint = f"Did you mean {folded[close[0]]!r}?" if close else "Use one of its columns:"
+        listed = "" if close else f" {abridge(self.names)}."
+        raise PawlakError(f"{self.title} has no column {name!r}. {hint}{listed}")
+
+    def row_number(self, position: int) -> int:
+        """The row's number as a spreadsheet shows it, or its position in a frame."""
+        numbers = self.row_numbers
+        return numbers + position if isinstance(numbers, int) else int(numbers[position])
+
+    def cells(self, name: Name, positions: Sequence[int]) -> list[Any]:
+        """Some of a column's original values."""
+        cells = self.fetch(self.position(name)).take(np.asarray(positions, np.int64))
+        return python_values(cells)
+
+
+def python_values(cells: Cells | pa.Array) -> list[Any]:
+    """Cells as plain Python objects."""
+    values: list[Any] = cells.tolist() if isinstance(cells, np.ndarray) else cells.to_pylist()
+    return values
+
+
+def listed_names(names: Name | Iterable[Name]) -> list[Name]:
+    """One name or several, as a list. A bare string is a name, not a list of letters."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return [names]
+    return list(names)
+
+
+def abridge(items: Sequence[object], most: int = 12) -> str:
+    """A comma-separated list that stays short."""
+    shown = ", ".join(map(str, items[:most]))
+    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown

@@ -1,0 +1,132 @@
+"""Cells to codes: one code for each distinct value, and one for all that are missing."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pawlak.engine.coding import code_integers
+from pawlak.engine.columns import Column, code_type
+from pawlak.engine.threads import parallel_map
+from pawlak.errors import PawlakError
+from pawlak.table.source import Cells, Source
+
+# Short columns are coded together, about this many cells at a time.
+CELLS_PER_BATCH = 1 << 18
+
+
+class Symbols(NamedTuple):
+    """A coded column, and the value that each code stands for. A missing value is null."""
+
+    column: Column
+    values: NDArray[Any] | pa.Array
+
+
+def code_columns(source: Source, positions: Sequence[int]) -> list[Symbols]:
+    """Code these columns of a source, on threads."""
+    step = max(1, CELLS_PER_BATCH // source.n_rows)
+
+    def code_batch(first: int) -> list[Symbols]:
+        batch = positions[first : first + step]
+        columns = [source.fetch(position) for position in batch]
+        dtypes = {cells.dtype if type(cells) is np.ndarray else None for cells in columns}
+        if len(dtypes) == 1 and (dtype := dtypes.pop()) and dtype.kind in "iu":
+            return _code_integers(columns)
+        return [_code_named(source, *each) for each in zip(batch, columns, strict=True)]
+
+    firsts = range(0, len(positions), step)
+    batches = parallel_map(code_batch, firsts, cells=len(positions) * source.n_rows // 4)
+    return [symbols for batch in batches for symbols in batch]
+
+
+def _code_named(source: Source, position: int, cells: Cells) -> Symbols:
+    try:
+        return code_cells(cells)
+    except (pa.ArrowNotImplementedError, TypeError) as error:
+        raise PawlakError(
+            f"Column {source.names[position]!r} holds lists or other compound values. "
+            "Drop it, or turn each cell into text."
+        ) from error
+
+
+def code_cells(cells: Cells) -> Symbols:
+    """Code one column."""
+    if isinstance(cells, np.ndarray):
+        return _code_objects(cells) if cells.dtype == object else _code_integers([cells])[0]
+    if pa.types.is_dictionary(cells.type):
+        return _code_dictionary(cells)
+    if pa.types.is_integer(cells.type) and not cells.null_count:
+        return _code_integers([cells.to_numpy()])[0]
+    return _code_by_hashing(cells)
+
+
+def merge(symbols: Symbols, meanings: Symbols) -> Symbols:
+    """Recode a column, given its own values coded anew. Values that now share a code merge."""
+    new_codes, size = meanings.column
+    if size == symbols.column.size and (new_codes[1:] > new_codes[:-1]).all():
+        return Symbols(symbols.column, meanings.values)
+    return Symbols(Column(new_codes.take(symbols.column.codes), size), meanings.values)
+
+
+def _code_integers(columns: list[NDArray[Any]]) -> list[Symbols]:
+    return [
+        Symbols(*coded) if coded else _code_by_hashing(pa.chunked_array([cells]))
+        for cells, coded in zip(columns, code_integers(columns), strict=True)
+    ]
+
+
+def _code_by_hashing(cells: pa.ChunkedArray) -> Symbols:
+    if isinstance(cells.type, pa.BaseExtensionType):
+        cells = pa.chunked_array([chunk.storage for chunk in cells.chunks])
+    if pa.types.is_floating(cells.type):
+        # Arrow hashes bits, but 0.0 equals -0.0 and every NaN is missing.
+        cells = cells.cast(pa.float32()) if cells.type == pa.float16() else cells
+        cells = pc.if_else(pc.is_nan(cells), None, pc.add(cells, pa.scalar(0, cells.type)))
+    elif pa.types.is_string_view(cells.type):
+        cells = cells.cast(pa.large_string())
+    coded = pc.dictionary_encode(cells, null_encoding="encode")
+    values = coded.chunks[-1].dictionary
+    indices = [chunk.indices.to_numpy() for chunk in coded.chunks]
+    codes = np.concatenate(indices, dtype=code_type(len(values)), casting="unsafe")
+    return Symbols(Column(codes, len(values)), values)
+
+
+def _code_dictionary(cells: pa.ChunkedArray) -> Symbols:
+    """A dictionary may repeat a value, hold unused ones, and differ from chunk to chunk."""
+    dictionaries, indices, offset = [], [], 0
+    for chunk in cells.chunks:
+        dictionary, numbers = chunk.dictionary, chunk.indices
+        if numbers.null_count:
+            numbers = numbers.cast(pa.int64()).fill_null(len(dictionary))
+            dictionary = pa.concat_arrays([dictionary, pa.nulls(1, dictionary.type)])
+        dictionaries.append(dictionary)
+        indices.append(numbers.to_numpy())
+    (new_codes, size), values = code_cells(pa.chunked_array(dictionaries))
+    codes, done = np.empty(len(cells), new_codes.dtype), 0
+    for dictionary, numbers in zip(dictionaries, indices, strict=True):
+        lookup = new_codes[offset : offset + len(dictionary)]
+        lookup.take(numbers, out=codes[done : done + len(numbers)], mode="clip")
+        offset, done = offset + len(dictionary), done + len(numbers)
+    return drop_unused(Symbols(Column(codes, size), values))
+
+
+def drop_unused(symbols: Symbols) -> Symbols:
+    """Renumber a column so that it lists only the values that occur in it."""
+    column, used = _code_integers([symbols.column.codes])[0]
+    return Symbols(column, symbols.values.take(np.asarray(used)))
+
+
+def _code_objects(cells: NDArray[np.object_]) -> Symbols:
+    code_of: dict[Any, int] = {}
+    codes = [code_of.setdefault(None if _is_missing(c) else c, len(code_of)) for c in cells]
+    values = np.fromiter(code_of, object, len(code_of))
+    return Symbols(Column(np.array(codes, code_type(len(values))), len(values)), values)
+
+
+def _is_missing(cell: Any) -> bool:
+    # NaN and NaT differ from themselves, and pandas' NA does not say.
+    equal = cell == cell
+    return cell is None or not isinstance(equal, bool | np.bool_ | np.ndarray) or not np.all(equal)
