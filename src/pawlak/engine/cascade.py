@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pawlak.engine.columns import Codes, Column, Rows, code_type
+from pawlak.engine.compile import kernel
 from pawlak.engine.splitting import Starts, bits_of, split
 
 # A larger task is first cut by a short key, into parts that fit the cache and share the threads.
@@ -35,6 +37,15 @@ class Cascade:
         members = order.astype(np.uint32) if rows is None else rows[order]
         return cls(labels.astype(np.uint32), members, np.array([0, len(members)], np.uint32))
 
+    @classmethod
+    def of_classes(cls, n_rows: int, rows: NDArray[np.intp] | None = None) -> "Cascade":
+        """Label each row by itself, so that the tasks are the classes of two rows or more."""
+        labels = np.arange(n_rows, dtype=np.uint32)
+        members = labels if rows is None else rows.astype(np.uint32)
+        if len(members) < 2:
+            return cls.start(labels, members)
+        return cls(labels, members, np.array([0, len(members)], np.uint32))
+
     def __len__(self) -> int:
         """The number of open tasks. With none, the attributes so far decide every label."""
         return len(self.starts) - 1
@@ -46,6 +57,10 @@ class Cascade:
     def sizes(self) -> Rows:
         """The number of rows in each task."""
         return self.starts[1:] - self.starts[:-1]
+
+    def count_rows(self, labels_below: int) -> int:
+        """How many open rows have a label below this one."""
+        return int(np.count_nonzero(self.labels.take(self.rows) < labels_below))
 
     def segment_starts(self) -> Starts:
         """Where each segment begins in `rows`, and then where the last one ends."""
@@ -60,6 +75,15 @@ class Cascade:
         task = int(self.rows[self.starts[:-1]].argmin())
         one, other = int(self.rows[self.starts[task]]), int(self.rows[self.starts[task + 1] - 1])
         return min(one, other), max(one, other)
+
+    def is_split_by(self, column: Column) -> bool:
+        """Whether some task holds two of the column's values."""
+        return _varies(self.rows, self.starts, column.codes)
+
+    def largest_task(self) -> "Cascade":
+        """A cascade of the largest task alone."""
+        begin, end = self.starts[(task := self.sizes.argmax()) : task + 2]
+        return Cascade(self.labels, self.rows[begin:end], np.array([0, end - begin], np.uint32))
 
     def refine(self, columns: Iterable[Column]) -> "Cascade":
         """Split the tasks by these columns. No more of them are read once every task is gone."""
@@ -82,3 +106,12 @@ class Cascade:
 
     def _split(self, columns: Sequence[Column]) -> "Cascade":
         return Cascade(self.labels, *split(self.rows, self.starts, self.labels, columns))
+
+
+@kernel
+def _varies(rows: Rows, starts: Starts, codes: Codes) -> bool:
+    for task in range(len(starts) - 1):
+        for place in range(starts[task] + 1, starts[task + 1]):
+            if codes[rows[place]] != codes[rows[place - 1]]:
+                return True
+    return False

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pawlak.engine.bits import signed
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Columns, Rows
 from pawlak.engine.compile import kernel
@@ -14,7 +15,7 @@ from pawlak.engine.threads import parallel_map
 
 # Up to this many undecided rows the counts are exact. Past it they come from a sample.
 EXACT_ROWS = 8192
-SAMPLED_SHARE = 32
+SAMPLED_SHARE = 64
 MIN_SAMPLED_TASK = 16
 LANES = 32
 TILE_WIDTH = 128
@@ -58,19 +59,20 @@ class ConflictCounter:
             rows, starts = _thin(rows, starts, self._sample_size / len(rows))
         labels = cascade.labels[rows]
         left = np.empty(len(self._columns), np.int64)
+        lines, ascending = rows, None
+        if not self._tiles:
+            order = rows.argsort()
+            lines, ascending = np.empty_like(rows), rows[order].astype(np.intp)
+            lines[order] = np.arange(len(rows))
 
         def count(group: int) -> None:
-            if self._tiles:
-                tile, lines = self._tiles[group], rows
-            else:
-                tile = self._tile(self._groups[group], rows)
-                lines = np.arange(len(rows), dtype=np.uint32)
+            tile = self._tiles[group] if self._tiles else self._tile(self._groups[group], ascending)
             left[tile.places] = _count_agreeing(tile.cells, tile.offsets, lines, starts, labels)
 
         parallel_map(count, range(len(self._groups)), cells=len(rows) * len(left) // 4)
         return left
 
-    def _tile(self, places: list[int], rows: Rows | None = None) -> _Tile:
+    def _tile(self, places: list[int], rows: NDArray[np.intp] | None = None) -> _Tile:
         columns = [self._columns[place] for place in places]
         stacked = np.array([c.codes if rows is None else c.codes.take(rows) for c in columns])
         cells = np.zeros((stacked.shape[1], -(-len(places) // LANES) * LANES), stacked.dtype)
@@ -89,7 +91,7 @@ def _thin(rows: Rows, starts: Starts, share: float) -> tuple[Rows, Starts]:
     kept_starts = np.zeros(len(starts), np.uint32)
     n_kept, n_tasks, credit = 0, 0, float(MIN_SAMPLED_TASK)
     for task in range(len(starts) - 1):
-        begin, size = np.int64(starts[task]), np.int64(starts[task + 1] - starts[task])
+        begin, size = signed(starts[task]), signed(starts[task + 1] - starts[task])
         wanted = max(int(size * share), min(size, MIN_SAMPLED_TASK))
         credit += size * share
         if credit >= wanted:
@@ -113,7 +115,7 @@ def _count_agreeing(
     earlier = np.zeros(offsets[n_columns], np.uint32)
 
     for task in range(len(starts) - 1):
-        begin, end = np.int64(starts[task]), np.int64(starts[task + 1])
+        begin, end = signed(starts[task]), signed(starts[task + 1])
         pairs, segment = 0, begin
         for place in range(begin, end):
             if labels[place] != labels[segment]:

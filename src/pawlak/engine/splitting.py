@@ -7,17 +7,18 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from pawlak.engine.bits import ONE, signed, unsigned
 from pawlak.engine.columns import Codes, Column, Rows
 from pawlak.engine.compile import kernel
-from pawlak.engine.threads import parallel_map, thread_count
+from pawlak.engine.threads import parallel_map
 
 Starts: TypeAlias = NDArray[np.uint32]
-Keys: TypeAlias = NDArray[np.uint64]
 
-# This many packed keys stay in the cache while column after column is added to them.
-PACKED_AT_ONCE = 1 << 15
-MIN_SHARED_ROWS = 1 << 15
-GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+# Work goes to the threads in pieces of about this many rows, whose scratch stays in the cache.
+PIECE = 1 << 15
+# A key of up to this many bits indexes a table directly. A longer one is hashed.
+DIRECT_BITS = 14
+GOLDEN_RATIO = unsigned(0x9E3779B97F4A7C15)
 
 
 def bits_of(column: Column) -> int:
@@ -33,117 +34,138 @@ def split(
     Parts come in order of first appearance and keep their rows' order, so the outcome depends
     neither on how values were numbered nor on the number of threads.
     """
+    digits = [(column.codes, bits_of(column)) for column in columns]
+    bits = sum(width for _, width in digits)
     # Packing in row order vectorises, which pays unless most rows are already gone.
-    if len(columns) > 2 and 4 * len(rows) > len(labels) > PACKED_AT_ONCE:
-        digits = [(_pack_every_row(columns), 0)]
-    else:
-        digits = [(column.codes, bits_of(column)) for column in columns]
-    bits = sum(map(bits_of, columns))
+    if len(columns) > 2 and len(rows) > max(PIECE // 8, len(labels) // 4):
+        digits = [(_pack_every_row(digits, np.uint32 if bits <= 32 else np.uint64), 0)]
 
-    def split_groups(groups: tuple[int, int]) -> tuple[Rows, Starts]:
-        bounds = starts[groups[0] : groups[1] + 1]
-        members = rows[bounds[0] : bounds[-1]]
-        keys = np.zeros(len(members), np.uint64)
+    def split_piece(bounds: Starts) -> tuple[Rows, Starts]:
+        members, bounds = rows[bounds[0] : bounds[-1]], bounds - bounds[0]
+        keys: Codes = np.zeros(len(members), np.uint32 if bits <= DIRECT_BITS else np.uint64)
         for codes, width in digits:
             _append_gathered(keys, codes, width, members)
-        return _split_by_key(members, bounds, labels, keys, bits)
+        slots, n_slots = (keys, 1 << bits) if bits <= DIRECT_BITS else _number_keys(keys, bounds)
+        return _split_by_slot(members, bounds, labels, slots, n_slots)
 
-    n_groups = len(starts) - 1
-    if len(rows) < MIN_SHARED_ROWS or n_groups == 1 or thread_count() == 1:
-        return split_groups((0, n_groups))
-    even_shares = np.linspace(0, len(rows), thread_count() + 1).astype(np.uint32)
-    shares = list(pairwise(sorted(set(starts.searchsorted(even_shares).tolist()))))
-    return _join(parallel_map(split_groups, shares, cells=4 * len(rows)))
+    if len(rows) <= PIECE or len(starts) == 2:
+        return split_piece(starts)
+    return _join(parallel_map(split_piece, pieces(starts), cells=4 * len(rows)))
 
 
-def _join(pieces: list[tuple[Rows, Starts]]) -> tuple[Rows, Starts]:
+def pieces(starts: Starts) -> list[Starts]:
+    """Runs of whole groups, of about equal size and even in number."""
+    count = 2 * (int(starts[-1]) // (4 * PIECE) + 1)
+    targets = (np.arange(count + 1) * int(starts[-1]) // count).astype(np.uint32)
+    cuts = sorted(set(starts.searchsorted(targets).tolist()))
+    return [starts[first : last + 1] for first, last in pairwise(cuts)] or [starts]
+
+
+def _join(outcomes: list[tuple[Rows, Starts]]) -> tuple[Rows, Starts]:
     offset, starts = 0, [np.zeros(1, np.uint32)]
-    for piece_rows, piece_starts in pieces:
+    for piece_rows, piece_starts in outcomes:
         starts.append(piece_starts[1:] + np.uint32(offset))
         offset += len(piece_rows)
-    return np.concatenate([piece_rows for piece_rows, _ in pieces]), np.concatenate(starts)
+    return np.concatenate([piece_rows for piece_rows, _ in outcomes]), np.concatenate(starts)
 
 
-def _pack_every_row(columns: Sequence[Column]) -> Codes:
-    keys = np.zeros(len(columns[0].codes), np.uint64)
+def _pack_every_row(digits: list[tuple[Codes, int]], dtype: type) -> Codes:
+    keys: Codes = np.empty(len(digits[0][0]), dtype)
 
     def pack(first: int) -> None:
-        block = slice(first, first + PACKED_AT_ONCE)
-        for column in columns:
-            _append(keys[block], column.codes[block], bits_of(column))
+        block = keys[first : first + 4 * PIECE]
+        block.fill(0)
+        for codes, width in digits:
+            _append(block, codes[first : first + 4 * PIECE], width)
 
-    parallel_map(pack, range(0, len(keys), PACKED_AT_ONCE), cells=len(keys) // 2)
+    parallel_map(pack, range(0, len(keys), 4 * PIECE), cells=len(keys) // 2)
     return keys
 
 
 @kernel
-def _append(keys: Keys, codes: Codes, bits: int) -> None:
+def _append(keys: Codes, codes: Codes, bits: int) -> None:
     for row in range(len(keys)):
-        keys[row] = keys[row] << np.uint64(bits) | codes[row]
+        keys[row] = keys[row] << unsigned(bits) | codes[row]
 
 
 @kernel
-def _append_gathered(keys: Keys, codes: Codes, bits: int, rows: Rows) -> None:
+def _append_gathered(keys: Codes, codes: Codes, bits: int, rows: Rows) -> None:
     for place in range(len(keys)):
-        keys[place] = keys[place] << np.uint64(bits) | codes[rows[place]]
+        keys[place] = keys[place] << unsigned(bits) | codes[rows[place]]
 
 
 @kernel
-def _split_by_key(
-    rows: Rows, starts: Starts, labels: Rows, keys: Keys, bits: int
-) -> tuple[Rows, Starts]:
-    """A stable counting sort of each group. `starts` may count from any offset."""
+def _largest(starts: Starts) -> int:
     largest = 0
     for group in range(len(starts) - 1):
-        largest = max(largest, np.int64(starts[group + 1] - starts[group]))
-    n_parts = min(largest, 1 << min(bits, 32))
-    # A slot holds the place, from 1, of the first row with its key. Places only grow, so
-    # what earlier groups left behind is recognised as empty and never needs clearing.
-    slots = np.zeros(max(8 * n_parts, 256), np.uint32)
-    part_of = np.empty(largest, np.uint32)
-    first = np.empty(n_parts, np.uint32)
-    last = np.empty(n_parts, np.uint32)
-    cursor = np.empty(n_parts, np.uint32)
-    kept = np.empty(len(rows) + 1, np.uint32)
-    kept_starts = np.empty(len(rows) // 2 + 1, np.uint32)
-    kept_starts[0] = 0
-    n_kept, n_groups, dropped = 0, 0, len(rows)
+        largest = max(largest, signed(starts[group + 1] - starts[group]))
+    return largest
 
+
+@kernel
+def _number_keys(keys: Codes, starts: Starts) -> tuple[Rows, int]:
+    """Replace each key by the place, within its group, where it first occurs."""
+    largest = _largest(starts)
+    numbers = np.empty(len(keys), np.uint32)
+    # An owner is a place counted from 1, so what earlier groups left behind reads as empty.
+    owner = np.zeros(max(16 * largest, 256), np.uint32)
     for group in range(len(starts) - 1):
-        begin, end = np.uint64(starts[group] - starts[0]), np.uint64(starts[group + 1] - starts[0])
-        slot_bits = 8
-        while slot_bits < bits and 1 << slot_bits < 4 * np.int64(end - begin):
-            slot_bits += 1
-        direct = bits <= slot_bits
-        shift, mask = np.uint64(64 - slot_bits), np.uint64((1 << slot_bits) - 1)
-
-        found = np.uint32(0)
+        begin, end = unsigned(starts[group]), unsigned(starts[group + 1])
+        bits = 8
+        while 1 << bits < 8 * signed(end - begin):
+            bits += 1
+        shift, mask = unsigned(64 - bits), unsigned((1 << bits) - 1)
         for place in range(begin, end):
             key = keys[place]
-            slot = key if direct else key * GOLDEN_RATIO >> shift
-            # The hash only proposes a slot: the keys themselves decide.
-            while not direct and slots[slot] > begin and keys[slots[slot] - np.uint64(1)] != key:
-                slot = (slot + np.uint64(1)) & mask
-            if slots[slot] > begin:
-                part = part_of[slots[slot] - np.uint64(1) - begin]
-            else:
-                part, found = found, np.uint32(found + 1)
-                slots[slot], first[part], cursor[part] = place + np.uint64(1), rows[place], 0
-            part_of[place - begin], last[part] = part, rows[place]
-            cursor[part] += 1
+            slot = key * GOLDEN_RATIO >> shift
+            # The hash only proposes a slot: the keys decide.
+            while owner[slot] > begin and keys[owner[slot] - ONE] != key:
+                slot = (slot + ONE) & mask
+            if owner[slot] <= begin:
+                owner[slot] = place + ONE
+            numbers[place] = owner[slot] - ONE - begin
+    return numbers, largest
+
+
+@kernel
+def _split_by_slot(
+    rows: Rows, starts: Starts, labels: Rows, slots: Codes, n_slots: int
+) -> tuple[Rows, Starts]:
+    """A stable counting sort of each group."""
+    largest = _largest(starts)
+    count = np.zeros(n_slots, np.uint32)
+    cursor = np.empty(n_slots, np.uint32)
+    last = np.empty(n_slots, np.uint32)
+    first = np.empty(n_slots + 1, np.uint32)
+    # Dropped parts are written past the end, which spares the loop a branch.
+    kept = np.empty(len(rows) + largest, np.uint32)
+    kept_starts = np.empty(min(len(rows) // 2, n_slots * len(starts)) + 2, np.uint32)
+    kept_starts[0] = n_kept = n_groups = unsigned(0)
+
+    for group in range(len(starts) - 1):
+        begin, end = unsigned(starts[group]), unsigned(starts[group + 1])
+        # New slots turn up at random in a small group, where storing always beats branching.
+        found, small = unsigned(0), signed(end - begin) < 16 * n_slots
+        for place in range(begin, end):
+            slot = slots[place]
+            seen = count[slot]
+            count[slot], last[slot] = seen + 1, place
+            if small or not seen:
+                first[found] = place
+                found += unsigned(seen == 0)
 
         before = n_kept
-        for each in range(found):
-            size, cursor[each] = np.int64(cursor[each]), dropped
+        for part in range(found):
+            slot = slots[first[part]]
             # Rows are sorted by label, so a part's two ends tell whether it has one label.
-            if size > 1 and labels[first[each]] != labels[last[each]]:
-                cursor[each] = n_kept
-                n_kept += size
-                n_groups += 1
-                kept_starts[n_groups] = n_kept
+            mixed = count[slot] > 1 and labels[rows[first[part]]] != labels[rows[last[slot]]]
+            cursor[slot] = n_kept if mixed else unsigned(len(rows))
+            n_kept += unsigned(count[slot]) * unsigned(mixed)
+            kept_starts[n_groups + ONE], count[slot] = n_kept, 0
+            n_groups += unsigned(mixed)
         if n_kept > before:
             for place in range(begin, end):
-                part = part_of[place - begin]
-                kept[cursor[part]] = rows[place]
-                cursor[part] += cursor[part] != dropped
-    return kept[:n_kept], kept_starts[: n_groups + 1]
+                slot = slots[place]
+                target = cursor[slot]
+                kept[target], cursor[slot] = rows[place], target + 1
+    return kept[:n_kept], kept_starts[: n_groups + ONE]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral
@@ -18,6 +18,7 @@ MIN_SHARED_CELLS = 100_000
 
 # The thread count, and the pool where there is more than one.
 _pool: ContextVar[tuple[int, ThreadPoolExecutor | None] | None] = ContextVar("pool", default=None)
+ALONE = (1, None)
 
 
 def available_cores() -> int:
@@ -35,7 +36,7 @@ def thread_pool(threads: int | None = None) -> Iterator[None]:
         raise PawlakError(f"threads must be a whole number from 1 up, not {threads!r}.")
     count = int(threads or available_cores())
     # Workers get no pool of their own, so nested maps run in place and cannot deadlock.
-    executor = None if count == 1 else ThreadPoolExecutor(count, "pawlak", _pool.set, ((1, None),))
+    executor = ThreadPoolExecutor(count - 1, "pawlak", _pool.set, (ALONE,)) if count > 1 else None
     token = _pool.set((count, executor))
     try:
         yield
@@ -55,7 +56,21 @@ def parallel_map(
     function: Callable[[Item], Outcome], items: Sequence[Item], *, cells: int
 ) -> list[Outcome]:
     """Apply a function to each item, in order. `cells` estimates the whole job's size."""
-    _, executor = _pool.get() or (1, None)
+    _, executor = _pool.get() or ALONE
     if executor is None or len(items) < 2 or cells < MIN_SHARED_CELLS:
         return [function(item) for item in items]
-    return list(executor.map(function, items))
+    futures = [Future[Outcome](), *(executor.submit(function, item) for item in items[1:])]
+    token = _pool.set(ALONE)
+    try:
+        # The caller is awake already, so it takes whatever no worker has begun.
+        for place, item in enumerate(items):
+            if futures[place].cancel():
+                futures[place] = Future()
+                try:
+                    futures[place].set_result(function(item))
+                except Exception as error:
+                    futures[place].set_exception(error)
+                    break
+        return [future.result() for future in futures]
+    finally:
+        _pool.reset(token)

@@ -28,4 +28,6 @@ def read_source(path: Path) -> Source:
     try:
         return read_parquet(path) if path.suffix.lower() == ".parquet" else read_delimited(path)
     except (OSError, UnicodeError, pa.ArrowException) as error:
-        raise PawlakError(f"Cannot read {path}: {error}. Check that it is a whole table.") from error
+        raise PawlakError(
+            f"Cannot read {path}: {error}. Check that it is a whole table."
+        ) from error

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from pawlak.choices import Preserve
 from pawlak.reduction.halving import indispensable
-from pawlak.reduction.problem import Preserve, Problem, Witness, analysing, undivided
+from pawlak.reduction.problem import Problem, Witness, analysing, undivided
 from pawlak.reduction.result import Result
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name, abridge

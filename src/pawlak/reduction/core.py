@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from pawlak import progress
+from pawlak.choices import Preserve
 from pawlak.reduction.halving import indispensable
-from pawlak.reduction.problem import Preserve, Problem, Witness, analysing
+from pawlak.reduction.problem import Problem, Witness, analysing
 from pawlak.reduction.result import AttributeSet
 from pawlak.table.decision_table import DecisionTable
 

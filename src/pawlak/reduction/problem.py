@@ -7,7 +7,7 @@ An inconsistent class gets a fresh label, and one row stands for it.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,9 +20,6 @@ from pawlak.errors import PawlakError, require_choice
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
-Preserve: TypeAlias = Literal[
-    "positive-region", "generalized-decision", "distribution", "discernibility"
-]
 Witness: TypeAlias = tuple[int, int]
 
 
@@ -108,8 +105,7 @@ class Problem:
             return consistent
         if not self.inconsistent:
             return consistent - len(cascade.rows)
-        still_open = cascade.labels[cascade.rows] < self.table.decision_column.size
-        return consistent - int(np.count_nonzero(still_open))
+        return consistent - cascade.count_rows(self.table.decision_column.size)
 
     def witness(self, rows: Witness) -> Witness:
         """Two conflicting rows as a user should see them: with different decisions."""

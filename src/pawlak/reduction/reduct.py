@@ -1,22 +1,23 @@
 """One reduct, by the method that the caller chooses."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
-from typing import Literal, TypeAlias, get_args
+from typing import get_args
 
+from pawlak.choices import Method, Preserve
 from pawlak.errors import PawlakError, require_choice
+from pawlak.formats.writing import write_columns
 from pawlak.reduction.core import Core, core, find_core
 from pawlak.reduction.greedy import greedy
 from pawlak.reduction.halving import leave_one_out, prune
-from pawlak.reduction.problem import Preserve, Problem, analysing
+from pawlak.reduction.problem import Problem, analysing
 from pawlak.reduction.result import AttributeSet
 from pawlak.reduction.segment_sig import segment_sig
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
-
-Method: TypeAlias = Literal["greedy", "segment-sig", "ordered"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,8 +56,14 @@ class Reduct(AttributeSet):
                 table.conditions[attribute]: (
                     (self.positive_region - problem.positive_region(tasks)) / table.n_rows
                 )
-                for attribute, tasks in leave_one_out(problem, problem.start, table.attributes(self))
+                for attribute, tasks in leave_one_out(
+                    problem, problem.start, table.attributes(self)
+                )
             }
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Save the reduct's columns and the decision, with their original values."""
+        write_columns(self.table.source, [*self.attributes, *self.table.decision], path)
 
     def _summary(self) -> str:
         approximate = ", approximate" if self.approximate else ""
@@ -111,7 +118,7 @@ def reduct(
 def _require_method(method: str, option: str, value: object, *methods: str) -> None:
     if value is not None and method not in methods:
         raise PawlakError(
-            f"The {method} method has no use for {option}. Choose the method {' or '.join(methods)}."
+            f"The {method} method takes no {option}. Use the method {' or '.join(methods)}."
         )
 
 

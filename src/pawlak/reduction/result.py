@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pawlak.reduction.problem import Preserve, Witness
+from pawlak.choices import Preserve
+from pawlak.reduction.problem import Witness
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name, abridge
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pawlak import progress
 from pawlak.engine.cascade import Cascade
-from pawlak.engine.threads import parallel_map
+from pawlak.engine.previews import Previewer
 from pawlak.reduction.halving import indispensable, prune
 from pawlak.reduction.problem import Problem, Witness, undivided
 from pawlak.table.decision_table import DecisionTable
@@ -31,15 +31,22 @@ def segment_sig(
 
 def segment(table: DecisionTable, order: Sequence[int]) -> tuple[list[int], Cascade]:
     """SEGMENT: the attributes that change the cascade task, and the rows still in it at the end."""
-    cascade, s_reduct = undivided(table), []
+    cascade, s_reduct = undivided(table), list[int]()
+    # What changes one task changes the cascade. So one task is followed while attributes keep
+    # splitting it, and the cascade then catches up with all of them in a single pass.
+    followed, applied = cascade, 0
     for attribute, column in zip(order, table.columns.stream(order), strict=True):
-        progress.report(f"SEGMENT: {len(cascade.rows):,} rows are still undecided")
-        refined = cascade.refine([column])
-        if (len(refined), len(refined.rows)) != (len(cascade), len(cascade.rows)):
-            s_reduct.append(attribute)
-        if not (cascade := refined):
-            break
-    return s_reduct, cascade
+        if not followed.is_split_by(column):
+            progress.report(f"SEGMENT: {len(cascade.rows):,} rows are still undecided")
+            followed = cascade = cascade.refine(table.columns.stream(s_reduct[applied:]))
+            applied = len(s_reduct)
+            if not cascade:
+                break
+            if not cascade.is_split_by(column):
+                continue
+        s_reduct.append(attribute)
+        followed = followed.largest_task().refine([column])
+    return s_reduct, cascade.refine(table.columns.stream(s_reduct[applied:]))
 
 
 def sig(
@@ -47,51 +54,30 @@ def sig(
 ) -> tuple[list[int], Cascade]:
     """SIG: add the attribute that most enlarges the positive region, until no task is open."""
     added: list[int] = []
-    combinations = _Combinations(problem)
     candidates = [attribute for attribute in s_reduct if attribute not in start]
+    previewer = Previewer(problem.table.columns, candidates if cascade else [])
     while cascade:
         progress.report(f"SIG: {len(cascade.rows):,} rows are still undecided")
-        significance = _significance(problem, cascade, candidates)
-        if (greatest := max(significance)) < min_rows:
+        # The consistent rows that c would settle are sig(c, B) = |POS(B ∪ c)| − |POS(B)|.
+        previews = previewer.preview(cascade, candidates, problem.table.decision_column.size)
+        if (greatest := max(each.settled for each in previews.values())) < min_rows:
             break
-        tied = [a for a, gain in zip(candidates, significance, strict=True) if gain == greatest]
-        best = tied[0] if len(tied) == 1 else combinations.fewest([*start, *added], tied)
+        tied = {a: each.parts for a, each in previews.items() if each.settled == greatest}
+        if len(tied) > 1 and (closed := _closed_classes(problem, cascade, [*start, *added])):
+            more = previewer.preview(closed, list(tied), 0)
+            tied = {attribute: parts + more[attribute].parts for attribute, parts in tied.items()}
+        best = min(tied, key=tied.__getitem__)  # the fewest value combinations
         added.append(best)
         candidates.remove(best)
         cascade = problem.refine(cascade, [best])
     return added, cascade
 
 
-def _significance(problem: Problem, cascade: Cascade, candidates: list[int]) -> list[int]:
-    """sig(c, B) = |POS(B ∪ c)| − |POS(B)|, where `cascade` is what B leaves open."""
-    before = problem.positive_region(cascade)
-    return parallel_map(
-        lambda attribute: problem.positive_region(problem.refine(cascade, [attribute])) - before,
-        candidates,
-        cells=4 * len(cascade.rows) * len(candidates),
-    )
-
-
-class _Combinations:
-    """Counts the value combinations of a growing set of attributes, as the tie-break asks."""
-
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        self._classes: Cascade | None = None
-        self._applied = 0
-
-    def fewest(self, chosen: list[int], tied: list[int]) -> int:
-        """The first of the tied attributes to make the fewest combinations with those chosen."""
-        problem = self._problem
-        if self._classes is None:
-            # With a label for each row, the open tasks are the classes of two rows or more.
-            self._classes = Cascade.start(np.arange(problem.table.n_rows, dtype=np.uint32))
-        classes = self._classes = problem.refine(self._classes, chosen[self._applied :])
-        self._applied = len(chosen)
-
-        def repeats(attribute: int) -> int:
-            refined = problem.refine(classes, [attribute])
-            return len(refined.rows) - len(refined)
-
-        counts = parallel_map(repeats, tied, cells=4 * len(classes.rows) * len(tied))
-        return tied[counts.index(max(counts))]
+def _closed_classes(problem: Problem, cascade: Cascade, chosen: list[int]) -> Cascade | None:
+    """The classes outside the tasks. Those of one row favour no attribute, and are left out."""
+    if len(cascade.rows) == len(problem.start.rows):
+        return None
+    outside = np.zeros(problem.table.n_rows, np.bool_)
+    outside[problem.start.rows] = True
+    outside[cascade.rows] = False
+    return problem.refine(Cascade.of_classes(len(outside), np.flatnonzero(outside)), chosen)

@@ -26,7 +26,9 @@ def code_decision(parts: Sequence[Symbols]) -> CodedDecision:
     first_rows = _first_rows(column)
     order = first_rows.argsort()
     rank = order.argsort().astype(code_type(column.size))
-    values = [python_values(part.values.take(part.column.codes[first_rows[order]])) for part in parts]
+    values = [
+        python_values(part.values.take(part.column.codes[first_rows[order]])) for part in parts
+    ]
     decisions = values[0] if len(values) == 1 else list(zip(*values, strict=True))
     return CodedDecision(Column(rank.take(column.codes), column.size), decisions)
 
@@ -44,7 +46,7 @@ def _first_rows(column: Column) -> np.ndarray[Any, np.dtype[np.intp]]:
 def number_classes(columns: Columns) -> Column:
     """A code for each class of rows that are equal on every column."""
     first_equal = np.arange(columns.n_rows, dtype=np.uint32)
-    classes = Cascade.start(first_equal).refine(columns.stream(range(len(columns))))
+    classes = Cascade.of_classes(columns.n_rows).refine(columns.stream(range(len(columns))))
     first_equal[classes.rows] = classes.rows[classes.starts[:-1]].repeat(classes.sizes)
     number = np.cumsum(first_equal == np.arange(columns.n_rows)) - 1
     size = int(number[-1]) + 1

@@ -1,6 +1,7 @@
 """The table that every analysis takes."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -11,7 +12,7 @@ from pawlak.engine.columns import Column, Columns
 from pawlak.errors import PawlakError
 from pawlak.table.decision import CodedDecision, code_decision, number_classes
 from pawlak.table.frames import source_of
-from pawlak.table.source import Name, listed_names
+from pawlak.table.source import Name, listed_names, python_values
 from pawlak.table.symbols import Symbols, code_columns
 
 
@@ -22,6 +23,16 @@ class Default(Enum):
 
 
 Decision: TypeAlias = Name | Iterable[Name] | Default | None
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    """One line of a table's description."""
+
+    name: Name
+    role: str
+    n_values: int
+    examples: list[Any]
 
 
 class DecisionTable:
@@ -43,7 +54,9 @@ class DecisionTable:
         self.n_rows = source.n_rows
         if isinstance(decision, Default):
             decision = source.names[-1]
-        chosen = sorted({source.position(n) for n in listed_names([] if decision is None else decision)})
+        chosen = sorted(
+            {source.position(n) for n in listed_names([] if decision is None else decision)}
+        )
         self.decision = tuple(source.names[position] for position in chosen)
         self._positions = [p for p in range(len(source.names)) if p not in chosen]
         self.conditions = tuple(source.names[position] for position in self._positions)
@@ -83,6 +96,30 @@ class DecisionTable:
     def decision_values(self) -> list[Any]:
         """The decision that each code stands for: a tuple where it has several columns."""
         return self._decision.values
+
+    def value(self, name: Name, position: int) -> Any:
+        """The value that the analysis sees in one cell of a condition."""
+        (attribute,) = self.attributes(name)
+        codes = self.columns[attribute].codes
+        return python_values(self._symbols[attribute].values.take(codes[[position]]))[0]
+
+    def differs(self, name: Name, one: int, other: int) -> bool:
+        """Whether a condition tells apart the rows at two positions."""
+        codes = self.columns[self.attributes(name)[0]].codes
+        return bool(codes[one] != codes[other])
+
+    def describe(self) -> list[ColumnSummary]:
+        """Each column's role and values."""
+        coded = code_columns(self.source, range(len(self.source.names)))
+        return [
+            ColumnSummary(
+                name,
+                "decision" if name in self.decision else "condition",
+                column.size,
+                python_values(values[:3]),
+            )
+            for name, (column, values) in zip(self.source.names, coded, strict=True)
+        ]
 
     def attributes(self, names: Name | Iterable[Name]) -> list[int]:
         """The numbers of these conditions, each once, in the order given."""

@@ -56,7 +56,9 @@ def _name_of(label: object) -> Name:
 def _from_mapping(columns: Mapping[Any, Any]) -> Source:
     lengths: dict[int, Any] = {}
     for name, column in columns.items():
-        is_column = isinstance(column, Sized) and not isinstance(column, str | bytes | Mapping | set)
+        is_column = isinstance(column, Sized) and not isinstance(
+            column, str | bytes | Mapping | set
+        )
         if not is_column or getattr(column, "ndim", 1) != 1:
             raise PawlakError(f"Column {name!r} is not a list of values. Give one value a row.")
         lengths.setdefault(len(column), name)
@@ -87,7 +89,7 @@ def _from_pandas(frame: Any) -> Source:
 def _cells_of(column: Any) -> Cells:
     """Integers stay in NumPy and mixed objects in an object array. All else becomes Arrow."""
     if type(column) is not np.ndarray and hasattr(column, "iloc"):
-        column = column.to_numpy() if isinstance(column.dtype, np.dtype) else column
+        column = _plain_series(column)
     if type(column) is np.ndarray:
         if not column.dtype.isnative:
             column = column.astype(column.dtype.newbyteorder())
@@ -102,11 +104,20 @@ def _cells_of(column: Any) -> Cells:
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
 
 
+def _plain_series(series: Any) -> Any:
+    """Intervals (as from `pandas.cut`) and periods are known by their text."""
+    if isinstance(series.dtype, np.dtype):
+        return series.to_numpy()
+    kind = getattr(series.dtype, "categories", series).dtype.name
+    return series.astype("string") if kind.startswith(("interval", "period")) else series
+
+
 def _to_arrow(column: Iterable[Any]) -> Any:
     cells = pa.array(column, from_pandas=True)
     # Arrow fits every object to the first one's type, which would merge a date with a time on it.
     untyped = getattr(column, "dtype", object) == np.dtype(object)
-    if untyped and (pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type)):
-        if len({type(cell) for cell, seen in zip(column, cells, strict=True) if seen.is_valid}) > 1:
-            raise TypeError("mixed types")
+    merging = pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type)
+    present = (cell for cell, seen in zip(column, cells, strict=True) if seen.is_valid)
+    if untyped and merging and len(set(map(type, present))) > 1:
+        raise TypeError("mixed types")
     return cells

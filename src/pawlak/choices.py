@@ -1,0 +1,8 @@
+"""The named choices of options, apart from the code so that `--help` can list them at once."""
+
+from typing import Literal, TypeAlias
+
+Preserve: TypeAlias = Literal[
+    "positive-region", "generalized-decision", "distribution", "discernibility"
+]
+Method: TypeAlias = Literal["greedy", "segment-sig", "ordered"]

@@ -1,0 +1,100 @@
+"""The commands `reduce`, `core`, `check` and `describe`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import pawlak
+from pawlak import choices, progress
+from pawlak.cli.options import Explain, Json, Preserve, TableOptions, split_names
+from pawlak.cli.running import show, show_json
+
+
+def reduce(
+    given: TableOptions,
+    method: Annotated[choices.Method, typer.Option(help="How to choose the reduct.")] = "greedy",
+    preserve: Preserve = "positive-region",
+    order: Annotated[
+        list[str] | None,
+        typer.Option(help="Preferred columns, best first (segment-sig, ordered).", metavar="A,B"),
+    ] = None,
+    min_significance: Annotated[
+        float | None,
+        typer.Option(help="Add no attribute that gains fewer rows, or below 1 a smaller share."),
+    ] = None,
+    explain: Explain = False,
+    json: Json = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Write the reduced table to this file.")
+    ] = None,
+) -> None:
+    """Find the core, and a reduct: a few columns that decide as well as all of them."""
+    from pawlak.formats.output import check_target
+    from pawlak.formats.writing import writer_for
+    from pawlak.views import records, text
+
+    if output:
+        check_target(output, given.file)
+        writer_for(output)
+    table = given.open()
+    reduct = pawlak.reduct(
+        table,
+        method,
+        preserve=preserve,
+        order=split_names(order, table.source.names) if order else None,
+        min_significance=min_significance,
+    )
+    if output:
+        reduct.write(output)
+        progress.announce(f"Wrote the reduced table to {output}")
+    if json:
+        show_json(records.reduct_record(reduct))
+    else:
+        show(text.reduct_text(reduct, explain=explain))
+
+
+def core(
+    given: TableOptions,
+    preserve: Preserve = "positive-region",
+    explain: Explain = False,
+    json: Json = False,
+) -> None:
+    """Find the core: the columns that no reduct can do without."""
+    from pawlak.views import records, text
+
+    found = pawlak.core(given.open(), preserve=preserve)
+    if json:
+        show_json(records.core_record(found))
+    else:
+        show(text.core_text(found, explain=explain))
+
+
+def check(
+    given: TableOptions,
+    attributes: Annotated[
+        list[str] | None, typer.Argument(help="The columns to test.", metavar="COLUMN...")
+    ] = None,
+    preserve: Preserve = "positive-region",
+    explain: Explain = False,
+    json: Json = False,
+) -> None:
+    """Test whether some columns are a reduct: sufficient, with none to spare."""
+    from pawlak.views import records, text
+
+    table = given.open()
+    verdict = pawlak.check(table, split_names(attributes, table.source.names), preserve=preserve)
+    if json:
+        show_json(records.check_record(verdict))
+    else:
+        show(text.check_text(verdict, explain=explain))
+
+
+def describe(given: TableOptions, json: Json = False) -> None:
+    """Show each column, each decision's approximations, and the rows that contradict."""
+    from pawlak.views import records, text
+
+    if json:
+        show_json(records.description_record(given.open()))
+    else:
+        show(text.description_text(given.open()))

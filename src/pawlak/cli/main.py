@@ -1,0 +1,53 @@
+"""The entry point."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import pawlak
+from pawlak.cli import analysis
+from pawlak.cli.running import command
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for function in (analysis.reduce, analysis.core, analysis.check, analysis.describe):
+    app.command()(command(function))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print("pawlak", pawlak.__version__)  # type: ignore[attr-defined]
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Rough-set analysis: which columns of a table decide the outcome, and the proof."""
+
+
+class _Unwanted:
+    """Hides two packages that Arrow and Numba load if they can, which doubles the start-up time."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name in ("pandas", "scipy"):
+            raise ModuleNotFoundError(f"The command does not load {name}", name=name)
+
+
+def main() -> None:
+    """Run the command as a process of its own."""
+    sys.meta_path.insert(0, _Unwanted())
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    app(prog_name="pawlak")

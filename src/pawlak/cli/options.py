@@ -1,0 +1,64 @@
+"""Options that several commands share."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pawlak import choices
+from pawlak.errors import PawlakError
+
+if TYPE_CHECKING:
+    from pawlak.table.decision_table import DecisionTable
+
+
+Preserve = Annotated[
+    choices.Preserve, typer.Option(help="What a reduct must keep on an inconsistent table.")
+]
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Show two rows that prove each attribute is needed.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, for programs.")]
+
+
+def split_names(given: list[str] | None, known: Collection[object]) -> list[str]:
+    """Column names, given one by one or with commas. A real name's own commas are left alone."""
+    real = set(map(str, known))
+    parts = ([text] if text in real else map(str.strip, text.split(",")) for text in given or [])
+    return [name for names in parts for name in names if name or name in real]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """How to turn a file into a decision table."""
+
+    file: Annotated[Path, typer.Argument(help="The table.", metavar="FILE", readable=False)]
+    decision: Annotated[
+        list[str] | None,
+        typer.Option(
+            "-d",
+            "--decision",
+            help="The column or columns to explain. The last one by default.",
+            metavar="COLUMN",
+        ),
+    ] = None
+    no_decision: Annotated[
+        bool,
+        typer.Option("--no-decision", help="Look for minimal keys instead."),
+    ] = False
+    as_is: Annotated[bool, typer.Option("--as-is", help="Take every cell as a symbol.")] = False
+
+    def open(self) -> "DecisionTable":
+        """Read the file."""
+        from pawlak.formats.reading import read_source
+        from pawlak.table.decision_table import Decision, DecisionTable, Default
+
+        if self.decision and self.no_decision:
+            raise PawlakError("--decision and --no-decision contradict each other. Give one.")
+        source = read_source(self.file)
+        decision: Decision = None if self.no_decision else Default.LAST_COLUMN
+        if self.decision:
+            decision = split_names(self.decision, source.names) or self.decision
+        return DecisionTable(source, decision, as_is=self.as_is)

@@ -1,0 +1,147 @@
+"""What surrounds every command: shared options, threads, progress, output and errors."""
+
+import dataclasses
+import inspect
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pawlak import progress
+from pawlak.errors import PawlakError
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+Threads = Annotated[
+    int | None, typer.Option(min=1, help="Threads to use. Every core by default.", metavar="N")
+]
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Make a command of a function. A dataclass parameter stands for a group of options."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(function).parameters.items():
+        if dataclasses.is_dataclass(group := parameter.annotation) and isinstance(group, type):
+            groups[name] = group
+            parameters += inspect.signature(group).parameters.values()
+        else:
+            parameters.append(parameter)
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters.append(inspect.Parameter("threads", keyword, default=None, annotation=Threads))
+
+    def run(threads: int | None, **given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{f.name: given.pop(f.name) for f in dataclasses.fields(group)})
+        with _running(threads):
+            function(**given)
+
+    run.__name__, run.__doc__ = function.__name__, function.__doc__
+    signature = inspect.Signature([parameter.replace(kind=keyword) for parameter in parameters])
+    run.__signature__ = signature  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+@contextmanager
+def _running(threads: int | None) -> Iterator[None]:
+    import pyarrow
+
+    from pawlak.engine.threads import thread_pool
+    from pawlak.views.wording import printable
+
+    if threads:
+        pyarrow.set_cpu_count(threads)
+    display = _ProgressDisplay(printable)
+    progress.logger.setLevel(logging.DEBUG)
+    progress.logger.addHandler(display)
+    try:
+        with thread_pool(threads):
+            yield
+    except (PawlakError, MemoryError, OSError) as error:
+        if isinstance(error, BrokenPipeError):
+            raise  # Typer ends quietly when the reader has gone.
+        reason = "Out of memory. Use fewer rows." if isinstance(error, MemoryError) else error
+        display.clear()
+        display.console.print(f"Error: {printable(reason)}", style="red", soft_wrap=True)
+        raise typer.Exit(1) from error
+    finally:
+        display.clear()
+        progress.logger.removeHandler(display)
+
+
+def _console(*, stderr: bool) -> "Console":
+    from rich.console import Console
+
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 100_000  # A file or a pipe gets whole lines.
+    return console
+
+
+class _ProgressDisplay(logging.Handler):
+    """Prints announcements. On a terminal, also shows the latest step."""
+
+    def __init__(self, printable: Callable[[object], str]) -> None:
+        super().__init__()
+        self.console = _console(stderr=True)
+        self._printable = printable
+        self._status: Any = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from rich.text import Text
+
+        text = Text(self._printable(record.getMessage()))
+        if record.levelno >= logging.INFO:
+            self.console.print(text)
+        elif self._status:
+            self._status.update(text)
+        elif self.console.is_terminal:
+            from rich.live import Live
+
+            self._status = Live(
+                text,
+                console=self.console,
+                transient=True,
+                redirect_stdout=False,
+                refresh_per_second=4,
+            )
+            self._status.start()
+
+    def clear(self) -> None:
+        if self._status:
+            self._status.stop()
+            self._status = None
+
+
+def _clear_progress() -> None:
+    for handler in progress.logger.handlers:
+        if isinstance(handler, _ProgressDisplay):
+            handler.clear()
+
+
+def show(blocks: "Iterable[RenderableType]") -> None:
+    """Print a result for people."""
+    console = _console(stderr=False)
+    with console.capture() as capture:
+        for block in blocks:
+            console.print(block)
+    show_lines(line.rstrip(" ") for line in capture.get().splitlines())
+
+
+def show_json(record: dict[str, Any]) -> None:
+    """Print a result for programs."""
+    from pawlak.views.records import to_json
+
+    show_lines([to_json(record)])
+
+
+def show_lines(lines: Iterable[str]) -> None:
+    """Print lines as they come."""
+    _clear_progress()
+    for line in lines:
+        print(line)
+    print(end="", flush=True)

@@ -1,0 +1,1 @@
+"""Text, JSON, HTML and plots of results."""

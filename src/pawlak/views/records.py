@@ -1,0 +1,78 @@
+"""Results as plain dicts and as JSON, for programs. Rows are positions from 0."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any, TypeAlias
+
+from pawlak.reduction.check import Check
+from pawlak.reduction.core import Core
+from pawlak.reduction.reduct import Reduct
+from pawlak.reduction.regions import regions
+from pawlak.table.decision_table import DecisionTable
+
+Record: TypeAlias = dict[str, Any]
+
+
+def to_json(record: Record) -> str:
+    """Strict JSON in plain ASCII, so that it is safe in any terminal and locale."""
+    return json.dumps(_finite(record), default=str, allow_nan=False)
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def table_record(table: DecisionTable) -> Record:
+    """What every command says about the table itself."""
+    found = regions(table)
+    return {
+        "rows": table.n_rows,
+        "conditions": len(table.conditions),
+        "decision": table.decision,
+        "consistent": found.is_consistent,
+        "positive_region": len(found.positive_region),
+        "notes": table.notes,
+    }
+
+
+def core_record(core: Core) -> Record:
+    """The core and its witnesses."""
+    found = {"preserve": core.preserve, "core": core.attributes, "witnesses": core.witnesses}
+    return table_record(core.table) | found
+
+
+def reduct_record(reduct: Reduct) -> Record:
+    """The core, and the reduct with its measures and witnesses."""
+    return core_record(reduct.core) | {
+        "method": reduct.method,
+        "reduct": reduct.attributes,
+        "dependency": reduct.dependency,
+        "approximate": reduct.approximate,
+        "significance": reduct.significance,
+        "witnesses": reduct.witnesses,
+    }
+
+
+def check_record(check: Check) -> Record:
+    """The verdict and its evidence."""
+    fields = ["preserve", "attributes", "is_reduct", "is_sufficient", "is_minimal", "dependency"]
+    fields += ["redundant", "conflict", "witnesses"]
+    return table_record(check.table) | {name: getattr(check, name) for name in fields}
+
+
+def description_record(table: DecisionTable) -> Record:
+    """Every column, every decision's approximations, and every group of contradictory rows."""
+    found = regions(table)
+    return table_record(table) | {
+        "columns": [asdict(column) for column in table.describe()],
+        "decisions": [
+            {"value": value, "rows": rows, "lower": lower, "upper": upper}
+            for value, (rows, lower, upper) in found.sizes().items()
+        ],
+        "inconsistent_groups": [group.tolist() for group in found.inconsistent_groups],
+    }

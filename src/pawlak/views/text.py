@@ -1,0 +1,192 @@
+"""Tables, cores, reducts and checks for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from pawlak.reduction.check import Check
+from pawlak.reduction.core import Core
+from pawlak.reduction.problem import Witness
+from pawlak.reduction.reduct import Reduct
+from pawlak.reduction.regions import Regions, regions
+from pawlak.table.decision_table import DecisionTable
+from pawlak.table.source import Name
+from pawlak.views.layout import BLANK, aside, bar, grid, labelled
+from pawlak.views.wording import counted, listing, percent, printable, shown
+
+Blocks: TypeAlias = Iterator[RenderableType]
+
+MOST_LISTED = 100
+MOST_SHARED_CELLS = 8
+
+
+def heading(table: DecisionTable) -> Blocks:
+    """The table's shape, what was done to it, and its consistency."""
+    decision = "no decision, so reducts are minimal keys"
+    if table.decision:
+        values = counted(table.decision_column.size, "value")
+        decision = f"decision {listing(table.decision)} ({values})"
+    shape = f"{counted(table.n_rows, 'row')}, {counted(len(table.conditions), 'condition')}"
+    yield labelled(
+        ("Table", f"{printable(table.source.title)}: {shape}, {decision}"),
+        *([("", _consistency(regions(table)))] if table.decision else []),
+        *(("Note", printable(note)) for note in table.notes),
+    )
+    yield BLANK
+
+
+def _consistency(found: Regions) -> str:
+    if found.is_consistent:
+        return "Consistent: rows with equal conditions have equal decisions."
+    rows = _row_numbers(found.table, found.boundary[:6].tolist())
+    more = ", ..." if len(found.boundary) > 6 else ""
+    return (
+        f"Inconsistent: {counted(len(found.boundary), 'row')} have the conditions of a row with "
+        f"another decision (rows {rows}{more}). The other {percent(found.dependency)} are decided."
+    )
+
+
+def _row_numbers(table: DecisionTable, positions: Sequence[int], most: int = 12) -> str:
+    return listing([table.source.row_number(position) for position in positions], most)
+
+
+def _core_line(core: Core) -> tuple[str, str]:
+    if not core.attributes:
+        return "Core", "Empty. That is a valid result: no single attribute is indispensable."
+    return "Core", f"{listing(core.attributes, MOST_LISTED)} ({len(core):,} in every reduct)"
+
+
+def core_text(core: Core, *, explain: bool) -> Blocks:
+    """The core, and on request its witnesses."""
+    yield from heading(core.table)
+    yield labelled(_core_line(core))
+    if explain:
+        yield from _witnesses(core.table, core.witnesses, core.table.conditions)
+
+
+def reduct_text(reduct: Reduct, *, explain: bool) -> Blocks:
+    """The core and the reduct, with each attribute's significance."""
+    table = reduct.table
+    yield from heading(table)
+    yield labelled(_core_line(reduct.core), ("Reduct", _reduct_sentence(reduct)))
+    if reduct.attributes:
+        ranked = sorted(reduct.significance.items(), key=lambda item: -item[1])
+        rows = [
+            (
+                printable(name),
+                percent(share),
+                f"{round(share * table.n_rows):,}",
+                bar(share),
+                "core" if name in reduct.core.witnesses else "",
+            )
+            for name, share in ranked
+        ]
+        yield BLANK
+        yield grid(["attribute", "significance", "rows", "", ""], rows, "lrrll")
+        yield BLANK
+        yield aside("Significance: the rows that this reduct cannot decide without the attribute.")
+    if explain:
+        yield from _witnesses(table, reduct.witnesses, reduct.attributes)
+
+
+def _reduct_sentence(reduct: Reduct) -> str:
+    table = reduct.table
+    whole = regions(table).dependency
+    if not reduct.attributes and not reduct.approximate:
+        reason = "every row has the same decision" if table.decision else "all rows are equal"
+        reason = reason if whole else "the conditions decide no row"
+        return f"Empty. That is a valid result: {reason}, so no attribute is needed."
+    size = f"{len(reduct):,} of {counted(len(table.conditions), 'attribute')} ({reduct.method})"
+    if not table.decision and not reduct.approximate:
+        return f"{size}, enough to tell all different rows apart."
+    decides = f"{size}, deciding {percent(reduct.dependency)} of the rows"
+    if reduct.approximate:
+        return f"Approximate: {decides}, where all the attributes decide {percent(whole)}."
+    return f"{decides}, as many as all the attributes do."
+
+
+def check_text(check: Check, *, explain: bool) -> Blocks:
+    """The verdict on a set of attributes, with the rows that show any shortfall."""
+    table = check.table
+    yield from heading(table)
+    sufficient = f"Yes. It decides {percent(check.dependency)} of the rows, as all attributes do."
+    if not check.is_sufficient:
+        whole = percent(regions(table).dependency)
+        sufficient = f"No. It decides {percent(check.dependency)} of the rows; all decide {whole}."
+    minimal = "Yes. No attribute can go."
+    if not check.is_minimal:
+        any_one = "any one of " if len(check.redundant) > 1 else ""
+        minimal = f"No. It can do without {any_one}{listing(check.redundant)}."
+    yield labelled(
+        ("Set", listing(check.attributes, MOST_LISTED) or "Empty."),
+        ("Reduct", "Yes." if check.is_reduct else "No."),
+        ("Sufficient", sufficient),
+        ("Minimal", minimal),
+    )
+    if check.conflict:
+        yield BLANK
+        yield Text("These rows agree on the whole set, yet must be told apart:")
+        others = (name for name in table.conditions if name not in check.attributes)
+        differing = [name for name in others if table.differs(name, *check.conflict)]
+        yield from _pair(table, check.conflict, differing[:3], check.attributes)
+    if explain:
+        yield from _witnesses(table, check.witnesses, check.attributes)
+
+
+def _witnesses(
+    table: DecisionTable, witnesses: dict[Name, Witness], among: Sequence[Name]
+) -> Blocks:
+    for name, rows in witnesses.items():
+        yield BLANK
+        yield Text.assemble(
+            (printable(name), "bold"), " is needed: it alone tells these rows apart."
+        )
+        yield from _pair(table, rows, [name], [other for other in among if other != name])
+
+
+def _pair(
+    table: DecisionTable, rows: Witness, differing: Sequence[Name], shared: Sequence[Name]
+) -> Blocks:
+    """Two rows side by side: where they differ, their decisions, then what they share."""
+    source, names = table.source, [*differing, *table.decision]
+    columns = [[shown(cell) for cell in source.cells(name, rows)] for name in names]
+    numbers = [str(source.row_number(row)) for row in rows]
+    header = ["row", *map(printable, names)]
+    yield grid(header, zip(numbers, *columns, strict=True), "r" + "l" * len(names))
+    if shared:
+        cells = [
+            f"{printable(name)}={shown(table.value(name, rows[0]))}"
+            for name in shared[:MOST_SHARED_CELLS]
+        ]
+        hidden = len(shared) - len(cells)
+        yield aside(f"Both have {', '.join(cells)}{f' and {hidden:,} more' if hidden else ''}.")
+
+
+def description_text(table: DecisionTable) -> Blocks:
+    """The table's columns, each decision's approximations, and the largest contradictions."""
+    yield from heading(table)
+    columns = table.describe()
+    rows = [
+        (printable(c.name), c.role, f"{c.n_values:,}", ", ".join(shown(v, 16) for v in c.examples))
+        for c in columns[:MOST_LISTED]
+    ]
+    yield grid(["column", "role", "values", "examples"], rows, "llrl")
+    yield from _rest(len(columns), MOST_LISTED, "column")
+    found = regions(table)
+    if sizes := list(found.sizes().items()):
+        counts = [(shown(value), *(f"{n:,}" for n in each)) for value, each in sizes[:20]]
+        yield BLANK
+        yield grid(["decision", "rows", "certain (lower)", "possible (upper)"], counts, "lrrr")
+        yield from _rest(len(sizes), 20, "decision")
+    if groups := found.largest_groups(10):
+        yield BLANK
+        yield Text("Rows with equal conditions and different decisions:")
+        yield from (aside(_row_numbers(table, group.tolist())) for group in groups)
+        yield from _rest(found.n_inconsistent_groups, 10, "group")
+
+
+def _rest(total: int, listed: int, noun: str) -> Blocks:
+    if total > listed:
+        yield aside(f"... and {counted(total - listed, f'more {noun}')}; --json lists them all.")

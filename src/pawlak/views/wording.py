@@ -1,0 +1,41 @@
+"""How numbers, names and values are put into words, for every kind of view."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from pawlak.table.source import abridge
+
+# Control characters and direction overrides, which would act on the screen and not show.
+INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """A user's text, with anything that could steer a terminal spelled out."""
+    return INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def shown(value: Any, longest: int = 40) -> str:
+    """A cell's value, kept short."""
+    if isinstance(value, tuple):
+        return ", ".join(shown(part, longest) for part in value)
+    text = "(missing)" if value is None else printable(value) or "(empty)"
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    """Names in a row."""
+    return printable(abridge(list(names), most))
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 row" and "8,124 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """A share that never rounds to all or to none unless it is."""
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return f"{share:.{max(1, math.ceil(-math.log10(min(share, 1 - share))) - 2)}%}"

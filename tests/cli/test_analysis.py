@@ -1,0 +1,93 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.samples import ROOT
+
+LOANS = ROOT / "examples" / "loans.csv"
+
+
+def test_reduce_as_json(run):
+    printed = json.loads(run("reduce", LOANS, "--json").stdout)
+    assert (printed["rows"], printed["positive_region"], printed["notes"]) == (16, 16, [])
+    assert printed["core"] == printed["reduct"] == ["income", "history", "employed"]
+    assert printed["significance"]["employed"] == 4 / 16
+
+
+def test_explain_numbers_rows_as_a_spreadsheet_does(run, saved):
+    printed = run("core", saved("a,b,d\nx,u,p\nx,u,p\ny,u,q\n"), "--explain").stdout
+    assert "2  x  p\n" in printed
+    assert "4  y  q\n  Both have b=u." in printed
+
+
+def test_empty_results_say_what_they_mean(run, saved):
+    assert "valid result: no single" in run("reduce", saved("a,b,d\nx,x,x\ny,y,y\n")).stdout
+    assert "every row has the same decision" in run("reduce", saved("a,d\nx,p\ny,p\n")).stdout
+
+
+def test_check_takes_names_apart_or_with_commas(run):
+    verdict = json.loads(
+        run("check", LOANS, "income,history", "employed", "region", "--json").stdout
+    )
+    assert (verdict["is_sufficient"], verdict["redundant"]) == (True, ["region"])
+    assert "must be told apart" in run("check", LOANS, "income").stdout
+
+
+def test_describe_names_the_contradictory_rows(run, saved):
+    path = saved("a,d\nx,p\ny,p\nx,q\n")
+    assert "different decisions:\n  2, 4" in run("describe", path).stdout
+    assert json.loads(run("describe", path, "--json").stdout)["inconsistent_groups"] == [[0, 2]]
+
+
+def test_several_decisions_or_none(run, saved):
+    path = saved("a,b,c\nx,u,p\ny,u,p\nx,v,p\n")
+    assert json.loads(run("reduce", path, "--no-decision", "--json").stdout)["reduct"] == ["a", "b"]
+    assert json.loads(run("core", path, "-d", "b,c", "--json").stdout)["decision"] == ["b", "c"]
+
+
+def test_output_is_the_reduced_table(run, tmp_path):
+    run("reduce", LOANS, "-o", tmp_path / "small.csv")
+    lines = (tmp_path / "small.csv").read_text().splitlines()
+    assert (len(lines), *lines[:2]) == (17, "income,history,employed,approved", "high,good,yes,yes")
+
+
+@pytest.mark.parametrize("words", [["reduce", "--explain"], ["describe"], ["core", "-d", "z"]])
+def test_names_and_values_stay_text(run, saved, words):
+    path = saved("[bold]a\x1b[2J,d\n:smile:\x07,p\n[/x],q\n[/x],q\n")
+    printed = run(words[0], path, *words[1:]).output
+    assert "[bold]a\\x1b[2J" in printed
+    assert not set(printed) & {"\x1b", "\x07"}
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "message"),
+    [
+        (None, [], "There is no file"),
+        ("a,d\n", [], "has no rows"),
+        ("a,d\nx,p\nx,p,q\ny,q\n", [], "Row 3 "),
+        ("a,a,d\n1,2,3\n", [], "repeats the column name 'a'"),
+        ("a,d\nx,p\n", ["-d", "z"], "no column 'z'"),
+        ("a,d\nx,p\n", ["-o", "out.doc"], "End it in"),
+    ],
+)
+def test_bad_input_gets_one_line(run, saved, text, words, message):
+    result = run("reduce", saved(text) if text else "absent.csv", *words)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr.splitlines()[-1]
+
+
+def imported_by(*words):
+    command = [sys.executable, "-X", "importtime", "-m", "pawlak", *words]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return {line.split("|")[-1].strip() for line in report.splitlines()}
+
+
+def test_help_loads_no_numeric_library():
+    assert imported_by("--help") & {"numpy", "numba", "pyarrow", "typer"} == {"typer"}
+
+
+def test_a_reduct_loads_no_optional_library():
+    optional = {"pandas.core", "polars", "sklearn", "matplotlib", "jinja2", "pyspark"}
+    assert imported_by("reduce", LOANS) & {"numba", *optional} == {"numba"}

@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from pawlak.cli.main import app
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def run():
+    """Run the command in this process."""
+    return lambda *words, **options: CliRunner().invoke(
+        app, list(map(str, words)), catch_exceptions=False, **options
+    )
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save text or bytes in a new file."""
+
+    def save(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from hypothesis import given
+
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.conflicts import ConflictCounter
+from pawlak.engine.previews import Previewer
+from pawlak.engine.threads import thread_pool
+from tests import oracle
+from tests.samples import random_sample, samples
+
+
+def refined(table, attributes):
+    return Cascade.start(table.decision_column.codes).refine(table.columns.take(attributes))
+
+
+def tasks_of(cascade):
+    return sorted(sorted(task.tolist()) for task in cascade)
+
+
+@given(samples(max_rows=40))
+def test_tasks_are_the_classes_with_several_decisions(sample):
+    attributes = oracle.everything(sample.rows)
+    cascade = refined(sample.table(), attributes)
+    assert tasks_of(cascade) == oracle.open_tasks(*sample, attributes)
+    assert all((np.diff(cascade.labels[task].astype(int)) >= 0).all() for task in cascade)
+
+
+@pytest.mark.parametrize(
+    "sizes", [[3] * 9, [2, 300, 2, 5], [100_000, 2], [2] * 16, [100_000, 1, 1]], ids=str
+)
+def test_large_tables_give_the_same_tasks_on_any_number_of_threads(sizes):
+    sample = random_sample(140_000, sizes, 3)
+    attributes, outcomes = oracle.everything(sample.rows), []
+    for threads in (1, 3):
+        with thread_pool(threads):
+            outcomes.append(refined(sample.table(), attributes))
+    assert np.array_equal(outcomes[0].rows, outcomes[1].rows)
+    assert tasks_of(outcomes[0]) == oracle.open_tasks(*sample, attributes)
+
+
+@pytest.mark.parametrize("odd_one", [0, 31, 62, 63, 64, 199])
+def test_a_difference_survives_keys_longer_than_a_word(odd_one):
+    sample = random_sample(30, [2] * 200, 1)
+    sample.rows.append(tuple(v ^ (a == odd_one) for a, v in enumerate(sample.rows[0])))
+    sample.decisions.append(1)
+    assert not refined(sample.table(), range(200))
+    assert tasks_of(refined(sample.table(), oracle.without(range(200), odd_one))) == [[0, 30]]
+
+
+SHAPES = [(30, 2), (400, 2), (3000, 3), (3000, 300)]
+
+
+@pytest.mark.parametrize(("n_rows", "n_decisions"), SHAPES)
+@pytest.mark.parametrize("chosen", [[], [0], [0, 1, 2]])
+def test_conflict_counts(n_rows, n_decisions, chosen):
+    sample = random_sample(n_rows, [3, 4, 5, 1, 40, 1000, *[2] * 31], n_decisions)
+    table, candidates = sample.table(), [3, 4, 5, 6, 36]
+    counts = ConflictCounter(table.columns, range(37)).conflicts_left(refined(table, chosen))
+    expected = [oracle.conflicting_pairs(*sample, [*chosen, a]) for a in candidates]
+    assert counts[candidates].tolist() == expected
+
+
+@pytest.mark.parametrize(("n_rows", "n_decisions"), SHAPES)
+@pytest.mark.parametrize("chosen", [[], [0], [0, 1, 2]])
+def test_previews(n_rows, n_decisions, chosen):
+    sample = random_sample(n_rows, [3, 4, 5, 1, 40, 64, 1000, 30, 2], n_decisions)
+    table, candidates = sample.table(), range(3, 9)
+    previewer = Previewer(table.columns, candidates)
+    tasks, before = oracle.open_tasks(*sample, chosen), oracle.positive_region(*sample, chosen)
+    for a, seen in previewer.preview(refined(table, chosen), candidates, n_decisions).items():
+        assert seen.settled == len(oracle.positive_region(*sample, [*chosen, a]) - before)
+        assert seen.parts == sum(len({sample.rows[row][a] for row in task}) for task in tasks)

@@ -1,0 +1,34 @@
+"""Known answers for public tables, which are not part of the project."""
+
+import json
+from functools import cache
+
+import pytest
+
+import pawlak
+from tests.samples import PUBLIC_DATA, needs_public_data
+
+pytestmark = needs_public_data
+ANSWERS = json.loads((PUBLIC_DATA / "answers.json").read_text()) if PUBLIC_DATA.exists() else {}
+
+
+@cache
+def public(name):
+    return pawlak.read(PUBLIC_DATA / "tables" / f"{name}.csv.gz", as_is=True)
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_known_answers(name):
+    table, known = public(name), ANSWERS[name]
+    assert (table.n_rows, len(table.conditions)) == (known["rows"], known["attributes"])
+    assert len(pawlak.regions(table).positive_region) == known["positive_region"]
+    assert list(pawlak.core(table).attributes) == known["core"]
+    assert list(pawlak.reduct(table, "ordered").attributes) == known["ordered_reduct"]
+    for method in ("greedy", "segment-sig"):
+        assert pawlak.check(table, pawlak.reduct(table, method)).is_reduct
+
+
+def test_the_default_reduct_is_nearly_always_a_shortest_one():
+    shortest = {name: known["shortest"] for name, known in ANSWERS.items() if "shortest" in known}
+    hits = sum(len(pawlak.reduct(public(name))) == length for name, length in shortest.items())
+    assert hits >= 0.9 * len(shortest)
