@@ -98,3 +98,6 @@ def describe(given: TableOptions, json: Json = False) -> None:
         show_json(records.description_record(given.open()))
     else:
         show(text.description_text(given.open()))
+
+
+COMMANDS = [reduce, core, check, describe]

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pawlak import choices
+from pawlak.cli.file_options import FileOptions
 from pawlak.errors import PawlakError
 
 if TYPE_CHECKING:
@@ -31,10 +31,9 @@ def split_names(given: list[str] | None, known: Collection[object]) -> list[str]
 
 
 @dataclass(frozen=True)
-class TableOptions:
+class TableOptions(FileOptions):
     """How to turn a file into a decision table."""
 
-    file: Annotated[Path, typer.Argument(help="The table.", metavar="FILE", readable=False)]
     decision: Annotated[
         list[str] | None,
         typer.Option(
@@ -52,12 +51,11 @@ class TableOptions:
 
     def open(self) -> "DecisionTable":
         """Read the file."""
-        from pawlak.formats.reading import read_source
         from pawlak.table.decision_table import Decision, DecisionTable, Default
 
         if self.decision and self.no_decision:
             raise PawlakError("--decision and --no-decision contradict each other. Give one.")
-        source = read_source(self.file)
+        source = self.read()
         decision: Decision = None if self.no_decision else Default.LAST_COLUMN
         if self.decision:
             decision = split_names(self.decision, source.names) or self.decision

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Unpack
 
 import pyarrow as pa
 
@@ -9,15 +10,17 @@ from pawlak import progress
 from pawlak.errors import PawlakError
 from pawlak.formats.delimited import read_delimited
 from pawlak.formats.parquet import read_parquet
-from pawlak.table.decision_table import Decision, DecisionTable, Default
+from pawlak.table.decision_table import Decision, DecisionTable, Default, TableOptions
 from pawlak.table.source import Source
 
 
 def read(
-    path: str | os.PathLike[str], decision: Decision = Default.LAST_COLUMN, *, as_is: bool = False
+    path: str | os.PathLike[str],
+    decision: Decision = Default.LAST_COLUMN,
+    **options: Unpack[TableOptions],
 ) -> DecisionTable:
     """Read a CSV or TSV file, compressed or not, or a Parquet file."""
-    return DecisionTable(read_source(Path(path)), decision, as_is=as_is)
+    return DecisionTable(read_source(Path(path)), decision, **options)
 
 
 def read_source(path: Path) -> Source:

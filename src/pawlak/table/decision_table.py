@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -23,6 +23,12 @@ class Default(Enum):
 
 
 Decision: TypeAlias = Name | Iterable[Name] | Default | None
+
+
+class TableOptions(TypedDict, total=False):
+    """The keyword options of `DecisionTable`."""
+
+    as_is: bool
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class DecisionTable:
         self.as_is = as_is
         self.n_rows = source.n_rows
         if isinstance(decision, Default):
-            decision = source.names[-1]
+            decision = source.decision or source.names[-1]
         chosen = sorted(
             {source.position(n) for n in listed_names([] if decision is None else decision)}
         )

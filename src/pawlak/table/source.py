@@ -2,11 +2,11 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from pawlak.errors import PawlakError
 # Frames may number their columns, and results must be able to index them.
 Name: TypeAlias = str | int
 Cells: TypeAlias = NDArray[Any] | pa.ChunkedArray
+Declared: TypeAlias = Literal["nominal", "numeric", "ignored"]
 
 MAX_ROWS = 2**31 - 1
 
@@ -31,6 +32,15 @@ class Source:
     path: Path | None = None
     # What a person sees beside each row: the number of the first, or of every one.
     row_numbers: int | NDArray[np.integer[Any]] = 0
+    # Whether text cells are as a person typed them, and so need cleaning and may be numbers.
+    raw_text: bool = False
+    # The decimal mark of such cells if it is known, and the character that separated them.
+    decimal: str | None = None
+    separator: str | None = None
+    # What the file itself says of its columns, and what reading it had to settle.
+    decision: tuple[Name, ...] = ()
+    declared: Mapping[Name, Declared] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.names:

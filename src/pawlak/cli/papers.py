@@ -1,0 +1,5 @@
+"""The command `matrix`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []
