@@ -1,5 +1,6 @@
 """The commands `reduce`, `core`, `check` and `describe`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -100,4 +101,4 @@ def describe(given: TableOptions, json: Json = False) -> None:
         show(text.description_text(given.open()))
 
 
-COMMANDS = [reduce, core, check, describe]
+COMMANDS: list[Callable[..., None]] = [reduce, core, check, describe]
