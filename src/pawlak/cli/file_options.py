@@ -14,10 +14,44 @@ if TYPE_CHECKING:
 class FileOptions:
     """A file, and whatever its content cannot settle."""
 
-    file: Annotated[Path, typer.Argument(help="The table.", metavar="FILE", readable=False)]
+    file: Annotated[
+        Path,
+        typer.Argument(help="The table, or - for standard input.", metavar="FILE", readable=False),
+    ]
+    sheet: Annotated[
+        str | None, typer.Option(help="A workbook's sheet, by name or from 1.", metavar="NAME")
+    ] = None
+    encoding: Annotated[
+        str | None, typer.Option(help="The text's encoding, such as cp1252.", metavar="NAME")
+    ] = None
+    separator: Annotated[
+        str | None, typer.Option(help="What parts cells: a character, tab or space.", metavar="C")
+    ] = None
+    decimal: Annotated[
+        str | None, typer.Option(help="The decimal mark: a point or a comma.", metavar="C")
+    ] = None
+    header: Annotated[
+        bool | None,
+        typer.Option("--header/--no-header", help="Whether the first row names the columns."),
+    ] = None
+    skip_rows: Annotated[
+        list[str] | None, typer.Option(help="Rows to leave out, as in 2,57-60.", metavar="ROWS")
+    ] = None
+    keep_rows: Annotated[
+        list[str] | None, typer.Option(help="Rows that look odd but are data.", metavar="ROWS")
+    ] = None
 
     def read(self) -> "Source":
         """The file's columns."""
         from pawlak.formats.reading import read_source
 
-        return read_source(self.file)
+        return read_source(
+            self.file,
+            sheet=self.sheet,
+            encoding=self.encoding,
+            separator=self.separator,
+            decimal=self.decimal,
+            header=self.header,
+            skip_rows=",".join(self.skip_rows) if self.skip_rows else None,
+            keep_rows=",".join(self.keep_rows) if self.keep_rows else None,
+        )

@@ -1,48 +1,223 @@
-"""CSV and TSV files."""
+"""CSV and its kin: find the layout from the first rows, then parse with that layout."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from pawlak import progress
 from pawlak.errors import PawlakError
+from pawlak.formats.body import distinct_texts, find_body, take_texts
+from pawlak.formats.content import Content
+from pawlak.formats.dialect import Dialect, UnclosedQuoteError, find_dialect
+from pawlak.formats.heading import HEAD_ROWS, SPACES, Heading, find_heading, ragged
+from pawlak.formats.limits import MAX_COLUMNS
+from pawlak.formats.options import BLANKS, Hints
 from pawlak.table.source import Source
 
 SYMBOL = pa.dictionary(pa.int32(), pa.string())
+HEAD_LENGTH = 1 << 17
+FEWEST_HEAD_ROWS = 12
+DIALECT_LINES = 60
+# Each block costs some work for each column, so wide files get large blocks.
+ROWS_PER_BLOCK = 2048
+SMALLEST_BLOCK, LARGEST_BLOCK = 1 << 20, 1 << 26
+CELLS_PER_BATCH = 1 << 20
 
 
-def read_delimited(path: Path) -> Source:
-    """A text file's columns, every cell as it was typed."""
-    separator = "\t" if ".tsv" in path.suffixes else ","
-    ragged: list[Any] = []
+@dataclass(frozen=True)
+class Layout:
+    """All that a parser must know of a file, as judged from its first rows."""
 
-    def refuse(row: Any) -> str:
-        ragged.append(row)
-        return "error"
+    dialect: Dialect
+    heading: Heading
+    lines_above: int
+    # A dictionary for few values and plain text for many. Trailing separators add columns.
+    schema: pa.Schema
+    block_size: int
+    is_plain: bool
+    has_quotes: bool
 
-    def parse(threads: bool) -> pa.Table:
-        parsing = csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, invalid_row_handler=refuse
+    def arrow_options(self) -> tuple[csv.ReadOptions, csv.ParseOptions, csv.ConvertOptions]:
+        """Options under which each row of the file, blank or short, is one row of the table."""
+        reading = csv.ReadOptions(
+            column_names=self.schema.names, skip_rows=self.lines_above, block_size=self.block_size
         )
-        converting = csv.ConvertOptions(default_column_type=SYMBOL)
-        return csv.read_csv(path, csv.ReadOptions(use_threads=threads), parsing, converting)
+        parsing = csv.ParseOptions(
+            delimiter=self.dialect.separator,
+            quote_char=self.has_quotes and self.dialect.quote,
+            # This costs a serial pass over the file, so it waits until a quote is seen.
+            newlines_in_values=self.has_quotes,
+            ignore_empty_lines=False,
+            pad_short_rows=True,
+        )
+        return reading, parsing, csv.ConvertOptions(column_types=self.schema)
 
-    for threads in (True, False):
-        ragged.clear()
-        try:
-            table = parse(threads)
-        except pa.ArrowInvalid:
-            if not ragged:
-                raise
-        else:
-            return Source(tuple(table.column_names), table.num_rows, table.column, path, 2)
-    row = ragged[0]
-    raise PawlakError(
-        f"Row {row.number} of {path} has {row.actual_columns} cells, but the header has "
-        f"{row.expected_columns}. Mend the row, or quote values that hold the separator."
+
+def read_delimited(content: Content, hints: Hints) -> Source:
+    """A text file's columns, every cell as it was typed."""
+    layout = find_layout(content, hints)
+    columns = parse(content, layout, hints)
+    body = find_body(columns, layout.heading, hints, content.title)
+    kept = [columns[place] for place in body.places]
+    separator, notes = layout.dialect.separator, body.notes
+    if separator not in (",", "\t", hints.separator):
+        named = "blanks" if separator == BLANKS else repr(separator)
+        notes = (f"Cells are separated by {named}.", *notes)
+    return Source(
+        tuple(body.places.values()),
+        body.n_rows,
+        lambda place: kept[place] if body.rows is None else take_texts(kept[place], body.rows),
+        content.path,
+        body.row_numbers,
+        raw_text=True,
+        decimal=hints.decimal,
+        separator=separator,
+        notes=notes,
     )
+
+
+def find_layout(content: Content, hints: Hints) -> Layout:
+    """Judge a file by its first rows."""
+    lines = content.lines()
+    first_lines = list(_while_short(lines, DIALECT_LINES))
+    stated = re.fullmatch(r'"?sep=([\t!#-~])"?[,;\s]*', "".join(first_lines[:1]), re.IGNORECASE)
+    if stated:
+        first_lines[0] = "\n"
+    wanted = [line for n, line in enumerate(first_lines, 1) if n not in hints.skip_rows]
+    dialect = find_dialect(wanted, hints.separator or (stated[1] if stated else None))
+
+    taken: list[str] = []
+    head: list[list[str]] = []
+    ends, length = [0], 0
+    for row in _rows(_recorded(chain(first_lines, lines), taken), dialect, 1, content.title):
+        head.append(row)
+        length += sum(map(len, taken[ends[-1] :]))
+        ends.append(len(taken))
+        enough = len(head) >= HEAD_ROWS or (length > HEAD_LENGTH and len(head) >= FEWEST_HEAD_ROWS)
+        if len(row) > MAX_COLUMNS or (enough and len(head) + 1 not in hints.skip_rows):
+            break
+    lines.close()
+
+    heading = find_heading(head, hints, content.title)
+    rows, text = head[heading.rows_above :], "".join(taken[ends[heading.rows_above] :])
+    width = max([len(heading.names), *map(len, rows)])
+    many = [len(set(cells)) * 2 > len(rows) for cells in zip_longest(*rows)]
+    types = (pa.string() if m else SYMBOL for m, _ in zip_longest(many, range(width)))
+    block_size = ROWS_PER_BLOCK * len(text) // max(len(rows), 1)
+    return Layout(
+        dialect,
+        heading,
+        ends[heading.rows_above],
+        pa.schema((str(place), kind) for place, kind in enumerate(types)),
+        min(max(block_size, SMALLEST_BLOCK), LARGEST_BLOCK),
+        dialect.is_plain(text),
+        dialect.quote in text,
+    )
+
+
+def _while_short(lines: Iterator[str], most: int) -> Iterator[str]:
+    length = 0
+    for count, line in enumerate(islice(lines, most), 1):
+        yield line
+        if (length := length + len(line)) > HEAD_LENGTH and count > 3:
+            return
+
+
+def _recorded(lines: Iterator[str], record: list[str]) -> Iterator[str]:
+    for line in lines:
+        record.append(line)
+        yield line
+
+
+def _rows(lines: Iterator[str], dialect: Dialect, number: int, title: str) -> Iterator[list[str]]:
+    try:
+        for row in dialect.split(lines):
+            yield row
+            number += 1
+    except UnclosedQuoteError:
+        raise PawlakError(
+            f"Row {number} of {title} opens a quote ({dialect.quote}) that is not closed, and so "
+            "would swallow the rows below. Close it or take it out."
+        ) from None
+
+
+def parse(content: Content, layout: Layout, hints: Hints) -> list[pa.ChunkedArray]:
+    """The columns below the heading. Arrow parses all but irregular files, in one threaded pass."""
+    width = len(layout.heading.names)
+    if layout.is_plain:
+        for attempt in (layout, replace(layout, has_quotes=True, block_size=LARGEST_BLOCK)):
+            if (columns := _parse_with_arrow(content, attempt)) is not None:
+                return columns[:width]
+    schema = pa.schema(islice(layout.schema, width))
+    return list(pa.Table.from_batches(split_batches(content, layout, hints), schema).columns)
+
+
+def _parse_with_arrow(content: Content, layout: Layout) -> list[pa.ChunkedArray] | None:
+    reading, parsing, converting = layout.arrow_options()
+    reading.encoding = content.encoding
+    try:
+        with content.open() as stream:
+            columns: list[pa.ChunkedArray]
+            columns = csv.read_csv(stream, reading, parsing, converting).columns
+    except pa.ArrowInvalid as error:
+        if "invalid UTF8" in str(error):
+            raise UnicodeError("it is not UTF-8") from error
+        return None
+    return columns if is_faithful(columns, layout) else None
+
+
+def is_faithful(columns: list[pa.ChunkedArray], layout: Layout) -> bool:
+    """Whether Arrow's cells show none of the irregularities that it would misread."""
+    separator, quote = layout.dialect.separator, layout.dialect.quote
+    width = len(layout.heading.names)
+
+    def any_cell(texts: pa.ChunkedArray, pattern: str) -> bool:
+        return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
+
+    if any(any_cell(distinct_texts(column), r"\S") for column in columns[width:]):
+        return False
+    chunks = (chunk for column in columns for chunk in distinct_texts(column).chunks)
+    texts = pa.chunked_array(chunks, pa.string())
+    if separator == BLANKS and any_cell(texts, r"^$|\t"):
+        return False
+    marks = (quote + "\r\n" * layout.has_quotes).encode()
+    texts = pa.chunked_array([c for c in texts.chunks if _holds(c, marks)], pa.string())
+    if any_cell(texts, f"^ +{quote}" if layout.has_quotes else f"^ *{quote}"):
+        return False
+    # An unclosed quote leaves whole rows in one cell.
+    spanning = texts.filter(pc.match_substring_regex(texts, r"[\r\n]"))
+    return not pc.any(pc.greater_equal(pc.count_substring(spanning, separator), width - 1)).as_py()
+
+
+def _holds(texts: pa.Array, marks: bytes) -> bool:
+    """Whether one of these bytes may occur. Numbers and single words fail on the first test."""
+    data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+    return bool(data.min(initial=255) <= max(marks)) and any(mark in data for mark in marks)
+
+
+def split_batches(content: Content, layout: Layout, hints: Hints) -> Iterator[pa.RecordBatch]:
+    """The rows below the heading, split line by line: slower, but sure of every row's number."""
+    width, first = len(layout.heading.names), layout.heading.rows_above + 1
+    schema = pa.schema(islice(layout.schema, width))
+    lines = islice(content.lines(), layout.lines_above, None)
+    rows = enumerate(_rows(lines, layout.dialect, first, content.title), first)
+    while batch := list(islice(rows, max(1, CELLS_PER_BATCH // width))):
+        progress.report(f"Reading {content.title} from row {batch[0][0]:,}")
+        for number, row in batch:
+            if "".join(row[width:]).strip(SPACES) and number not in hints.skip_rows:
+                raise ragged(number, len(row), width, content.title)
+        # The first row only makes the batch as wide as the table.
+        cells = zip_longest([""] * width, *(row[:width] for _, row in batch))
+        columns = [pa.array(c[1:], kind) for c, kind in zip(cells, schema.types, strict=True)]
+        yield pa.record_batch(columns, schema=schema)
 
 
 def write_delimited(table: pa.Table, path: Path) -> None:

@@ -1,0 +1,117 @@
+"""A file's bytes and text, wherever they come from and however they are packed."""
+
+import io
+import re
+import sys
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Self
+
+import pyarrow as pa
+
+from pawlak.errors import PawlakError
+from pawlak.formats.limits import MAX_ROW_LENGTH
+
+CODECS = {
+    rb"\x1f\x8b": "gzip",
+    rb"BZh\d1AY": "bz2",
+    rb"\x28\xb5\x2f\xfd": "zstd",
+    rb"\x04\x22\x4d\x18": "lz4",
+}
+ZIP, XZ = b"PK\x03\x04", b"\xfd7zXZ"
+# What Windows and spreadsheets save text in. With rarer candidates, short files are misjudged.
+ENCODINGS = (
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp949", "cp874"),
+    *(f"cp{page}" for page in range(1250, 1258)),
+)
+SAMPLE_BYTES = 200_000
+
+
+@dataclass(frozen=True)
+class Content:
+    """Bytes that can be read any number of times. What came down a pipe is held in `piped`."""
+
+    path: Path | None
+    piped: bytes | None = None
+    encoding: str = "utf-8"
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        """A file, a pipe, or standard input for `-`."""
+        if str(path) == "-":
+            if sys.stdin is None or sys.stdin.isatty():
+                raise PawlakError("Nothing is piped to standard input. Name a file instead.")
+            return cls(None, sys.stdin.buffer.read())
+        if not path.exists():
+            raise PawlakError(f"There is no file {path}. Check the name and the folder.")
+        if path.is_char_device():
+            raise PawlakError(f"{path} is a device. Name a file, or pipe a table in.")
+        return cls(path, None if path.is_file() else path.read_bytes())
+
+    @property
+    def title(self) -> str:
+        """What messages call it."""
+        return str(self.path or "standard input")
+
+    def packed(self) -> pa.NativeFile:
+        """The bytes as they are stored."""
+        return (
+            pa.OSFile(bytes(self.path or Path()))
+            if self.piped is None
+            else pa.BufferReader(self.piped)
+        )
+
+    def open(self) -> pa.NativeFile | IO[bytes]:
+        """The bytes, unpacked."""
+        stream = self.packed()
+        magic = stream.read_at(min(8, stream.size()), 0)
+        stream.seek(0)
+        for pattern, codec in CODECS.items():
+            if re.match(pattern, magic):
+                return pa.CompressedInputStream(stream, codec)
+        if magic.startswith(XZ):
+            import lzma
+
+            return lzma.open(stream)
+        return self._only_member(stream) if magic.startswith(ZIP) else stream
+
+    def _only_member(self, stream: pa.NativeFile) -> IO[bytes]:
+        from zipfile import ZipFile
+
+        archive = ZipFile(stream)
+        names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
+        if len(names) != 1:
+            raise PawlakError(f"{self.title} holds {len(names)} files. Unpack it and name one.")
+        return archive.open(names[0])
+
+    def lines(self) -> Generator[str, None, None]:
+        """The text, a line at a time, with its line ends."""
+        with io.TextIOWrapper(self.open(), self.encoding, newline="") as text:
+            line = text.readline(MAX_ROW_LENGTH + 1).removeprefix("\ufeff")
+            if line.count("\0") * 4 > len(line):
+                raise UnicodeError("it is full of zero bytes")
+            while line:
+                if len(line) > MAX_ROW_LENGTH:
+                    raise PawlakError(
+                        f"{self.title} has a line of over {MAX_ROW_LENGTH:,} characters, which is "
+                        "the limit. Check that it is a table."
+                    )
+                yield line
+                line = text.readline(MAX_ROW_LENGTH + 1)
+
+    def detect_encoding(self) -> str | None:
+        """The encoding of text that is not UTF-8, or None if it is not text."""
+        import chardet
+
+        with self.open() as stream:
+            sample = stream.read(SAMPLE_BYTES)
+            # The bytes that tell may come late, and would drown among the plain lines.
+            if b"\0" not in sample:
+                block, sample = sample, b""
+                while block and len(sample) < SAMPLE_BYTES:
+                    more = stream.read(SAMPLE_BYTES)
+                    lines = block.splitlines(keepends=True)
+                    block = lines.pop() + more if more and len(lines) > 1 else more
+                    sample += b"".join(line for line in lines if not line.isascii())
+        return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]

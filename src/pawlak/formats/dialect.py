@@ -1,0 +1,122 @@
+"""How a text file separates and quotes its cells, and splitting lines accordingly."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pawlak.formats.limits import MAX_COLUMNS, MAX_ROW_LENGTH
+from pawlak.formats.options import BLANKS
+
+# Best first: commas also occur inside numbers, and so prove the least.
+CANDIDATES = "\t;|,"
+
+
+class UnclosedQuoteError(Exception):
+    """A quote opens a cell, and no quote ends it."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A separator, which may be runs of `BLANKS`, and a quote mark."""
+
+    separator: str
+    quote: str = '"'
+
+    @cached_property
+    def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+        """A quoted cell from after its quote, a bare cell, and the start of a quoted cell."""
+        quote, marks = self.quote, " \t" if self.separator == BLANKS else re.escape(self.separator)
+        end = f"(?:([{marks}]+(?!\\s*\\Z))|\\s*\\Z)" if self.separator == BLANKS else ""
+        closing = end or f" *+(?:({marks})|[\r\n]*\\Z)"
+        return (
+            re.compile(f"((?:[^{quote}]++|{quote}{quote})*+)(?:({quote}){closing})?"),
+            re.compile(f"([^{marks}\r\n]*+)" + (end or f"({marks})?")),
+            re.compile(f" *+{quote}"),
+        )
+
+    def split(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        """Each row's cells. Blanks round a quoted cell are dropped, and it may span lines."""
+        lines = iter(lines)
+        for line in lines:
+            if self.quote in line:
+                yield self._split_quoted(line, lines)
+            elif self.separator == BLANKS:
+                yield line.split(None, MAX_COLUMNS)
+            else:
+                yield line.rstrip("\r\n").split(self.separator, MAX_COLUMNS)
+
+    def _split_quoted(self, line: str, lines: Iterator[str]) -> list[str]:
+        quoted, bare, opening = self._patterns
+        cells: list[str] = []
+        at, more = len(line) - len(line.lstrip()) if self.separator == BLANKS else 0, True
+        while more and len(cells) <= MAX_COLUMNS:
+            if opened := opening.match(line, at):
+                found, parts, length = _matched(quoted, line, opened.end()), [], 0
+                while not found[2] and found.end() == len(line):
+                    parts.append(found[1])
+                    length, line = length + len(line), next(lines, "")
+                    if not line or length > MAX_ROW_LENGTH:
+                        raise UnclosedQuoteError
+                    found = _matched(quoted, line, 0)
+                if found[2]:
+                    cells.append("".join([*parts, found[1]]).replace(self.quote * 2, self.quote))
+                    at, more = found.end(), bool(found[3])
+                    continue
+                if parts:
+                    raise UnclosedQuoteError
+            found = _matched(bare, line, at)
+            cells.append(found[1])
+            at, more = found.end(), bool(found[2])
+        return cells
+
+    def is_plain(self, text: str) -> bool:
+        """Whether a strict CSV parser reads this text as `split` does."""
+        padded = f"(?:^|{re.escape(self.separator)}) ++{self.quote}"
+        if self.separator == BLANKS:
+            return not re.search(r"\t|  |^ | \r?$", text, re.MULTILINE)
+        return f" {self.quote}" not in text or not re.search(padded, text, re.MULTILINE)
+
+
+def _matched(pattern: re.Pattern[str], line: str, at: int) -> re.Match[str]:
+    found = pattern.match(line, at)
+    assert found, "the patterns match the empty text"
+    return found
+
+
+def find_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
+    """The dialect under which most of these lines have the same number of cells."""
+    text = "".join(lines)
+    cell_start, cell_end = r"(?<![^\s,;|])", r"(?![^\s,;|])"
+    opened = len(re.findall(cell_start + "'", text)) if "'" in text else 0
+    closed = opened and len(re.findall(f"{cell_start}'[^'\r\n]*+'{cell_end}", text))
+    single = closed >= max(0.9 * opened, len(lines) / 2) and closed > text.count('"')
+    quote = "'" if single else '"'
+    if separator:
+        return Dialect(separator, quote)
+
+    filled = [line for line in lines if line.strip()]
+    filled = [line for line in filled if not line.startswith("#")] or filled
+    scores = {mark: _score(Dialect(mark, quote), filled) for mark in CANDIDATES if mark in text}
+    best = max(scores, key=lambda mark: scores[mark], default=",")
+    score = scores.get(best, 0)
+    # Blanks also stand beside other separators and inside words, so they come last.
+    regular = score >= (1.2 if best == "\t" else 2) * len(filled)
+    beside = sum(bool(re.search(r"[;|]|,(?!\d)|\D,", line)) for line in filled)
+    if not regular and beside * 2 < len(filled):
+        blanks = Dialect(BLANKS, quote)
+        if _score(blanks, filled) > max(score, len(filled)):
+            return blanks
+    return Dialect(best if score else ",", quote)
+
+
+def _score(dialect: Dialect, lines: Sequence[str]) -> int:
+    """A point for each line that is split, and another where it has the commonest width."""
+    widths: Counter[int] = Counter()
+    for line in lines:
+        unquoted = re.sub(f"{dialect.quote}[^{dialect.quote}]*{dialect.quote}", "x", line)
+        blanks = dialect.separator == BLANKS
+        widths[len(unquoted.split()) - 1 if blanks else unquoted.count(dialect.separator)] += 1
+    del widths[0]
+    return widths.total() + max(widths.values(), default=0)
