@@ -24,6 +24,7 @@ def reduce(
         float | None,
         typer.Option(help="Add no attribute that gains fewer rows, or below 1 a smaller share."),
     ] = None,
+    trace: Annotated[bool, typer.Option("--trace", help="Show each step (segment-sig).")] = False,
     explain: Explain = False,
     json: Json = False,
     output: Annotated[
@@ -34,6 +35,7 @@ def reduce(
     from pawlak.formats.output import check_target
     from pawlak.formats.writing import writer_for
     from pawlak.views import records, text
+    from pawlak.views.trace_text import trace_text
 
     if output:
         check_target(output, given.file)
@@ -45,6 +47,7 @@ def reduce(
         preserve=preserve,
         order=split_names(order, table.source.names) if order else None,
         min_significance=min_significance,
+        trace=trace,
     )
     if output:
         reduct.write(output)
@@ -53,6 +56,8 @@ def reduce(
         show_json(records.reduct_record(reduct))
     else:
         show(text.reduct_text(reduct, explain=explain))
+        if reduct.trace:
+            show(trace_text(reduct.trace))
 
 
 def core(

@@ -16,6 +16,7 @@ from pawlak.reduction.halving import leave_one_out, prune
 from pawlak.reduction.problem import Problem, analysing
 from pawlak.reduction.result import AttributeSet
 from pawlak.reduction.segment_sig import segment_sig
+from pawlak.reduction.trace import Trace
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
@@ -25,7 +26,7 @@ class Reduct(AttributeSet):
     """A reduct. Each witness is two rows that differ, within the reduct, on that attribute alone.
 
     `positive_region` counts the rows that the reduct decides. An `approximate` one keeps less
-    than the whole table does.
+    than the whole table does. `trace` has the steps of SEGMENT-SIG, if they were asked for.
     """
 
     method: Method
@@ -33,6 +34,7 @@ class Reduct(AttributeSet):
     approximate: bool
     _threads: int | None = field(compare=False)
     _core: Core | None = field(compare=False)
+    trace: Trace | None = field(default=None, compare=False)
 
     @property
     def dependency(self) -> float:
@@ -77,13 +79,15 @@ def reduct(
     preserve: Preserve = "positive-region",
     order: Iterable[Name] | None = None,
     min_significance: float | None = None,
+    trace: bool = False,
     threads: int | None = None,
 ) -> Reduct:
     """Find a set of attributes that decides as well as all of them, and has none to spare.
 
     `order` lists the preferred attributes, best first, for "segment-sig" and "ordered"; the
     others follow, rightmost first. "segment-sig" adds no attribute that gains less than
-    `min_significance`: a number of rows, or a share of them if it is below 1.
+    `min_significance`: a number of rows, or a share of them if it is below 1. With `trace`, it
+    records its steps in the result's `trace`.
 
     >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
     >>> reduct(table)
@@ -92,11 +96,15 @@ def reduct(
     require_choice("method", method, get_args(Method))
     _require_method(method, "order", order, "segment-sig", "ordered")
     _require_method(method, "min_significance", min_significance, "segment-sig")
+    _require_method(method, "trace", trace or None, "segment-sig")
     with analysing(table, threads):
+        steps = Trace(table) if trace else None
         known_core, approximate = None, False
         if method == "segment-sig":
             min_rows = _min_rows(table, min_significance)
-            problem, found = segment_sig(table, preserve, _preference(table, order), min_rows)
+            problem, found = segment_sig(
+                table, preserve, _preference(table, order), min_rows, steps
+            )
             if min_rows:
                 whole = Problem.of(table, preserve)
                 approximate = bool(whole.refine(whole.start, list(found)))
@@ -112,7 +120,9 @@ def reduct(
         if approximate:
             decided = whole.positive_region(whole.refine(whole.start, list(found)))
         witnesses = problem.witnesses(found)
-        return Reduct(table, preserve, witnesses, method, decided, approximate, threads, known_core)
+        return Reduct(
+            table, preserve, witnesses, method, decided, approximate, threads, known_core, steps
+        )
 
 
 def _require_method(method: str, option: str, value: object, *methods: str) -> None:

@@ -9,27 +9,40 @@ from pawlak.engine.cascade import Cascade
 from pawlak.engine.previews import Previewer
 from pawlak.reduction.halving import indispensable, prune
 from pawlak.reduction.problem import Problem, Witness, undivided
+from pawlak.reduction.trace import Trace
 from pawlak.table.decision_table import DecisionTable
 
 
 def segment_sig(
-    table: DecisionTable, preserve: str, order: Sequence[int], min_rows: float
+    table: DecisionTable,
+    preserve: str,
+    order: Sequence[int],
+    min_rows: float,
+    trace: Trace | None = None,
 ) -> tuple[Problem, dict[int, Witness]]:
     """The relabelled table and a reduct of it. `order` has the most preferred attribute first."""
-    s_reduct, inconsistent = segment(table, order)
+    s_reduct, inconsistent = segment(table, order, trace)
     problem = Problem.of(table, preserve, inconsistent)
     start = indispensable(problem, s_reduct)
     after_start = problem.refine(problem.start, list(start))
-    added, left_open = sig(problem, after_start, list(start), s_reduct, min_rows)
-    if not left_open:
-        return problem, start | prune(problem, after_start, added)
-    # Stopped short: what must be kept now is only what the chosen attributes achieve.
-    chosen = [*start, *added]
-    cut_down = Problem.of(table, preserve, problem.refine(undivided(table), chosen))
-    return cut_down, prune(cut_down, cut_down.start, chosen)
+    added, left_open = sig(problem, after_start, list(start), s_reduct, min_rows, trace)
+    if left_open:
+        # Stopped short: what must be kept now is only what the chosen attributes achieve.
+        tested = [*start, *added]
+        problem = Problem.of(table, preserve, problem.refine(undivided(table), tested))
+        found = prune(problem, problem.start, tested)
+    else:
+        tested = added
+        found = start | prune(problem, after_start, tested)
+    if trace:
+        trace.started(inconsistent, start)
+        trace.pruned(tested, found)
+    return problem, found
 
 
-def segment(table: DecisionTable, order: Sequence[int]) -> tuple[list[int], Cascade]:
+def segment(
+    table: DecisionTable, order: Sequence[int], trace: Trace | None = None
+) -> tuple[list[int], Cascade]:
     """SEGMENT: the attributes that change the cascade task, and the rows still in it at the end."""
     cascade, s_reduct = undivided(table), list[int]()
     # What changes one task changes the cascade. So one task is followed while attributes keep
@@ -43,14 +56,26 @@ def segment(table: DecisionTable, order: Sequence[int]) -> tuple[list[int], Casc
             if not cascade:
                 break
             if not cascade.is_split_by(column):
+                if trace:
+                    trace.scanned(attribute, cascade, kept=False)
                 continue
         s_reduct.append(attribute)
-        followed = followed.largest_task().refine([column])
+        if trace:  # A trace shows every cascade task, so the cascade never falls behind.
+            followed = cascade = cascade.refine([column])
+            applied += 1
+            trace.scanned(attribute, cascade, kept=True)
+        else:
+            followed = followed.largest_task().refine([column])
     return s_reduct, cascade.refine(table.columns.stream(s_reduct[applied:]))
 
 
 def sig(
-    problem: Problem, cascade: Cascade, start: list[int], s_reduct: list[int], min_rows: float
+    problem: Problem,
+    cascade: Cascade,
+    start: list[int],
+    s_reduct: list[int],
+    min_rows: float,
+    trace: Trace | None = None,
 ) -> tuple[list[int], Cascade]:
     """SIG: add the attribute that most enlarges the positive region, until no task is open."""
     added: list[int] = []
@@ -60,13 +85,18 @@ def sig(
         progress.report(f"SIG: {len(cascade.rows):,} rows are still undecided")
         # The consistent rows that c would settle are sig(c, B) = |POS(B ∪ c)| − |POS(B)|.
         previews = previewer.preview(cascade, candidates, problem.table.decision_column.size)
-        if (greatest := max(each.settled for each in previews.values())) < min_rows:
+        significance = {attribute: each.settled for attribute, each in previews.items()}
+        if (greatest := max(significance.values())) < min_rows:
+            if trace:
+                trace.weighed(significance, None)
             break
         tied = {a: each.parts for a, each in previews.items() if each.settled == greatest}
         if len(tied) > 1 and (closed := _closed_classes(problem, cascade, [*start, *added])):
             more = previewer.preview(closed, list(tied), 0)
             tied = {attribute: parts + more[attribute].parts for attribute, parts in tied.items()}
         best = min(tied, key=tied.__getitem__)  # the fewest value combinations
+        if trace:
+            trace.weighed(significance, best)
         added.append(best)
         candidates.remove(best)
         cascade = problem.refine(cascade, [best])

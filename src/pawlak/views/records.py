@@ -9,6 +9,7 @@ from pawlak.reduction.check import Check
 from pawlak.reduction.core import Core
 from pawlak.reduction.reduct import Reduct
 from pawlak.reduction.regions import regions
+from pawlak.reduction.trace import Trace
 from pawlak.table.decision_table import DecisionTable
 
 Record: TypeAlias = dict[str, Any]
@@ -55,6 +56,23 @@ def reduct_record(reduct: Reduct) -> Record:
         "approximate": reduct.approximate,
         "significance": reduct.significance,
         "witnesses": reduct.witnesses,
+        **({"trace": trace_record(reduct.trace)} if reduct.trace else {}),
+    }
+
+
+def trace_record(trace: Trace) -> Record:
+    """Every step of SEGMENT-SIG. A skipped attribute leaves the tasks as they were."""
+    return {
+        "segment": [
+            {"attribute": scan.attribute, "kept": scan.kept}
+            | ({"tasks": scan.tasks} if scan.kept else {})
+            for scan in trace.segment
+        ],
+        "s_reduct": trace.s_reduct,
+        "inconsistent": trace.inconsistent,
+        "start": trace.start,
+        "sig": [asdict(step) for step in trace.sig],
+        "backward": trace.backward,
     }
 
 
