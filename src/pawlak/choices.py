@@ -6,3 +6,6 @@ Preserve: TypeAlias = Literal[
     "positive-region", "generalized-decision", "distribution", "discernibility"
 ]
 Method: TypeAlias = Literal["greedy", "segment-sig", "ordered"]
+Binning: TypeAlias = Literal["auto", "equal-width", "equal-frequency", "mdl", "md"]
+GivenRole: TypeAlias = Literal["category", "continuous", "ignore"]
+Missing: TypeAlias = Literal["value", "drop"]

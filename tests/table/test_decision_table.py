@@ -95,7 +95,7 @@ def test_columns_are_coded_on_first_use():
     fetched = []
     source = Source(tuple(range(41)), 60_000, lambda p: fetched.append(p) or columns[p])
     table = pawlak.DecisionTable(source, as_is=True)
-    assert not fetched
+    assert fetched == [40]
     pawlak.reduct(table, "segment-sig", threads=1)
     assert len(fetched) == len(set(fetched)) < 15
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -30,6 +30,19 @@ def split_names(given: list[str] | None, known: Collection[object]) -> list[str]
     return [name for names in parts for name in names if name or name in real]
 
 
+def by_column(option: str, given: list[str] | None, known: Collection[object]) -> dict[str, Any]:
+    """Settings typed as COLUMN=VALUE, or for several columns as A,B=VALUE or A=VALUE,B=VALUE."""
+    settings: dict[str, Any] = {}
+    for text in given or []:
+        one_each = text.count("=") == text.count(",") + 1
+        for setting in text.split(",") if one_each else [text]:
+            names, _, value = setting.rpartition("=")
+            if not names:
+                raise PawlakError(f"--{option} cannot be {text!r}. Write it as COLUMN=VALUE.")
+            settings |= dict.fromkeys(split_names([names], known), value.strip())
+    return settings
+
+
 @dataclass(frozen=True)
 class TableOptions(FileOptions):
     """How to turn a file into a decision table."""
@@ -49,6 +62,24 @@ class TableOptions(FileOptions):
     ] = False
     as_is: Annotated[bool, typer.Option("--as-is", help="Take every cell as a symbol.")] = False
 
+    roles: Annotated[
+        list[str] | None,
+        typer.Option(help="Make a column category, continuous or ignore.", metavar="COLUMN=ROLE"),
+    ] = None
+    bins: Annotated[choices.Binning, typer.Option(help="How to bin continuous columns.")] = "auto"
+    n_bins: Annotated[
+        int, typer.Option(help="How many bins of equal width or frequency.", metavar="N")
+    ] = 4
+    cuts: Annotated[
+        list[str] | None, typer.Option(help="Bin a column at these values.", metavar="COLUMN=A,B")
+    ] = None
+    missing: Annotated[
+        choices.Missing, typer.Option(help="Keep a missing cell as a value, or drop its row.")
+    ] = "value"
+    date_format: Annotated[
+        str | None, typer.Option(help="How dates are written, such as %d/%m/%Y.", metavar="FORMAT")
+    ] = None
+
     def open(self) -> "DecisionTable":
         """Read the file."""
         from pawlak.table.decision_table import Decision, DecisionTable, Default
@@ -59,4 +90,15 @@ class TableOptions(FileOptions):
         decision: Decision = None if self.no_decision else Default.LAST_COLUMN
         if self.decision:
             decision = split_names(self.decision, source.names) or self.decision
-        return DecisionTable(source, decision, as_is=self.as_is)
+        cuts = by_column("cuts", self.cuts, source.names)
+        return DecisionTable(
+            source,
+            decision,
+            as_is=self.as_is,
+            roles=by_column("roles", self.roles, source.names),
+            bins=self.bins,
+            n_bins=self.n_bins,
+            cuts={name: text.split(",") for name, text in cuts.items()},
+            missing=self.missing,
+            date_format=self.date_format,
+        )

@@ -16,7 +16,8 @@ from pawlak.formats.content import Content
 from pawlak.formats.delimited import read_delimited
 from pawlak.formats.options import FileOptions, Hints
 from pawlak.formats.parquet import read_parquet
-from pawlak.table.decision_table import Decision, DecisionTable, Default, TableOptions
+from pawlak.table.decision_table import Decision, DecisionTable, Default
+from pawlak.table.options import TableOptions
 from pawlak.table.source import Source
 
 DAMAGE = (OSError, EOFError, pa.ArrowException, BadZipFile, LZMAError, zlib.error)

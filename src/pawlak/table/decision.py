@@ -7,8 +7,9 @@ import numpy as np
 
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Column, Columns, code_type
-from pawlak.table.source import python_values
-from pawlak.table.symbols import Symbols, code_cells
+from pawlak.table.attribute import Bin
+from pawlak.table.preparation import Prepared
+from pawlak.table.symbols import code_cells
 
 
 class CodedDecision(NamedTuple):
@@ -18,19 +19,25 @@ class CodedDecision(NamedTuple):
     values: list[Any]
 
 
-def code_decision(parts: Sequence[Symbols]) -> CodedDecision:
+def code_decision(prepared: Sequence[Prepared]) -> CodedDecision:
     """Number decisions by first appearance, so no answer depends on how values were stored."""
-    column = parts[0].column
+    parts = [(each.column, each.attribute.values) for each in prepared if each.column]
+    column = code_cells(parts[0][0].codes).column  # A bin may be empty.
     for (codes, size), _ in parts[1:]:
         column = code_cells(column.codes.astype(np.int64) * size + codes).column
     first_rows = _first_rows(column)
     order = first_rows.argsort()
     rank = order.argsort().astype(code_type(column.size))
     values = [
-        python_values(part.values.take(part.column.codes[first_rows[order]])) for part in parts
+        [_label(listed[c]) for c in codes[first_rows[order]].tolist()]
+        for (codes, _), listed in parts
     ]
     decisions = values[0] if len(values) == 1 else list(zip(*values, strict=True))
     return CodedDecision(Column(rank.take(column.codes), column.size), decisions)
+
+
+def _label(value: Any) -> Any:
+    return str(value) if isinstance(value, Bin) else value
 
 
 def _first_rows(column: Column) -> np.ndarray[Any, np.dtype[np.intp]]:

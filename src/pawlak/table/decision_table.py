@@ -1,19 +1,23 @@
 """The table that every analysis takes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pawlak.engine.columns import Column, Columns
 from pawlak.errors import PawlakError
+from pawlak.table.attribute import Attribute
+from pawlak.table.conditions import Conditions
 from pawlak.table.decision import CodedDecision, code_decision, number_classes
 from pawlak.table.frames import source_of
-from pawlak.table.source import Name, listed_names, python_values
-from pawlak.table.symbols import Symbols, code_columns
+from pawlak.table.notes import column_notes
+from pawlak.table.options import Settings, TableOptions
+from pawlak.table.preparation import Preparer
+from pawlak.table.source import Name, abridge, listed_names
 
 
 class Default(Enum):
@@ -25,27 +29,19 @@ class Default(Enum):
 Decision: TypeAlias = Name | Iterable[Name] | Default | None
 
 
-class TableOptions(TypedDict, total=False):
-    """The keyword options of `DecisionTable`."""
-
-    as_is: bool
-
-
-@dataclass(frozen=True)
-class ColumnSummary:
-    """One line of a table's description."""
-
-    name: Name
-    role: str
-    n_values: int
-    examples: list[Any]
-
-
 class DecisionTable:
     """Rows described by condition attributes, and the decision made for each.
 
-    `frame` is a pandas, Polars or Arrow table, or a dict of columns. `decision` names one
-    column or several; it is the last column by default, and `None` means that there is none.
+    `frame` is a pandas, Polars or Arrow table, or a dict of columns; do not change it afterwards.
+    `decision` names one column or several. It is the last by default, and `None` means none.
+
+    Columns that only name the rows are set aside and continuous ones are binned. The options:
+
+    - `as_is`: do none of that, and take every cell as a symbol.
+    - `roles`: "category", "continuous" or "ignore" for some columns, by name.
+    - `bins`, `n_bins`, `cuts`: the binning method, its number of bins, and your own cuts by name.
+    - `missing`: "value" keeps a missing cell as a value of its own, and "drop" drops its row.
+    - `date_format`: how dates are written, in `strptime` codes, where the text leaves doubt.
 
     >>> table = DecisionTable({"wind": ["low", "high"], "sail": ["no", "yes"]})
     >>> table.conditions, table.decision
@@ -53,45 +49,96 @@ class DecisionTable:
     """
 
     def __init__(
-        self, frame: Any, decision: Decision = Default.LAST_COLUMN, *, as_is: bool = False
+        self, frame: Any, decision: Decision = Default.LAST_COLUMN, **options: Unpack[TableOptions]
     ) -> None:
         self.source = source = source_of(frame)
-        self.as_is = as_is
-        self.n_rows = source.n_rows
+        self.options = options
+        self._settings = Settings(**options)
+        self._preparer = Preparer(source, self._settings)
         if isinstance(decision, Default):
-            decision = source.decision or source.names[-1]
-        chosen = sorted(
-            {source.position(n) for n in listed_names([] if decision is None else decision)}
-        )
-        self.decision = tuple(source.names[position] for position in chosen)
-        self._positions = [p for p in range(len(source.names)) if p not in chosen]
-        self.conditions = tuple(source.names[position] for position in self._positions)
-        if not self.conditions:
-            raise PawlakError(
-                f"{source.title} has no column besides the decision. Add a condition column."
-            )
-        self.notes: tuple[str, ...] = ()
-        self.columns = Columns(len(self.conditions), self.n_rows, self._load)
-        self._symbols: dict[int, Symbols] = {}
+            last = (p for p in reversed(range(len(source.names))) if not self._preparer.ignored(p))
+            decision = source.decision or source.names[next(last, -1)]
+        named = [] if decision is None else listed_names(decision)
+        self._decision_positions = sorted(set(map(source.position, named)))
+        self.decision = tuple(source.names[position] for position in self._decision_positions)
+
+        self._kept: NDArray[np.intp] | None = None
+        self._row_notes: list[str] = []
+        self._decisions = self._preparer.decisions(self._decision_positions)
+        drops = self._settings.missing == "drop"
+        lacking = any(None in each.attribute.values for each in self._decisions)
+        if drops or (lacking and not self._settings.as_is):
+            self._leave_out(self._decision_positions, "no decision")
+        if drops:
+            self._leave_out(self._find_conditions().positions, "a missing cell")
+        self.n_rows = self._preparer.source.n_rows
+
+    def _leave_out(self, positions: Sequence[int], reason: str) -> None:
+        lacking = self._preparer.missing_rows(positions)
+        if lacking.all():
+            raise PawlakError(f"Every row has {reason}, so none is left. Check the columns used.")
+        if count := int(lacking.sum()):
+            first = self.positions(np.flatnonzero(lacking)[:6]).tolist()
+            rows = abridge([self.source.row_number(position) for position in first])
+            plural, more = "s" * (count > 1), ", ..." * (count > 6)
+            note = f"Left out {count:,} row{plural} with {reason} (row{plural} {rows}{more})."
+            self._row_notes.append(note)
+            self._kept = self.positions(np.flatnonzero(~lacking))
+            self._preparer = Preparer(self.source.take(self._kept), self._settings)
+            self._decisions = self._preparer.decisions(self._decision_positions)
+            self.__dict__.pop("_decision", None)
 
     def __repr__(self) -> str:
-        decision = ", ".join(map(str, self.decision)) or "none"
         return (
             f"<DecisionTable: {self.n_rows:,} rows, {len(self.conditions):,} conditions, "
-            f"decision {decision}>"
+            f"decision {abridge(self.decision) or 'none'}>"
         )
 
-    def _load(self, attributes: list[int]) -> list[Column]:
-        coded = code_columns(self.source, [self._positions[a] for a in attributes])
-        self._symbols.update(zip(attributes, coded, strict=True))
-        return [symbols.column for symbols in coded]
+    def _find_conditions(self) -> Conditions:
+        others = [p for p in range(len(self.source.names)) if p not in self._decision_positions]
+        decision = self.decision_column if self.decision else None
+        return Conditions(self._preparer, others, decision, self._settings)
+
+    @cached_property
+    def _conditions(self) -> Conditions:
+        return self._find_conditions()
+
+    @cached_property
+    def conditions(self) -> tuple[Name, ...]:
+        """The names of the condition attributes, in column order."""
+        return tuple(self.source.names[position] for position in self._conditions.positions)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was done to the table before any analysis."""
+        prepared = self._conditions.prepared
+        # Columns taken as they are have nothing to report, and may not have been read yet.
+        done = sorted(prepared.keys() & self._preparer.given if self._settings.as_is else prepared)
+        columns = [*(prepared[position] for position in done), *self._decisions]
+        return (*self.source.notes, *self._row_notes, *column_notes(columns, self._settings))
+
+    def describe(self) -> list[Attribute]:
+        """Every column's role, the reason for it, and its values or bins."""
+        self._conditions.attributes(range(len(self.conditions)))
+        decisions = dict(zip(self._decision_positions, self._decisions, strict=True))
+        return [
+            each.attribute for _, each in sorted((self._conditions.prepared | decisions).items())
+        ]
+
+    def attribute(self, name: Name) -> Attribute:
+        """What is known of one condition."""
+        return self._conditions.attributes(self.attributes(name))[0]
+
+    @cached_property
+    def columns(self) -> Columns:
+        """The conditions' codes, for the rows that are analysed."""
+        return self._conditions.columns()
 
     @cached_property
     def _decision(self) -> CodedDecision:
         if not self.decision:
             return CodedDecision(number_classes(self.columns), [])
-        positions = [self.source.position(name) for name in self.decision]
-        return code_decision(code_columns(self.source, positions))
+        return code_decision(self._decisions)
 
     @property
     def decision_column(self) -> Column:
@@ -103,44 +150,39 @@ class DecisionTable:
         """The decision that each code stands for: a tuple where it has several columns."""
         return self._decision.values
 
-    def value(self, name: Name, position: int) -> Any:
-        """The value that the analysis sees in one cell of a condition."""
-        (attribute,) = self.attributes(name)
-        codes = self.columns[attribute].codes
-        return python_values(self._symbols[attribute].values.take(codes[[position]]))[0]
-
-    def differs(self, name: Name, one: int, other: int) -> bool:
-        """Whether a condition tells apart the rows at two positions."""
-        codes = self.columns[self.attributes(name)[0]].codes
-        return bool(codes[one] != codes[other])
-
-    def describe(self) -> list[ColumnSummary]:
-        """Each column's role and values."""
-        coded = code_columns(self.source, range(len(self.source.names)))
-        return [
-            ColumnSummary(
-                name,
-                "decision" if name in self.decision else "condition",
-                column.size,
-                python_values(values[:3]),
-            )
-            for name, (column, values) in zip(self.source.names, coded, strict=True)
-        ]
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        return {position: number for number, position in enumerate(self._conditions.positions)}
 
     def attributes(self, names: Name | Iterable[Name]) -> list[int]:
         """The numbers of these conditions, each once, in the order given."""
-        numbers = {position: number for number, position in enumerate(self._positions)}
         chosen = []
         for name in listed_names(names):
-            if (number := numbers.get(self.source.position(name))) is None:
+            if (position := self.source.position(name)) in self._decision_positions:
                 raise PawlakError(f"{name!r} is the decision. Name condition columns only.")
-            chosen.append(number)
+            if position not in self._numbers:
+                reason = self._conditions.prepared[position].attribute.reason
+                raise PawlakError(f"{name!r} was set aside ({reason}). Give it the role category.")
+            chosen.append(self._numbers[position])
         return list(dict.fromkeys(chosen))
 
     def names(self, attributes: Iterable[int]) -> tuple[Name, ...]:
         """The names of these conditions, in column order."""
         return tuple(self.conditions[attribute] for attribute in sorted(attributes))
 
-    def positions(self, rows: Sequence[int] | np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-        """Where these rows stand in the input, from 0."""
-        return np.asarray(rows, np.int64)
+    def positions(self, rows: Sequence[int] | NDArray[np.integer[Any]]) -> NDArray[np.int64]:
+        """Where these analysed rows stand in the input, from 0."""
+        rows = np.asarray(rows, np.int64)
+        return rows if self._kept is None else self._kept[rows]
+
+    def value(self, name: Name, position: int) -> Any:
+        """The value or bin that the analysis sees in one cell of a condition."""
+        row = position if self._kept is None else self._kept.searchsorted(position)
+        return self.attribute(name).values[self.columns[self.attributes(name)[0]].codes[row]]
+
+    def row_names(self, positions: Sequence[int]) -> list[str]:
+        """These rows' names if a column has them, and otherwise their numbers."""
+        for each in self._conditions.prepared.values():
+            if each.attribute.role == "identifier":
+                return list(map(str, self.source.cells(each.attribute.name, positions)))
+        return [str(self.source.row_number(position)) for position in positions]

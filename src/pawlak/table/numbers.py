@@ -1,11 +1,103 @@
-"""Numbers as people type them."""
+"""Numbers as people type them: with either decimal mark, thousands marks, currency or percent."""
 
 import re
+from collections.abc import Callable, Iterable
+from typing import Any
 
-MISSING_NUMBERS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "nil", "-", "--", "."})
-_NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)[\d.,' \u00a0\u202f]+([eE][-+]?\d+)?%?")
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pawlak.errors import PawlakError
+
+# What stands for "no value" among numbers. Among words, "NA" and "none" are words.
+MISSING_NUMBERS = frozenset(
+    {"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nil", "missing", "\\n"}
+    | {"-", "--", "\u2013", "\u2014", ".", "..", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
+)
+UNIT = "[$€£¥₹%]"
+GAP = "[ '\u00a0\u2019\u202f]"
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    marks = (f"[{thousands}]", GAP)
+    grouped = "|".join(f"[1-9][0-9]{{0,2}}({m}[0-9]{{2}})*({m}[0-9]{{3}})+" for m in marks)
+    digits = f"(([0-9]+|{grouped})([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][-+]?[0-9]+)?"
+    plain = f"({UNIT}{GAP}?)?[-+−]?{UNIT}?({digits}|(?i:inf|infinity))({GAP}?{UNIT})?"
+    return rf"^({plain}|\({plain}\))$"
+
+
+PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_MATCHERS = {mark: re.compile(pattern).match for mark, pattern in PATTERNS.items()}
+
+
+def marks_of(text: str) -> set[str]:
+    """The decimal marks under which a cell reads as a number."""
+    return {mark for mark, match in _MATCHERS.items() if match(text.strip())}
 
 
 def is_number(text: str) -> bool:
     """Whether a cell reads as a number under either decimal mark."""
-    return bool(_NUMBER.fullmatch(text.strip()))
+    return bool(marks_of(text))
+
+
+def evident_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark, if some of these cells read only with it and none only with the other."""
+    evident = {marks.pop() for marks in map(marks_of, texts) if len(marks) == 1}
+    return evident.pop() if len(evident) == 1 else None
+
+
+def plain_numbers(texts: Any, head: list[str]) -> Any:
+    """Cells that need no cleaning, as numbers; else None. `head` is a few of them."""
+    if evident_mark(head) == ".":
+        numbers = _cast(texts, pa.float64())
+        # Past 2**53, different whole numbers may have become one float.
+        return None if numbers is None or pc.max(pc.abs(numbers)).as_py() >= 2**53 else numbers
+    if all(text.lstrip("-").isdecimal() for text in head) and not _is_padded(texts):
+        return _cast(texts, pa.int64())
+    return None
+
+
+def typed_numbers(texts: Any, settle: Callable[[str], str]) -> tuple[Any, str | None] | None:
+    """Trimmed cells as numbers with the decimal mark they show, or None if one is no number.
+
+    `settle` picks the mark where all the cells read either way, as "1,234" does.
+    """
+    valid = {mark: pc.match_substring_regex(texts, pattern) for mark, pattern in PATTERNS.items()}
+    marks = [mark for mark in valid if pc.all(valid[mark]).as_py()]
+    if not marks and pc.all(pc.or_(*valid.values())).as_py():
+        one, other = (texts.filter(pc.invert(each))[0].as_py() for each in valid.values())
+        raise PawlakError(f"it has both {one!r} and {other!r}. Use one decimal mark throughout.")
+    if not marks or _is_code(texts):
+        return None
+    marked = texts.filter(pc.match_substring_regex(texts, "[.,]"))
+    mark = None if not len(marked) else settle(marked[0].as_py()) if marks[1:] else marks[0]
+    return to_numbers(texts, mark or "."), mark
+
+
+def to_numbers(texts: Any, mark: str) -> Any:
+    """Trimmed cells as numbers under a decimal mark. A cell that is no number becomes null."""
+    bare = pc.if_else(pc.match_substring_regex(texts, PATTERNS[mark]), texts, None)
+    bare = pc.replace_substring_regex(bare, "^[(]|−", "-")
+    bare = pc.replace_substring_regex(bare, f"{UNIT}|{GAP}|[+){'.' if mark == ',' else ','}]", "")
+    bare = pc.replace_substring(pc.replace_substring(bare, ",", "."), "--", "-")
+    whole = _cast(bare, pa.int64())
+    return bare.cast(pa.float64()) if whole is None else whole
+
+
+def _is_code(texts: Any) -> bool:
+    """Zero-padded, too long for a number to hold, or in several currencies."""
+    units = pc.unique(pc.extract_regex(texts, f"(?P<unit>{UNIT})").drop_null().flatten()[0])
+    too_long = pc.match_substring_regex(texts, "^[-+]?[0-9]{16,}$")
+    return len(units) > 1 or _is_padded(texts, "[0-9]") or pc.any(too_long).as_py()
+
+
+def _is_padded(texts: Any, follower: str = ".") -> bool:
+    leading_zero = texts.filter(pc.starts_with(texts, "0"))
+    return bool(pc.any(pc.match_substring_regex(leading_zero, f"^0{follower}[^.,]*$")).as_py())
+
+
+def _cast(texts: Any, to: Any) -> Any:
+    try:
+        return texts.cast(to)
+    except pa.ArrowInvalid:
+        return None

@@ -3,8 +3,8 @@
 import difflib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -81,10 +81,23 @@ class Source:
         numbers = self.row_numbers
         return numbers + position if isinstance(numbers, int) else int(numbers[position])
 
+    def take(self, positions: NDArray[np.integer[Any]]) -> "Source":
+        """Some of the rows, which keep their numbers."""
+        numbers = self.row_numbers
+        kept = positions + numbers if isinstance(numbers, int) else numbers[positions]
+        fetch = partial(_fetch_some, self.fetch, positions)
+        return replace(self, n_rows=len(positions), fetch=fetch, row_numbers=kept)
+
     def cells(self, name: Name, positions: Sequence[int]) -> list[Any]:
         """Some of a column's original values."""
         cells = self.fetch(self.position(name)).take(np.asarray(positions, np.int64))
         return python_values(cells)
+
+
+def _fetch_some(
+    fetch: Callable[[int], Cells], rows: NDArray[np.integer[Any]], column: int
+) -> Cells:
+    return fetch(column).take(rows)
 
 
 def python_values(cells: Cells | pa.Array) -> list[Any]:

@@ -1,7 +1,7 @@
 """Cells to codes: one code for each distinct value, and one for all that are missing."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,8 @@ from pawlak.engine.threads import parallel_map
 from pawlak.errors import PawlakError
 from pawlak.table.source import Cells, Source
 
+Outcome = TypeVar("Outcome")
+
 # Short columns are coded together, about this many cells at a time.
 CELLS_PER_BATCH = 1 << 18
 
@@ -25,35 +27,42 @@ class Symbols(NamedTuple):
     values: NDArray[Any] | pa.Array
 
 
-def code_columns(source: Source, positions: Sequence[int]) -> list[Symbols]:
-    """Code these columns of a source, on threads."""
+def map_columns(
+    function: Callable[[int, Any], Outcome],
+    source: Source,
+    positions: Sequence[int],
+    leave_uncoded: Callable[[Cells], bool],
+) -> list[Outcome]:
+    """Call a function, on threads, with each column's position and its `Symbols` or its cells."""
     step = max(1, CELLS_PER_BATCH // source.n_rows)
 
-    def code_batch(first: int) -> list[Symbols]:
+    def coded(position: int, cells: Cells) -> Symbols | Cells:
+        try:
+            return cells if leave_uncoded(cells) else code_cells(cells)
+        except (pa.ArrowNotImplementedError, TypeError) as error:
+            raise PawlakError(
+                f"Column {source.names[position]!r} holds lists or other compound values. "
+                "Give it the role ignore, or turn each cell into text."
+            ) from error
+
+    def map_batch(first: int) -> list[Outcome]:
         batch = positions[first : first + step]
         columns = [source.fetch(position) for position in batch]
         dtypes = {cells.dtype if type(cells) is np.ndarray else None for cells in columns}
         if len(dtypes) == 1 and (dtype := dtypes.pop()) and dtype.kind in "iu":
-            return _code_integers(columns)
-        return [_code_named(source, *each) for each in zip(batch, columns, strict=True)]
+            return list(map(function, batch, _code_integers(columns)))
+        return list(map(function, batch, map(coded, batch, columns)))
 
     firsts = range(0, len(positions), step)
-    batches = parallel_map(code_batch, firsts, cells=len(positions) * source.n_rows // 4)
-    return [symbols for batch in batches for symbols in batch]
-
-
-def _code_named(source: Source, position: int, cells: Cells) -> Symbols:
-    try:
-        return code_cells(cells)
-    except (pa.ArrowNotImplementedError, TypeError) as error:
-        raise PawlakError(
-            f"Column {source.names[position]!r} holds lists or other compound values. "
-            "Drop it, or turn each cell into text."
-        ) from error
+    # Short columns spend their time in Python, where threads only get in each other's way.
+    cells = len(positions) * source.n_rows // 4 if source.n_rows >= 1000 else 0
+    return [outcome for batch in parallel_map(map_batch, firsts, cells=cells) for outcome in batch]
 
 
 def code_cells(cells: Cells) -> Symbols:
     """Code one column."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
+        return _code_by_hashing(pa.chunked_array([cells]))
     if isinstance(cells, np.ndarray):
         return _code_objects(cells) if cells.dtype == object else _code_integers([cells])[0]
     if pa.types.is_dictionary(cells.type):

@@ -87,7 +87,16 @@ def description_record(table: DecisionTable) -> Record:
     """Every column, every decision's approximations, and every group of contradictory rows."""
     found = regions(table)
     return table_record(table) | {
-        "columns": [asdict(column) for column in table.describe()],
+        "columns": [
+            {
+                "name": column.name,
+                "role": column.role,
+                "reason": column.reason,
+                "values": len(column.values),
+                "cuts": [each.high for each in column.values[: len(column.cuts)]],
+            }
+            for column in table.describe()
+        ],
         "decisions": [
             {"value": value, "rows": rows, "lower": lower, "upper": upper}
             for value, (rows, lower, upper) in found.sizes().items()

@@ -11,6 +11,7 @@ from pawlak.reduction.core import Core
 from pawlak.reduction.problem import Witness
 from pawlak.reduction.reduct import Reduct
 from pawlak.reduction.regions import Regions, regions
+from pawlak.table.attribute import Attribute
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 from pawlak.views.layout import BLANK, aside, bar, grid, labelled
@@ -129,7 +130,9 @@ def check_text(check: Check, *, explain: bool) -> Blocks:
         yield BLANK
         yield Text("These rows agree on the whole set, yet must be told apart:")
         others = (name for name in table.conditions if name not in check.attributes)
-        differing = [name for name in others if table.differs(name, *check.conflict)]
+        differing = [
+            name for name in others if len({table.value(name, row) for row in check.conflict}) > 1
+        ]
         yield from _pair(table, check.conflict, differing[:3], check.attributes)
     if explain:
         yield from _witnesses(table, check.witnesses, check.attributes)
@@ -169,10 +172,16 @@ def description_text(table: DecisionTable) -> Blocks:
     yield from heading(table)
     columns = table.describe()
     rows = [
-        (printable(c.name), c.role, f"{c.n_values:,}", ", ".join(shown(v, 16) for v in c.examples))
+        (
+            printable(c.name),
+            c.role,
+            c.reason,
+            f"{len(c.values):,}" if c.values else "",
+            _examples(c),
+        )
         for c in columns[:MOST_LISTED]
     ]
-    yield grid(["column", "role", "values", "examples"], rows, "llrl")
+    yield grid(["column", "role", "why", "values", ""], rows, "lllrl")
     yield from _rest(len(columns), MOST_LISTED, "column")
     found = regions(table)
     if sizes := list(found.sizes().items()):
@@ -185,6 +194,15 @@ def description_text(table: DecisionTable) -> Blocks:
         yield Text("Rows with equal conditions and different decisions:")
         yield from (aside(_row_numbers(table, group.tolist())) for group in groups)
         yield from _rest(found.n_inconsistent_groups, 10, "group")
+
+
+def _examples(attribute: Attribute) -> str:
+    if attribute.cuts:
+        return (
+            f"cuts at {listing([each.high for each in attribute.values[: len(attribute.cuts)]], 6)}"
+        )
+    more = ", ..." if len(attribute.values) > 4 else ""
+    return ", ".join(shown(value, 16) for value in attribute.values[:4]) + more
 
 
 def _rest(total: int, listed: int, noun: str) -> Blocks:

@@ -1,0 +1,135 @@
+"""Text as typed in a file to the values that it means: numbers, times or words."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pawlak.errors import PawlakError
+from pawlak.table.numbers import (
+    MISSING_NUMBERS,
+    evident_mark,
+    is_number,
+    plain_numbers,
+    typed_numbers,
+)
+from pawlak.table.source import Source
+from pawlak.table.spellings import Spellings, settle_spellings
+from pawlak.table.times import read_times
+
+MISSING = ("", "?")
+PADDING = " \t\r\n\u00a0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
+HEAD = 16
+
+
+class Meanings(NamedTuple):
+    """What each text means, null where it is missing, and the convention it was read by."""
+
+    values: Any
+    decimal: str = "."
+    date_format: str | None = None
+
+
+def is_text(arrow_type: Any) -> bool:
+    """Whether an Arrow column holds text, plainly or through a dictionary."""
+    if pa.types.is_dictionary(arrow_type):
+        return is_text(arrow_type.value_type)
+    return arrow_type in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def trimmed(texts: Any) -> Any:
+    """Texts without spaces round them, and null where a cell is missing."""
+    bare = pc.utf8_trim(texts, PADDING)
+    return pc.if_else(pc.is_in(bare, pa.array(MISSING, bare.type)), None, bare)
+
+
+def among_numbers(texts: Any) -> Any:
+    """Trimmed texts with `NA` and the like as null, as they are in a column of numbers or times."""
+    marks = pa.array(sorted(MISSING_NUMBERS), texts.type)
+    return pc.if_else(pc.is_in(pc.ascii_lower(texts), marks), None, texts)
+
+
+def _head(texts: Any) -> list[str]:
+    head: list[str] = texts[: 64 * HEAD].drop_null()[:HEAD].to_pylist()
+    return head or texts.drop_null()[:HEAD].to_pylist()
+
+
+@dataclass(eq=False)
+class Cleaner:
+    """Reads the text columns of one file."""
+
+    source: Source
+    date_format: str | None = None
+    _known: dict[tuple[str, ...], Meanings | None] = field(default_factory=dict)
+
+    def quantities(self, texts: Any) -> Meanings | None:
+        """The numbers or times that the texts mean, or None if they are words."""
+        if len(texts) > HEAD:
+            return self._quantities(texts)
+        # The columns of a wide table mostly share a few short lists of values.
+        if (key := tuple(texts.to_pylist())) not in self._known:
+            self._known[key] = self._quantities(texts)
+        return self._known[key]
+
+    def _quantities(self, texts: Any) -> Meanings | None:
+        if self.source.decimal != "," and (numbers := plain_numbers(texts, _head(texts))):
+            return Meanings(numbers)
+        first = (text.strip(PADDING).lower() for text in _head(texts))
+        if any(
+            text.isalpha() and text not in MISSING_NUMBERS and not is_number(text) for text in first
+        ):
+            return None
+        texts = among_numbers(trimmed(texts))
+        if not (head := _head(texts)):
+            return None
+        if all(map(is_number, head)) and (meanings := self._numbers(texts, head)):
+            return meanings
+        times, date_format = read_times(texts, head, self.date_format)
+        return None if times is None else Meanings(times, date_format=date_format)
+
+    def _numbers(self, texts: Any, head: list[str]) -> Meanings | None:
+        if self.source.decimal != "," and (numbers := plain_numbers(texts, head)):
+            return Meanings(numbers)
+        if not (typed := typed_numbers(texts, self._settle_mark)):
+            return None
+        numbers, mark = typed
+        return Meanings(numbers, mark or ".")
+
+    @cached_property
+    def decimal(self) -> str | None:
+        """The file's decimal mark, as it was given or as its first rows show it."""
+        source = self.source
+        if source.decimal:
+            return source.decimal
+        rows = range(min(source.n_rows, 200))
+        cells = {cell for name in source.names[:200] for cell in source.cells(name, rows)}
+        return evident_mark(cell for cell in cells if isinstance(cell, str))
+
+    def _settle_mark(self, example: str) -> str:
+        if self.decimal:
+            return self.decimal
+        if self.source.separator == "," or (self.source.separator != ";" and "," not in example):
+            return "."
+        raise PawlakError(
+            f"{example!r} could have a decimal mark or a thousands mark. "
+            "Give the decimal mark with decimal (--decimal) '.' or ','."
+        )
+
+
+def words(texts: Any, codes: Any) -> tuple[Any, Spellings | None]:
+    """The word that each distinct text means, given the column's codes for how often it occurs."""
+    bare = trimmed(texts)
+    present = bare.drop_null()
+    simple = pc.all(pc.match_substring_regex(present, "^[ -~]*$")).as_py()
+    padded = pc.any(pc.match_substring_regex(present, "[.,]00?$")).as_py()
+    if simple and not padded and len(pc.unique(pc.ascii_lower(present))) == len(pc.unique(present)):
+        return bare, None
+    coded = pc.dictionary_encode(bare)
+    distinct = coded.dictionary.to_pylist()
+    slots = coded.indices.fill_null(len(distinct)).to_numpy()
+    counts = np.bincount(slots, np.bincount(codes), len(distinct))[: len(distinct)]
+    spellings = settle_spellings(distinct, counts.tolist())
+    return pa.array(spellings.usual, bare.type).take(coded.indices), spellings

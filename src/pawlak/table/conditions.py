@@ -1,0 +1,66 @@
+"""A table's condition attributes and their codes."""
+
+from collections.abc import Sequence
+
+from pawlak import progress
+from pawlak.engine.columns import Column, Columns
+from pawlak.engine.threads import thread_pool
+from pawlak.errors import PawlakError
+from pawlak.table.attribute import Attribute
+from pawlak.table.options import Settings
+from pawlak.table.preparation import Prepared, Preparer, cut_together
+
+
+class Conditions:
+    """The candidate columns that turned out to be conditions, numbered from 0.
+
+    Taken as it is, a column is coded on first use. Otherwise its role depends on its values, and
+    all the columns are prepared together.
+    """
+
+    def __init__(
+        self,
+        preparer: Preparer,
+        candidates: Sequence[int],
+        decision: Column | None,
+        settings: Settings,
+    ) -> None:
+        self._preparer, self._decision = preparer, decision
+        ignored = {p: attribute for p in candidates if (attribute := preparer.ignored(p))}
+        self.prepared = {position: Prepared(attribute) for position, attribute in ignored.items()}
+        self.positions = [position for position in candidates if position not in ignored]
+        if not self.positions:
+            raise PawlakError(
+                f"{preparer.source.title} has no column besides the decision to explain it by. "
+                "Add a condition column."
+            )
+        if not settings.as_is or preparer.given:
+            with thread_pool():
+                self._prepare_all()
+
+    def _prepare_all(self) -> None:
+        progress.report("Looking at the columns")
+        prepared = self._preparer.conditions(self.positions, self._decision)
+        if all(each.attribute.role == "identifier" for each in prepared):
+            prepared = self._preparer.conditions(self.positions, self._decision, keep=True)
+        if self._decision and any(each.numbers is not None for each in prepared):
+            prepared = cut_together(prepared, self._decision)
+        self.prepared.update(zip(self.positions, prepared, strict=True))
+        self.positions = [position for position in self.positions if self.prepared[position].column]
+
+    def _load(self, numbers: Sequence[int]) -> list[Prepared]:
+        positions = [self.positions[number] for number in numbers]
+        if new := [position for position in positions if position not in self.prepared]:
+            self.prepared.update(zip(new, self._preparer.conditions(new, None), strict=True))
+        return [self.prepared[position] for position in positions]
+
+    def _load_columns(self, numbers: list[int]) -> list[Column]:
+        return [each.column for each in self._load(numbers) if each.column]
+
+    def columns(self) -> Columns:
+        """The codes, for the engine."""
+        return Columns(len(self.positions), self._preparer.source.n_rows, self._load_columns)
+
+    def attributes(self, numbers: Sequence[int]) -> list[Attribute]:
+        """What is known of these conditions."""
+        return [each.attribute for each in self._load(numbers)]

@@ -1,0 +1,47 @@
+"""The options that say how to take a table's columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, TypedDict, get_args
+
+from pawlak.choices import Binning, GivenRole, Missing
+from pawlak.errors import PawlakError, require_choice
+
+MOST_BINS = 10_000
+
+
+class TableOptions(TypedDict, total=False):
+    """The keyword options of `DecisionTable` and `read`."""
+
+    as_is: bool
+    roles: Mapping[Any, GivenRole] | None
+    bins: Binning
+    n_bins: int
+    cuts: Mapping[Any, Any] | None
+    missing: Missing
+    date_format: str | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`TableOptions` with their defaults, checked."""
+
+    as_is: bool = False
+    roles: Mapping[Any, GivenRole] | None = None
+    bins: Binning = "auto"
+    n_bins: int = 4
+    cuts: Mapping[Any, Any] | None = None
+    missing: Missing = "value"
+    date_format: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice("bins", self.bins, get_args(Binning))
+        require_choice("missing", self.missing, get_args(Missing))
+        if not isinstance(self.n_bins, Integral) or not 2 <= self.n_bins <= MOST_BINS:
+            raise PawlakError(f"n_bins must be from 2 to {MOST_BINS:,}, not {self.n_bins!r}.")
+        for option, given in (("roles", self.roles), ("cuts", self.cuts)):
+            if given is not None and not isinstance(given, Mapping):
+                raise PawlakError(f"{option} must be a dict with column names as its keys.")
+        for name, role in (self.roles or {}).items():
+            require_choice(f"The role of {name!r}", role, get_args(GivenRole))

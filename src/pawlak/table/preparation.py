@@ -1,0 +1,234 @@
+"""From a source's column to an attribute and its codes: cleaning, role, then bins."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.columns import Column, code_type
+from pawlak.engine.cuts import Numbers, bin_codes, discerning_gaps
+from pawlak.errors import PawlakError
+from pawlak.table.attribute import Attribute, bins_of
+from pawlak.table.binning import Cutter, cuts_in, given_cuts
+from pawlak.table.cleaning import MISSING, Cleaner
+from pawlak.table.options import Settings
+from pawlak.table.roles import Verdict, is_continuous_decision, judge
+from pawlak.table.source import Cells, Name, Source, python_values
+from pawlak.table.spellings import Spellings
+from pawlak.table.symbols import Symbols, map_columns
+from pawlak.table.values import Values, clean, forced_numbers, has_many_values, stray_texts
+
+
+class Prepared(NamedTuple):
+    """An attribute and its codes. It has none if it is set aside, or while `numbers` await cuts."""
+
+    attribute: Attribute
+    column: Column | None = None
+    spellings: Spellings | None = None
+    numbers: Numbers | None = None
+
+
+class Preparer:
+    """Prepares the columns of one source under one set of options."""
+
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self.source, self._settings = source, settings
+        self._cleaner = Cleaner(source, settings.date_format)
+        self._cuts = {source.position(name): cuts for name, cuts in (settings.cuts or {}).items()}
+        self.given = {p: Verdict("continuous", "you gave its cuts") for p in self._cuts}
+        for name, role in (settings.roles or {}).items():
+            if role != "continuous" and source.position(name) in self._cuts:
+                raise PawlakError(f"Column {name!r} has both cuts and the role {role}. Give one.")
+            verdict = Verdict("ignored" if role == "ignore" else role, "you said so")
+            self.given.setdefault(source.position(name), verdict)
+
+    def decisions(self, positions: Sequence[int]) -> list[Prepared]:
+        """Prepare decision columns, which are binned only on request."""
+        cutter = Cutter(self._settings.bins, self._settings.n_bins, None)
+
+        def prepare(position: int, cells: Cells | Symbols) -> Prepared:
+            name, given = self.source.names[position], self.given.get(position)
+            with self._naming(position):
+                values = self._values(position, cells)
+                if given and given.role == "ignored":
+                    raise PawlakError("it is the decision, so it cannot be ignored. Name another.")
+                if given and given.role == "continuous":
+                    return self._binned(position, values, Verdict("decision", "binned"), cutter)
+                nominal = self.source.declared.get(name) == "nominal"
+                if not (given or nominal or self._settings.as_is) and is_continuous_decision(
+                    values
+                ):
+                    raise PawlakError(_continuous_decision(name, self._settings.n_bins))
+                return self._category(
+                    position, values, Verdict("decision", "the column to explain")
+                )
+
+        return map_columns(prepare, self.source, positions, has_many_values)
+
+    def conditions(
+        self, positions: Sequence[int], decision: Column | None, *, keep: bool = False
+    ) -> list[Prepared]:
+        """Prepare condition columns. With `keep`, none is set aside for naming the rows."""
+        settings = self._settings
+        cutter = None
+        if settings.bins != "md" or decision is None:
+            cutter = Cutter(settings.bins, settings.n_bins, decision)
+
+        def prepare(position: int, cells: Cells | Symbols) -> Prepared:
+            with self._naming(position):
+                values = self._values(position, cells)
+                verdict = self._verdict(position, values)
+                if verdict.role == "continuous":
+                    return self._binned(position, values, verdict, cutter)
+                if verdict.role == "identifier" and keep:
+                    verdict = Verdict("category", "no other column is left")
+                if verdict.role == "identifier":
+                    return Prepared(Attribute(self.source.names[position], *verdict, values.kind))
+                return self._category(position, values, verdict)
+
+        return map_columns(prepare, self.source, positions, has_many_values)
+
+    def ignored(self, position: int) -> Attribute | None:
+        """The attribute of a column that the user or the file says to leave out."""
+        name, given = self.source.names[position], self.given.get(position)
+        if given:
+            return Attribute(name, *given) if given.role == "ignored" else None
+        if not self._settings.as_is and self.source.declared.get(name) == "ignored":
+            return Attribute(name, "ignored", "the file says so")
+        return None
+
+    def missing_rows(self, positions: Sequence[int]) -> np.ndarray[Any, np.dtype[np.bool_]]:
+        """Which rows lack a value in one of these columns, or have `?` in a table taken as is."""
+        lacking = np.zeros(self.source.n_rows, np.bool_)
+
+        def mark(position: int, cells: Cells | Symbols) -> None:
+            values = self._values(position, cells)
+            if self._settings.as_is and values.kind == "symbol":
+                column, distinct = values.symbols
+                blank = [code for code, v in enumerate(python_values(distinct)) if v in MISSING]
+                lacking[np.isin(column.codes, blank)] = True
+            lacking[values.is_missing()] = True
+
+        map_columns(mark, self.source, positions, has_many_values)
+        return lacking
+
+    def _values(self, position: int, cells: Cells | Symbols) -> Values:
+        given = self.given.get(position)
+        quantity = given is not None and given.role == "continuous"
+        cleans = quantity or (self.source.raw_text and not self._settings.as_is)
+        return clean(cells, self._cleaner if cleans else None)
+
+    def _verdict(self, position: int, values: Values) -> Verdict:
+        if position in self.given:
+            return self.given[position]
+        if self._settings.as_is:
+            return Verdict("category", "taken as it is")
+        name = self.source.names[position]
+        verdict = judge(name, values, first=position == 0)
+        if verdict.reason != "few values":
+            self._refuse_doubt(name, values)
+        declared = self.source.declared.get(name)
+        if declared == "nominal" and verdict.role == "continuous":
+            return Verdict("category", "the file says so")
+        if declared == "numeric" and verdict.role == "category" and values.kind != "symbol":
+            return Verdict("continuous", "the file says so")
+        return verdict
+
+    def _refuse_doubt(self, name: Name, values: Values) -> None:
+        """A quantity taken for text would be set aside, or become a reduct all by itself."""
+        if values.obstacle:
+            raise values.obstacle
+        if self.source.declared.get(name) != "nominal" and (strays := stray_texts(values)):
+            column, distinct = values.symbols
+            row = int((column.codes == pc.index(distinct, strays[0]).as_py()).argmax())
+            raise PawlakError(
+                f"it holds numbers, but row {self.source.row_number(row)} has {strays[0]!r}. Mend "
+                f"the cell, or give the column a role: --roles {name}=continuous takes such cells "
+                f"as missing, and {name}=category takes every cell as text."
+            )
+
+    def _category(self, position: int, values: Values, verdict: Verdict) -> Prepared:
+        column, distinct = values.symbols
+        listed, spellings = python_values(distinct), {}
+        if values.typed:
+            texts, codes = values.typed
+            pairs = zip(texts.to_pylist(), codes.tolist(), strict=True)
+            spellings = {t: code for t, code in pairs if t is not None and t != str(listed[code])}
+        attribute = Attribute(
+            self.source.names[position],
+            *verdict,
+            values.kind,
+            listed,
+            cleaned=values.typed is not None,
+            spellings=spellings,
+            decimal=values.decimal,
+            date_format=values.date_format,
+        )
+        return Prepared(attribute, column, values.spellings)
+
+    def _binned(
+        self, position: int, values: Values, verdict: Verdict, cutter: Cutter | None
+    ) -> Prepared:
+        if values.obstacle:
+            raise values.obstacle
+        if values.kind == "symbol":
+            any_value = not values.is_missing().all()
+            values = forced_numbers(values, self.source.decimal)
+            if any_value and values.is_missing().all():
+                raise PawlakError("it holds no numbers or dates to bin. Make it a category.")
+        attribute = Attribute(
+            self.source.names[position],
+            *verdict,
+            values.kind,
+            cleaned=self.source.raw_text,
+            decimal=values.decimal,
+            date_format=values.date_format,
+        )
+        if position in self._cuts:
+            cuts = given_cuts(
+                self._cuts[position], values.kind, Cleaner(replace(self.source, decimal="."))
+            )
+        elif cutter:
+            cuts = cuts_in(cutter.gaps(values.numbers), values.kind)
+        else:
+            return Prepared(attribute, numbers=values.numbers)
+        return _cut(attribute, values.numbers, cuts)
+
+    @contextmanager
+    def _naming(self, position: int) -> Iterator[None]:
+        try:
+            yield
+        except PawlakError as error:
+            raise PawlakError(f"Column {self.source.names[position]!r}: {error}") from error
+
+
+def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Prepared:
+    codes = bin_codes(numbers, cuts)
+    values = [*bins_of(cuts, attribute.kind), *([None] if codes.max() > len(cuts) else [])]
+    column = Column(codes.astype(code_type(len(values)), copy=False), len(values))
+    return Prepared(replace(attribute, values=values, cuts=cuts), column)
+
+
+def cut_together(prepared: list[Prepared], decision: Column) -> list[Prepared]:
+    """Cut the waiting columns by the MD heuristic, for what the other columns leave undecided."""
+    waiting = {place: p.numbers for place, p in enumerate(prepared) if p.numbers is not None}
+    cascade = Cascade.start(decision.codes).refine(p.column for p in prepared if p.column)
+    done = list(prepared)
+    gaps = discerning_gaps(list(waiting.values()), cascade)
+    for (place, numbers), found in zip(waiting.items(), gaps, strict=True):
+        attribute = prepared[place].attribute
+        done[place] = _cut(attribute, numbers, cuts_in(found, attribute.kind))
+    return done
+
+
+def _continuous_decision(name: Name, n_bins: int) -> str:
+    return (
+        "the decision is continuous, so nearly every row would be a class of its own. Bin it at "
+        f"your own cuts (cuts={{{name!r}: [10, 20]}} or --cuts {name}=10,20) or into {n_bins} "
+        f"equal groups (roles={{{name!r}: 'continuous'}} or --roles {name}=continuous), or name "
+        "another decision."
+    )

@@ -1,0 +1,100 @@
+"""New data in a known attribute's codes, by the cleaning and the bins that it was made with."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pawlak.engine.cuts import bin_codes
+from pawlak.errors import PawlakError
+from pawlak.table.attribute import Attribute
+from pawlak.table.cleaning import MISSING, PADDING, Cleaner
+from pawlak.table.numbers import MISSING_NUMBERS
+from pawlak.table.source import Source, python_values
+from pawlak.table.spellings import case_matters, plain
+from pawlak.table.symbols import code_cells
+from pawlak.table.values import Values, clean, forced_numbers, has_many_values
+
+UNSEEN = -1
+
+
+def recode(attribute: Attribute, source: Source) -> NDArray[np.int32]:
+    """Each row's code. It is UNSEEN for a value, missing included, that the attribute never had."""
+    cells = source.fetch(source.position(attribute.name))
+    missing = next((code for code, v in enumerate(attribute.values) if v is None), UNSEEN)
+    if attribute.role == "continuous":
+        values = _quantities(
+            attribute, source, cells if has_many_values(cells) else code_cells(cells)
+        )
+        lookup = np.array([*range(len(attribute.cuts) + 1), missing], np.int32)
+        return lookup.take(bin_codes(values.numbers, attribute.cuts))
+    column, distinct = symbols = code_cells(cells)
+    listed = python_values(distinct)
+    known = {value: code for code, value in enumerate(attribute.values)} | dict(attribute.spellings)
+    codes = np.array([known.get(value, UNSEEN) for value in listed], np.int32)
+    if (codes == UNSEEN).any():
+        each_once = symbols._replace(
+            column=column._replace(codes=np.arange(column.size, dtype=np.uint32))
+        )
+        leniently = _match_words if attribute.kind == "symbol" else _match_quantities
+        guesses = leniently(attribute, source, each_once, missing)
+        codes = np.where(codes == UNSEEN, np.array(guesses, np.int32), codes)
+    return codes.take(column.codes)
+
+
+def _quantities(attribute: Attribute, source: Source, cells: Any) -> Values:
+    """Text that is no number counts as missing, so one bad cell does not stop a batch."""
+    decimal = source.decimal or attribute.decimal
+    values = clean(cells, Cleaner(replace(source, decimal=decimal), attribute.date_format))
+    if values.kind == "symbol":
+        all_missing = values.is_missing().all()
+        if values.obstacle or (attribute.kind != "number" and not all_missing):
+            reason = values.obstacle or f"not every cell is a {attribute.kind}. Mend the others."
+            raise PawlakError(f"Column {attribute.name!r}: {reason}")
+        return forced_numbers(values, None if source.decimal is None else decimal)
+    if (
+        values.kind.removesuffix("time") != attribute.kind.removesuffix("time")
+        and not values.is_missing().all()
+    ):
+        raise PawlakError(
+            f"Column {attribute.name!r} holds {values.kind}s, but the model was made from "
+            f"{attribute.kind}s. Give it the same kind of values."
+        )
+    return values
+
+
+def _match_quantities(
+    attribute: Attribute, source: Source, distinct: Any, missing: int
+) -> list[int]:
+    present = {code: value for code, value in enumerate(attribute.values) if value is not None}
+    known = Values(cells=pa.array(list(present.values()))).numbers.tolist() if present else []
+    # Past 2**53 a float no longer says which whole number it was.
+    limit = 2**53 if attribute.kind == "number" else np.inf
+    code_at = {n: code for n, code in zip(known, present, strict=True) if abs(n) < limit}
+    numbers = _quantities(attribute, source, distinct).numbers.tolist()
+    texts = (str(value).strip(PADDING).lower() for value in python_values(distinct.values))
+    return [
+        missing if text in MISSING_NUMBERS else code_at.get(number, UNSEEN)
+        for text, number in zip(texts, numbers, strict=True)
+    ]
+
+
+def _match_words(attribute: Attribute, source: Source, distinct: Any, missing: int) -> list[int]:
+    """A frame may hold as numbers or booleans what a file had as text, and the other way round."""
+    from_file = attribute.cleaned or (source.raw_text and attribute.reason != "taken as it is")
+
+    def key(value: Any) -> str | None:
+        if not from_file:
+            return str(value)
+        text = plain(str(value).strip(PADDING))
+        return (
+            None if text in MISSING else text if case_matters(text.casefold()) else text.casefold()
+        )
+
+    code_of: dict[str | None, int] = {None: missing}
+    spellings = [*attribute.spellings.items(), *((v, c) for c, v in enumerate(attribute.values))]
+    code_of |= {key(value): code for value, code in spellings if value is not None}
+    listed = python_values(distinct.values)
+    return [UNSEEN if value is None else code_of.get(key(value), UNSEEN) for value in listed]

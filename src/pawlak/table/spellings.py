@@ -1,0 +1,57 @@
+"""Which spellings in a column are one value: `Yes` and `YES` are, `AA` and `Aa` are not."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+SHORT_WORDS = {"no", "ok", "on", "up", "si", "sí", "ja", "da"}
+INITIALS = [{"y", "n"}, {"t", "f"}, {"m", "f"}]
+LONGEST_CODE = 6
+_WIDE = re.compile("[\u3000\uff00-\uffef]+")
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)[.,]0{1,2}$")
+
+
+class Spellings(NamedTuple):
+    """The usual spelling of each text, and the groups that were merged or kept apart."""
+
+    usual: list[str]
+    merged: list[list[str]]
+    apart: list[list[str]]
+
+
+def plain(text: str) -> str:
+    """A text in ordinary width, and with "1.0" as "1"."""
+    narrow = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    return _WHOLE_NUMBER.sub(r"\1", unicodedata.normalize("NFC", narrow))
+
+
+def settle_spellings(texts: Sequence[str], counts: Sequence[int]) -> Spellings:
+    """Group a column's distinct texts. Each group is known by its most frequent spelling."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for _, text in sorted(zip((-count for count in counts), texts, strict=True)):
+        groups[plain(text).casefold()].append(text)
+    initials = any(set(groups) <= each for each in INITIALS)
+    usual: dict[str, str] = {}
+    merged, apart = [], []
+    for folded, group in groups.items():
+        codes = len(group) > 1 and not initials and case_matters(folded)
+        parts: dict[str, list[str]] = defaultdict(list)
+        for text in group:
+            parts[plain(text) if codes else folded].append(text)
+        usual |= {text: part[0] for part in parts.values() for text in part}
+        merged += [part for part in parts.values() if len(part) > 1]
+        if len(parts) > 1:
+            apart.append([part[0] for part in parts.values()])
+    return Spellings([usual[text] for text in texts], merged, apart)
+
+
+def case_matters(folded: str) -> bool:
+    """Whether a text is a short code rather than a word."""
+    if folded in SHORT_WORDS or len(folded) > LONGEST_CODE:
+        return False
+    letters = [character for character in folded if character.isalpha()]
+    # Genotypes and grades repeat their letters: AaBb, AAA.
+    paired = letters[::2] == letters[1::2]
+    return len(letters) < 3 or len(set(letters)) == 1 or paired

@@ -1,0 +1,98 @@
+"""Dates and times: reading them from text, and their place on a number line."""
+
+import datetime as dt
+import re
+from typing import Any, Literal, TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pawlak.errors import PawlakError
+
+# On the line, each is a count of microseconds: from 1970 in UTC, from midnight, or from zero.
+TimeKind: TypeAlias = Literal["date", "datetime", "time", "duration"]
+
+EPOCH = dt.datetime(1970, 1, 1)
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
+ROUND_STEPS = (DAY, 3600 * SECOND, 60 * SECOND, SECOND, 1000, 1)
+
+_LOOKS_LIKE_TIME = re.compile(
+    r"\d+[-/.: 年]\w+[-/.: 月]|\d\d?:\d\d|[A-Za-z]{3,9} \d\d?,? \d|\d{4}-\d\d$"
+)
+_CLOCKS = ["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p"]
+_DAYS = ["%d.%m.%Y", "%d.%m.%y", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%Y-%m", "%Y年%m月%d日"]
+_DAYS += [
+    f"{a}{s}{b}{s}{y}" for s in "/-" for a, b in (("%d", "%m"), ("%m", "%d")) for y in ("%Y", "%y")
+]
+_DAYS += [
+    day.replace("%b", month)
+    for day in ("%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y")
+    for month in ("%b", "%B")
+]
+FORMATS = [*_DAYS, *(f"{day} {clock}" for day in _DAYS for clock in _CLOCKS), *_CLOCKS]
+
+
+def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[Any, str | None]:
+    """Trimmed cells as dates or times, and their format if it is not ISO; else None twice."""
+    if date_format and (times := _parse(texts, date_format, head)) is not None:
+        return times, date_format
+    if not all(map(_LOOKS_LIKE_TIME.match, head)):
+        return None, None
+    for iso in (pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.timestamp("ns")):
+        try:
+            return texts.cast(iso), None
+        except pa.ArrowInvalid:
+            continue
+    readings = {f: times for f in FORMATS if (times := _parse(texts, f, head)) is not None}
+    if not readings:
+        return None, None
+    (chosen, times), *others = readings.items()
+    for other, reading in others:
+        if not reading.equals(times):
+            example = texts.filter(pc.not_equal(reading, times))[0].as_py()
+            raise PawlakError(
+                f"{example!r} could have the day or the month first. "
+                f"Say which with date_format (--date-format) '{chosen}' or '{other}'."
+            )
+    return times, chosen
+
+
+def _parse(texts: Any, pattern: str, head: list[str]) -> Any:
+    try:
+        # Python is the stricter of the two: Arrow would read "20" as a four-digit year.
+        for text in head[:4]:
+            dt.datetime.strptime(text, pattern)
+        times = pc.strptime(texts, pattern, "us")
+    except (ValueError, re.error):
+        return None
+    if not re.search("%[HI]", pattern):
+        return times.cast(pa.date32())
+    return times if re.search("%[Yy]", pattern) else times.cast(pa.time64("us"))
+
+
+def time_kind(arrow_type: Any) -> TimeKind | None:
+    """Which kind of time an Arrow type holds, if any."""
+    if pa.types.is_date(arrow_type):
+        return "date"
+    if pa.types.is_timestamp(arrow_type):
+        return "datetime"
+    if pa.types.is_time(arrow_type):
+        return "time"
+    return "duration" if pa.types.is_duration(arrow_type) else None
+
+
+def microseconds(times: Any) -> Any:
+    """Times as places on the number line."""
+    units = {"time": pa.time64("us"), "duration": pa.duration("us")}
+    unit = units.get(time_kind(times.type) or "", pa.timestamp("us"))
+    return times.cast(unit, safe=False).cast(pa.int64())
+
+
+def time_at(place: float, kind: TimeKind) -> dt.date | dt.time | dt.timedelta:
+    """The time at a place on the number line."""
+    elapsed = dt.timedelta(microseconds=int(place))
+    if kind == "duration":
+        return elapsed
+    moment = EPOCH + elapsed
+    return moment.date() if kind == "date" else moment.time() if kind == "time" else moment

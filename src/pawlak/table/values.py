@@ -1,0 +1,160 @@
+"""One column's values after cleaning, before its role is known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pawlak.engine.cuts import Numbers
+from pawlak.errors import PawlakError
+from pawlak.table.cleaning import Cleaner, Meanings, among_numbers, is_text, trimmed, words
+from pawlak.table.numbers import PATTERNS, evident_mark, to_numbers
+from pawlak.table.source import Cells, python_values
+from pawlak.table.spellings import Spellings
+from pawlak.table.symbols import Symbols, code_cells, merge
+from pawlak.table.times import TimeKind, microseconds, time_kind
+
+# "symbol" is whatever has no order: words, booleans, and any cell of a table taken as it is.
+Kind: TypeAlias = Literal["symbol", "number"] | TimeKind
+
+MOST_CODES = 20
+MOST_STRAY_TEXTS = 5
+
+
+@dataclass(eq=False)
+class Values:
+    """Clean values: coded already, or still a cell a row where they are nearly all different."""
+
+    coded: Symbols | None = None
+    cells: Any = None
+    decimal: str = "."
+    date_format: str | None = None
+    spellings: Spellings | None = None
+    # For text that was cleaned, the distinct texts as typed and the code that each one got.
+    typed: tuple[Any, Any] | None = field(default=None, repr=False)
+    # Why the texts could not be read as quantities, where they nearly could.
+    obstacle: PawlakError | None = None
+
+    @cached_property
+    def symbols(self) -> Symbols:
+        """A code for each distinct value."""
+        return self.coded or code_cells(self.cells)
+
+    @cached_property
+    def kind(self) -> Kind:
+        """What sort of values these are."""
+        values = self.coded.values if self.coded else self.cells
+        if isinstance(values, np.ndarray):
+            return "number" if values.dtype.kind in "iuf" else "symbol"
+        is_number = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+        if any(test(values.type) for test in is_number):
+            return "number"
+        return time_kind(values.type) or "symbol"
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        """Each row's place on the number line, and NaN where it is missing."""
+        if self.coded:
+            return on_number_line(self.coded.values).take(self.coded.column.codes)
+        return on_number_line(self.cells)
+
+    @cached_property
+    def missing_code(self) -> int | None:
+        """The code of the missing value, if there is one."""
+        values = self.symbols.values
+        if isinstance(values, np.ndarray):
+            listed = values.tolist() if values.dtype == object else []
+            return listed.index(None) if None in listed else None
+        return pc.index(values.is_null(), True).as_py() if values.null_count else None
+
+    def is_missing(self) -> np.ndarray[Any, np.dtype[np.bool_]]:
+        """A flag for each row."""
+        if not self.coded and self.kind != "symbol":
+            return np.isnan(self.numbers)
+        return np.equal(
+            self.symbols.column.codes, -1 if self.missing_code is None else self.missing_code
+        )
+
+
+def on_number_line(values: Any) -> Numbers:
+    """Numbers or times as floats, with NaN for null."""
+    if not isinstance(values, np.ndarray):
+        values = microseconds(values) if time_kind(values.type) else values
+        values = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    return np.asarray(values, np.float64)
+
+
+def has_many_values(cells: Cells) -> bool:
+    """Whether a column's first cells already show that coding it would be slow and idle."""
+    if isinstance(cells, np.ndarray) or len(cells) < 4096:
+        return False
+    kinds = (
+        pa.types.is_floating,
+        pa.types.is_timestamp,
+        pa.types.is_string,
+        pa.types.is_large_string,
+    )
+    return any(test(cells.type) for test in kinds) and len(pc.unique(cells[:1024])) > 256
+
+
+def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
+    """A column's values. Text is read by the cleaner, if there is one; all else stays as it is."""
+    if not isinstance(cells, Symbols):
+        if isinstance(cells, np.ndarray) or not is_text(cells.type):
+            return Values(cells=cells)
+        if cleaner and (meanings := _attempt(cleaner, cells)[0]):
+            return Values(None, *meanings)
+        cells = code_cells(cells)
+    texts = cells.values
+    if not cleaner or isinstance(texts, np.ndarray) or not is_text(texts.type):
+        return Values(cells)
+    meanings, obstacle = _attempt(cleaner, texts)
+    spellings = None
+    if meanings:
+        meanings = meanings._replace(values=_whole_if_possible(meanings.values))
+    else:
+        bare, spellings = words(texts, cells.column.codes)
+        meanings = Meanings(bare)
+    recoded = code_cells(pa.chunked_array([meanings.values]))
+    typed = (texts, recoded.column.codes)
+    return Values(merge(cells, recoded), None, *meanings[1:], spellings, typed, obstacle)
+
+
+def _attempt(cleaner: Cleaner, texts: Any) -> tuple[Meanings | None, PawlakError | None]:
+    """Doubt about how to read a column matters only if its values' order does."""
+    try:
+        return cleaner.quantities(texts), None
+    except PawlakError as error:
+        return None, error
+
+
+def _whole_if_possible(values: Any) -> Any:
+    try:
+        return values.cast(pa.int64()) if pa.types.is_floating(values.type) else values
+    except pa.ArrowInvalid:
+        return values
+
+
+def stray_texts(values: Values) -> list[str]:
+    """The few texts that keep a column of many different numbers from being numbers."""
+    texts = values.symbols.values
+    if values.typed is None or values.kind != "symbol" or len(texts) <= MOST_CODES:
+        return []
+    texts = among_numbers(texts).drop_null()
+    numeric = pc.match_substring_regex(texts, "|".join(PATTERNS.values()))
+    strays: list[str] = texts.filter(pc.invert(numeric))[: MOST_STRAY_TEXTS + 1].to_pylist()
+    return strays if len(strays) <= min(MOST_STRAY_TEXTS, len(texts) // 10) else []
+
+
+def forced_numbers(values: Values, decimal: str | None) -> Values:
+    """A column of symbols read as numbers, with whatever is no number as missing."""
+    column, distinct = values.symbols
+    listed: Sequence[Any] = python_values(distinct)
+    texts = trimmed(pa.array([None if each is None else str(each) for each in listed], pa.string()))
+    mark = decimal or evident_mark(texts.drop_null()[:1000].to_pylist()) or "."
+    numbers = on_number_line(to_numbers(texts, mark))
+    return Values(cells=numbers.take(column.codes), decimal=mark)
