@@ -1,0 +1,5 @@
+"""The commands `reducts` and `rank`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []
