@@ -1,8 +1,17 @@
+from zipfile import ZipFile
+
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import pawlak
 from pawlak.formats.output import replacing
+from pawlak.formats.reading import read_source
+from pawlak.formats.writing import WRITERS, write_columns, write_table
+from tests.formats.cells import columns_of
 
 TEXT = 'code,same,"a, b",d\n007,x,"say ""hi""",p\n007,x,1.50,q\n7b,x,1.50,p\n'
 
@@ -44,3 +53,78 @@ def test_a_failed_write_changes_nothing(saved, tmp_path):
     with pytest.raises(pawlak.PawlakError, match="No space left"):
         write()
     assert (path.read_text(), list(tmp_path.iterdir())) == ("before", [path])
+
+
+TYPED = "n,x,code,twins,long,d\n1,0.5,007,1,0.12345678901234567891,0\n?,2,8,1.0,1,1\n"
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.xlsx"])
+def test_text_becomes_numbers_where_nothing_is_lost(saved, tmp_path, name):
+    source = read_source(saved(TYPED))
+    write_columns(source, source.names, tmp_path / name)
+    assert columns_of(read_source(tmp_path / name)) == {
+        "n": [1, None],
+        "x": [0.5, 2.0],
+        "code": ["007", "8"],
+        "twins": ["1", "1.0"],
+        "long": ["0.12345678901234567891", "1"],
+        "d": [0, 1],
+    }
+
+
+@pytest.mark.parametrize(
+    ("row", "stored"), [("1,5;1.250", [1.5, 1250]), ("5%;1.250", ["5%", "1.250"])]
+)
+def test_a_mark_is_read_only_if_the_file_settles_it(saved, tmp_path, row, stored):
+    source = read_source(saved(f"a;b\n{row}\n"))
+    write_columns(source, source.names, tmp_path / "out.parquet")
+    assert [column[0].as_py() for column in pq.read_table(tmp_path / "out.parquet")] == stored
+
+
+def test_arff_has_its_decision_last_and_nominal(saved, tmp_path):
+    source = read_source(saved("d,wind speed,sky\n0,1.5,very dull\n1,?,\n"))
+    write_columns(source, source.names, tmp_path / "out.arff", ["d"])
+    assert (tmp_path / "out.arff").read_text() == (
+        "@relation out\n\n@attribute 'wind speed' numeric\n@attribute sky {'very dull'}\n"
+        "@attribute d {0,1}\n\n@data\n1.5,'very dull',0\n?,?,1\n"
+    )
+
+
+TEXTS = st.text("a ,'\"\\%{}?\n\té@", min_size=1, max_size=5).filter(lambda t: t.strip(" \n\t?"))
+
+
+@given(
+    st.dictionaries(TEXTS, st.tuples(TEXTS, st.none() | TEXTS).map(list), min_size=1, max_size=3)
+)
+def test_any_text_survives_arff(tmp_path_factory, cells):
+    write_table(cells, path := tmp_path_factory.getbasetemp() / "any.arff")
+    assert columns_of(read_source(path)) == cells
+
+
+def test_text_in_a_workbook_stays_text(tmp_path):
+    cells = {"=A1": ["=1+1", "{=A1}", "<r><t>x</t></r>", "mailto:a"], "d": [10**17 + 1, 2, 3, 4]}
+    write_table(cells, path := tmp_path / "out.xlsx")
+    assert columns_of(read_source(path)) == cells | {"d": [str(n) for n in cells["d"]]}
+    with ZipFile(path) as book:
+        assert b"<f>" not in book.read("xl/worksheets/sheet1.xml")
+
+
+@pytest.mark.parametrize(
+    ("cells", "limit"),
+    [
+        ({"a": np.zeros(1 << 20)}, "1,048,575 rows"),
+        ({n: [0] for n in range(16_385)}, "16,384 columns"),
+        ({"a": ["x" * 40_000]}, "32,767 characters"),
+    ],
+)
+def test_what_a_sheet_cannot_hold_is_refused(tmp_path, cells, limit):
+    with pytest.raises(pawlak.PawlakError, match=limit):
+        write_table(cells, tmp_path / "out.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("ending", WRITERS)
+def test_a_stream_of_batches(tmp_path, ending):
+    table = pa.table({"sky": ["dull", "clear", "a, b"], "sail": ["no", "yes", "not yet"]})
+    write_table(table.to_reader(2), path := tmp_path / f"out{ending}")
+    assert columns_of(read_source(path)) == table.to_pydict()

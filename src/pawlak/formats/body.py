@@ -66,7 +66,7 @@ def find_body(
         for place, name in enumerate(heading.names)
         if name or is_data[_where(columns[place], _is_blank)].sum() < n_rows
     }
-    if places and n_rows:
+    if places and n_rows and not heading.is_declared:
         is_data[[n - first for n in hints.keep_rows if n >= first]] = False
         kept = [columns[place] for place in places]
         _refuse_odd_rows(kept, list(places.values()), is_data, first, title)

@@ -1,12 +1,17 @@
 """A file's bytes and text, wherever they come from and however they are packed."""
 
 import io
+import lzma
 import re
 import sys
-from collections.abc import Generator
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from json import JSONDecodeError
 from pathlib import Path
 from typing import IO, Self
+from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 
@@ -26,6 +31,24 @@ ENCODINGS = (
     *(f"cp{page}" for page in range(1250, 1258)),
 )
 SAMPLE_BYTES = 200_000
+# Zip archives with a password or a rare method raise RuntimeError.
+DAMAGE = (
+    *(OSError, EOFError, UnicodeError, RuntimeError, JSONDecodeError),
+    *(pa.ArrowException, BadZipFile, lzma.LZMAError, zlib.error),
+)
+
+
+@contextmanager
+def reporting_damage(title: str) -> Iterator[None]:
+    """Turn what the libraries raise on a broken or locked file into one message."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except DAMAGE as error:
+        raise PawlakError(
+            f"Cannot read {title}: {error}. Check that it is a whole table."
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -47,7 +70,7 @@ class Content:
             raise PawlakError(f"There is no file {path}. Check the name and the folder.")
         if path.is_char_device():
             raise PawlakError(f"{path} is a device. Name a file, or pipe a table in.")
-        return cls(path, None if path.is_file() else path.read_bytes())
+        return cls(path, None if path.is_file() or path.is_dir() else path.read_bytes())
 
     @property
     def title(self) -> str:
@@ -62,28 +85,31 @@ class Content:
             else pa.BufferReader(self.piped)
         )
 
+    def magic(self) -> bytes:
+        """The first stored bytes, by which binary formats are known."""
+        with self.packed() as stream:
+            return bytes(stream.read(8))
+
+    def members(self) -> list[str]:
+        """The files in a zip archive, hidden ones aside. Any other file has none."""
+        if not self.magic().startswith(ZIP):
+            return []
+        with self.packed() as stream, ZipFile(stream) as archive:
+            return [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
+
     def open(self) -> pa.NativeFile | IO[bytes]:
         """The bytes, unpacked."""
-        stream = self.packed()
-        magic = stream.read_at(min(8, stream.size()), 0)
-        stream.seek(0)
+        stream, magic = self.packed(), self.magic()
         for pattern, codec in CODECS.items():
             if re.match(pattern, magic):
                 return pa.CompressedInputStream(stream, codec)
         if magic.startswith(XZ):
-            import lzma
-
             return lzma.open(stream)
-        return self._only_member(stream) if magic.startswith(ZIP) else stream
-
-    def _only_member(self, stream: pa.NativeFile) -> IO[bytes]:
-        from zipfile import ZipFile
-
-        archive = ZipFile(stream)
-        names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
-        if len(names) != 1:
+        if not magic.startswith(ZIP):
+            return stream
+        if len(names := self.members()) != 1:
             raise PawlakError(f"{self.title} holds {len(names)} files. Unpack it and name one.")
-        return archive.open(names[0])
+        return ZipFile(stream).open(names[0])
 
     def lines(self) -> Generator[str, None, None]:
         """The text, a line at a time, with its line ends."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from pyarrow import csv
 
 from pawlak import progress
 from pawlak.errors import PawlakError
-from pawlak.formats.body import distinct_texts, find_body, take_texts
+from pawlak.formats.body import Positions, distinct_texts, find_body, take_texts
 from pawlak.formats.content import Content
 from pawlak.formats.dialect import Dialect, UnclosedQuoteError, find_dialect
 from pawlak.formats.heading import HEAD_ROWS, SPACES, Heading, find_heading, ragged
@@ -63,10 +64,13 @@ class Layout:
 
 def read_delimited(content: Content, hints: Hints) -> Source:
     """A text file's columns, every cell as it was typed."""
-    layout = find_layout(content, hints)
+    return read_with_layout(content, find_layout(content, hints), hints)
+
+
+def read_with_layout(content: Content, layout: Layout, hints: Hints) -> Source:
+    """The columns of a file whose layout is settled."""
     columns = parse(content, layout, hints)
     body = find_body(columns, layout.heading, hints, content.title)
-    kept = [columns[place] for place in body.places]
     separator, notes = layout.dialect.separator, body.notes
     if separator not in (",", "\t", hints.separator):
         named = "blanks" if separator == BLANKS else repr(separator)
@@ -74,7 +78,7 @@ def read_delimited(content: Content, hints: Hints) -> Source:
     return Source(
         tuple(body.places.values()),
         body.n_rows,
-        lambda place: kept[place] if body.rows is None else take_texts(kept[place], body.rows),
+        partial(_column, [columns[place] for place in body.places], body.rows),
         content.path,
         body.row_numbers,
         raw_text=True,
@@ -84,8 +88,13 @@ def read_delimited(content: Content, hints: Hints) -> Source:
     )
 
 
-def find_layout(content: Content, hints: Hints) -> Layout:
-    """Judge a file by its first rows."""
+def _column(columns: list[pa.ChunkedArray], rows: Positions | None, place: int) -> pa.ChunkedArray:
+    column = columns[place] if rows is None else take_texts(columns[place], rows)
+    return column.cast(pa.string()).fill_null("") if column.null_count else column
+
+
+def find_layout(content: Content, hints: Hints, heading: Heading | None = None) -> Layout:
+    """Judge a file by its first rows. A format with a fixed heading passes it in."""
     lines = content.lines()
     first_lines = list(_while_short(lines, DIALECT_LINES))
     stated = re.fullmatch(r'"?sep=([\t!#-~])"?[,;\s]*', "".join(first_lines[:1]), re.IGNORECASE)
@@ -106,8 +115,9 @@ def find_layout(content: Content, hints: Hints) -> Layout:
             break
     lines.close()
 
-    heading = find_heading(head, hints, content.title)
-    rows, text = head[heading.rows_above :], "".join(taken[ends[heading.rows_above] :])
+    heading = heading or find_heading(head, hints, content.title)
+    above = ends[min(heading.rows_above, len(head))]
+    rows, text = head[heading.rows_above :], "".join(taken[above:])
     width = max([len(heading.names), *map(len, rows)])
     many = [len(set(cells)) * 2 > len(rows) for cells in zip_longest(*rows)]
     types = (pa.string() if m else SYMBOL for m, _ in zip_longest(many, range(width)))
@@ -115,7 +125,7 @@ def find_layout(content: Content, hints: Hints) -> Layout:
     return Layout(
         dialect,
         heading,
-        ends[heading.rows_above],
+        above,
         pa.schema((str(place), kind) for place, kind in enumerate(types)),
         min(max(block_size, SMALLEST_BLOCK), LARGEST_BLOCK),
         dialect.is_plain(text),
@@ -220,20 +230,21 @@ def split_batches(content: Content, layout: Layout, hints: Hints) -> Iterator[pa
         yield pa.record_batch(columns, schema=schema)
 
 
-def write_delimited(table: pa.Table, path: Path) -> None:
-    """Write CSV or TSV, with quotes only if some name or value needs them."""
-    separator = "\t" if ".tsv" in path.suffixes else ","
-    special = f'[{separator}"\r\n]' + ("|^$" if table.num_columns == 1 else "")
+def write_delimited(batches: pa.RecordBatchReader, path: Path) -> None:
+    """Write CSV or TSV, with quotes only in a batch where some name or value needs them."""
+    separator = "\t" if ".tsv" in map(str.lower, path.suffixes) else ","
+    special = f'[{separator}"\r\n]' + ("|^$" if len(batches.schema) == 1 else "")
 
-    def quoting(*columns: Any) -> str:
+    def write(table: Any, columns: Any, *, header: bool) -> None:
         texts = (column.cast(pa.large_string()) for column in columns)
         needed = any(pc.any(pc.match_substring_regex(text, special)).as_py() for text in texts)
-        return "needed" if needed else "none"
-
-    options = csv.WriteOptions(
-        delimiter=separator,
-        quoting_style=quoting(*table.columns),
-        quoting_header=quoting(pa.array(table.column_names)),
-    )
-    with pa.output_stream(path) as stream:
+        style = "needed" if needed else "none"
+        options = csv.WriteOptions(
+            include_header=header, delimiter=separator, quoting_style=style, quoting_header=style
+        )
         csv.write_csv(table, stream, options)
+
+    with pa.output_stream(path) as stream:
+        write(batches.schema.empty_table(), [pa.array(batches.schema.names)], header=True)
+        for batch in batches:
+            write(batch, batch.columns, header=False)

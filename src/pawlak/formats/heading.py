@@ -44,6 +44,8 @@ class Heading:
     rows_above: int
     notes: tuple[str, ...]
     has_header: bool = True
+    # A format that declares its heading has no totals or footers, and its rows may end early.
+    is_declared: bool = False
 
 
 def find_heading(head: Sequence[Sequence[str]], hints: Hints, title: str) -> Heading:
@@ -78,7 +80,7 @@ def find_heading(head: Sequence[Sequence[str]], hints: Hints, title: str) -> Hea
         )
     if below and below[0].number not in hints.keep_rows:
         _refuse_second_header(first, below, title)
-    names = [re.sub(r"\s*[\r\n]\s*", " ", name) for name in first.cells]
+    names = [" ".join(map(str.strip, name.splitlines())) for name in first.cells]
     if _lacks_row_names(names, below):
         names.insert(0, "")
         notes.append("The header is one name short, so the first column holds row names.")

@@ -1,26 +1,31 @@
 """Opening a file as a decision table, in the format that its content shows."""
 
 import os
-import zlib
+import re
 from dataclasses import replace
-from lzma import LZMAError
+from itertools import islice
 from pathlib import Path
 from typing import Any, Unpack, cast
-from zipfile import BadZipFile
-
-import pyarrow as pa
 
 from pawlak import progress
 from pawlak.errors import PawlakError
-from pawlak.formats.content import Content
+from pawlak.formats import arff, isf, orange, rses, rseslib
+from pawlak.formats.content import Content, reporting_damage
 from pawlak.formats.delimited import read_delimited
 from pawlak.formats.options import FileOptions, Hints
-from pawlak.formats.parquet import read_parquet
+from pawlak.formats.parquet import is_parquet, read_parquet
+from pawlak.formats.workbook import is_workbook, read_workbook
 from pawlak.table.decision_table import Decision, DecisionTable, Default
 from pawlak.table.options import TableOptions
 from pawlak.table.source import Source
 
-DAMAGE = (OSError, EOFError, pa.ArrowException, BadZipFile, LZMAError, zlib.error)
+# Several of these share .tab and .dat, so each is known by how it opens.
+DECLARED_FORMATS = {
+    arff.OPENING: arff.read_arff,
+    rses.OPENING: rses.read_rses,
+    rseslib.OPENING: rseslib.read_rseslib,
+    isf.OPENING: isf.read_isf,
+}
 
 
 class ReadOptions(TableOptions, FileOptions, total=False):
@@ -49,14 +54,11 @@ def read_source(path: str | os.PathLike[str], **options: Unpack[FileOptions]) ->
         raise PawlakError("read takes a file's path. Pass a frame to pawlak.DecisionTable.")
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on Excel's ~$ files)
     progress.report(f"Reading {path}")
-    try:
-        if path.suffix.lower() == ".parquet" and path.exists():
-            return read_parquet(path)
-        return _read_text(Content.at(path), hints)
-    except DAMAGE as error:
-        raise PawlakError(
-            f"Cannot read {path}: {error}. Check that it is a whole table."
-        ) from error
+    with reporting_damage(str(path)):
+        content = Content.at(path)
+        if is_parquet(content):
+            return read_parquet(content, hints)
+        return read_workbook(content, hints) if is_workbook(content) else _read_text(content, hints)
 
 
 def _read_text(content: Content, hints: Hints) -> Source:
@@ -81,4 +83,21 @@ def _read_text(content: Content, hints: Hints) -> Source:
 
 
 def _read_decoded(content: Content, hints: Hints) -> Source:
+    opening = _opening(content)
+    for pattern, reader in DECLARED_FORMATS.items():
+        if re.match(pattern, opening, re.IGNORECASE):
+            return reader(content, hints)
+    if re.match(rseslib.HEADER_OPENING, opening):
+        raise PawlakError(f"{content.title} is only a header. Name the data file beside it.")
+    if hints.separator is None and hints.header is None:
+        if header := rseslib.header_beside(content.path):
+            return rseslib.read_with_header(content, hints, header)
+        if attributes := orange.orange_header(content):
+            return orange.read_orange(content, hints, attributes)
     return read_delimited(content, hints)
+
+
+def _opening(content: Content) -> str:
+    """The first two lines that are not blank or comments."""
+    lines = (line.strip()[:1000] for line in content.lines())
+    return "\n".join(islice((line for line in lines if line and line[0] not in "%#"), 2))

@@ -1,28 +1,39 @@
-"""Saving some of a table's columns, in the format that the file name asks for."""
+"""Saving a table, in the format that the file name asks for."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from pawlak import progress
 from pawlak.errors import PawlakError
+from pawlak.formats.arff import write_arff
 from pawlak.formats.delimited import write_delimited
+from pawlak.formats.numerals import as_numbers
 from pawlak.formats.output import replacing
 from pawlak.formats.parquet import write_parquet
+from pawlak.formats.workbook import SHEET_ROWS, too_much, write_workbook
+from pawlak.table.cleaning import Cleaner
 from pawlak.table.source import Cells, Name, Source
 
-WRITERS: dict[str, Callable[[pa.Table, Path], None]] = {
+Writer = Callable[[pa.RecordBatchReader, Path], None]
+
+WRITERS: dict[str, Writer] = {
     ".csv": write_delimited,
     ".tsv": write_delimited,
     ".parquet": write_parquet,
+    ".xlsx": write_workbook,
+    ".arff": write_arff,
 }
 COMPRESSIONS = (".gz", ".bz2", ".zst", ".lz4")
+CELLS_PER_BATCH = 1 << 22
+FEWEST_BATCH_ROWS = 1 << 14
 
 
-def writer_for(path: Path) -> Callable[[pa.Table, Path], None]:
+def writer_for(path: Path) -> Writer:
     """The writer that a file name asks for."""
     compressed = path.suffix in COMPRESSIONS
     writer = WRITERS.get((path.with_suffix("") if compressed else path).suffix.lower())
@@ -32,19 +43,78 @@ def writer_for(path: Path) -> Callable[[pa.Table, Path], None]:
     return writer
 
 
-def write_columns(source: Source, names: Iterable[Name], target: str | os.PathLike[str]) -> None:
-    """Write these columns, in their own order and with their original values."""
-    write = writer_for(Path(target))
-    positions = sorted(map(source.position, names))
-    if not positions:
-        raise PawlakError(f"No column is left to write to {target}, so no file was made.")
-    table = pa.table({str(source.names[p]): _as_arrow(source.fetch(p)) for p in positions})
-    progress.report(f"Writing {target}")
-    with replacing(target, source.path) as draft:
-        write(table, draft)
+def write_columns(
+    source: Source,
+    names: Iterable[Name],
+    target: str | os.PathLike[str],
+    decision: Iterable[Name] = (),
+) -> None:
+    """Write these columns, in their own order and with their original values.
+
+    ARFF has no other way to mark a decision than to put it last and list its values.
+    """
+    is_arff = writer_for(Path(target)) is write_arff
+    last = set(map(source.position, decision)) if is_arff else set()
+    columns, cleaner = {}, Cleaner(source)
+    for position in sorted(map(source.position, names), key=lambda p: (p in last, p)):
+        name = source.names[position]
+        if position in last:
+            columns[name] = _as_arrow(source.fetch(position)).cast(pa.large_string())
+        else:
+            columns[name] = stored_cells(cleaner, name, target)
+    write_table(columns, target, source.path)
 
 
-def _as_arrow(cells: Cells) -> Cells:
-    if isinstance(cells, np.ndarray) and cells.dtype == object:
-        return pa.array([None if cell is None else str(cell) for cell in cells], pa.string())
+def stored_cells(cleaner: Cleaner, name: Name, target: str | os.PathLike[str]) -> pa.ChunkedArray:
+    """A column's original values, as numbers if the target has types and nothing is lost."""
+    source = cleaner.source
+    cells = _as_arrow(source.fetch(source.position(name)))
+    has_types = writer_for(Path(target)) is not write_delimited
+    if has_types and source.raw_text and source.declared.get(name) != "nominal":
+        return as_numbers(cells, cleaner)
     return cells
+
+
+def write_table(
+    table: Mapping[Name, Cells] | pa.RecordBatchReader,
+    target: str | os.PathLike[str],
+    *inputs: Path | None,
+) -> None:
+    """Write named columns or a stream of batches: whole or not at all, and never over an input."""
+    write = writer_for(Path(target))
+    if isinstance(table, Mapping):
+        if not table:
+            raise PawlakError(f"No column is left to write to {target}, so no file was made.")
+        whole = pa.table({str(name): _as_arrow(cells) for name, cells in table.items()})
+        if write is write_workbook and len(whole) >= SHEET_ROWS:
+            raise too_much(SHEET_ROWS - 1, "rows")
+        step = max(CELLS_PER_BATCH // len(table), FEWEST_BATCH_ROWS)
+        parts = (whole.slice(start, step).combine_chunks() for start in range(0, len(whole), step))
+        table = pa.RecordBatchReader.from_batches(
+            whole.schema, (b for part in parts for b in part.to_batches())
+        )
+    schema = pa.schema((field.name, _plain(field.type)) for field in table.schema)
+
+    def plain_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        done = 0
+        for batch in batches:
+            progress.report(f"Writing {target} from row {done + 1:,}")
+            done += len(batch)
+            yield batch.cast(schema)
+
+    with replacing(target, *inputs) as draft:
+        try:
+            write(pa.RecordBatchReader.from_batches(schema, plain_batches(table)), draft)
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+            raise PawlakError(f"Cannot write {target}: {error}. Write Parquet instead.") from error
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
+def _as_arrow(cells: Any) -> pa.ChunkedArray:
+    if isinstance(cells, np.ndarray) and cells.dtype == object:
+        cells = pa.array([None if cell is None else str(cell) for cell in cells], pa.string())
+    cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    return cells.cast(_plain(cells.type))

@@ -1,0 +1,40 @@
+"""Turning a text column into numbers for a typed file, where that loses nothing."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pawlak.errors import PawlakError
+from pawlak.table.cleaning import Cleaner, among_numbers, is_text, trimmed
+
+# A number cannot carry a unit, nor the plus of a telephone number.
+BARE = r"^[^+$€£¥₹%]*([eE]\+\d+)?$"
+EXACT_DIGITS = 15
+
+
+def as_numbers(cells: pa.ChunkedArray, cleaner: Cleaner) -> pa.ChunkedArray:
+    """The cells as numbers if all read so, with every digit, and no two texts become one."""
+    if not is_text(cells.type):
+        return cells
+    coded = pc.dictionary_encode(among_numbers(trimmed(cells))).combine_chunks()
+    texts = coded.dictionary
+    try:
+        meanings = cleaner.quantities(texts)
+    except PawlakError:
+        return cells
+    if not meanings or pa.types.is_temporal(meanings.values.type):
+        return cells
+    numbers = meanings.values
+    if (
+        len(numbers.unique()) < len(texts)
+        or not pc.all(pc.match_substring_regex(texts, BARE)).as_py()
+    ):
+        return cells
+    long = pc.greater(pc.binary_length(texts), EXACT_DIGITS)
+    if not _digits(texts.filter(long)).equals(_digits(numbers.filter(long))):
+        return cells
+    return pa.chunked_array([numbers.take(coded.indices)])
+
+
+def _digits(values: pa.Array) -> pa.Array:
+    """The significant digits of texts, or of numbers as they are printed."""
+    return pc.utf8_trim(pc.replace_substring_regex(values.cast(pa.string()), r"[eE].*|\D", ""), "0")
