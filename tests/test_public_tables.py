@@ -32,3 +32,17 @@ def test_the_default_reduct_is_nearly_always_a_shortest_one():
     shortest = {name: known["shortest"] for name, known in ANSWERS.items() if "shortest" in known}
     hits = sum(len(pawlak.reduct(public(name))) == length for name, length in shortest.items())
     assert hits >= 0.9 * len(shortest)
+
+
+@pytest.mark.parametrize("name", [name for name, known in ANSWERS.items() if "reducts" in known])
+def test_known_counts_and_shortest_lengths(name):
+    table, known = public(name), ANSWERS[name]
+    assert pawlak.count_reducts(table) == known["reducts"]
+    found = pawlak.reduct(table, "shortest", time_limit=600)
+    assert (len(found), found.optimal) == (known["shortest"], True)
+
+
+@pytest.mark.parametrize(("name", "count"), [("dermatology", 112_708), ("lung-cancer", 4_183_355)])
+def test_published_counts_without_incomplete_rows(name, count):
+    table = pawlak.DecisionTable(public(name).source, as_is=True, missing="drop")
+    assert pawlak.count_reducts(table) == count

@@ -3,13 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pawlak.errors import PawlakError
+from pawlak.errors import NoReductError, PawlakError
 
 if TYPE_CHECKING:
     from pawlak.formats.reading import read
     from pawlak.reduction.check import Check, check
     from pawlak.reduction.core import Core, core
-    from pawlak.reduction.reduct import Reduct, reduct
+    from pawlak.reduction.rank import Ranking, rank
+    from pawlak.reduction.reduct import reduct
+    from pawlak.reduction.reduct_result import Reduct
+    from pawlak.reduction.reducts import Reducts, count_reducts, reducts
     from pawlak.reduction.regions import Regions, regions
     from pawlak.table.decision_table import DecisionTable
 
@@ -17,13 +20,19 @@ __all__ = [
     "Check",
     "Core",
     "DecisionTable",
+    "NoReductError",
     "PawlakError",
+    "Ranking",
     "Reduct",
+    "Reducts",
     "Regions",
     "check",
     "core",
+    "count_reducts",
+    "rank",
     "read",
     "reduct",
+    "reducts",
     "regions",
 ]
 
@@ -32,7 +41,10 @@ _MODULES = {
     "formats.reading": ["read"],
     "reduction.check": ["Check", "check"],
     "reduction.core": ["Core", "core"],
-    "reduction.reduct": ["Reduct", "reduct"],
+    "reduction.rank": ["Ranking", "rank"],
+    "reduction.reduct": ["reduct"],
+    "reduction.reduct_result": ["Reduct"],
+    "reduction.reducts": ["Reducts", "count_reducts", "reducts"],
     "reduction.regions": ["Regions", "regions"],
     "table.decision_table": ["DecisionTable"],
 }

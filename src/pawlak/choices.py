@@ -5,7 +5,8 @@ from typing import Literal, TypeAlias
 Preserve: TypeAlias = Literal[
     "positive-region", "generalized-decision", "distribution", "discernibility"
 ]
-Method: TypeAlias = Literal["greedy", "segment-sig", "ordered"]
+Method: TypeAlias = Literal["greedy", "segment-sig", "ordered", "shortest"]
+Measure: TypeAlias = Literal["positive-region", "conflicts", "entropy", "accuracy"]
 Binning: TypeAlias = Literal["auto", "equal-width", "equal-frequency", "mdl", "md"]
 GivenRole: TypeAlias = Literal["category", "continuous", "ignore"]
 Missing: TypeAlias = Literal["value", "drop"]

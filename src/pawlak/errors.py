@@ -7,6 +7,14 @@ class PawlakError(ValueError):
     """Bad input or a bad option. The message names the place and the remedy."""
 
 
+class NoReductError(PawlakError):
+    """Too much was excluded. `rows` are the positions of two rows that prove it."""
+
+    def __init__(self, message: str, rows: tuple[int, int] | None = None) -> None:
+        super().__init__(message)
+        self.rows = rows
+
+
 def require_choice(option: str, value: object, choices: Collection[str]) -> None:
     """Refuse a value that is not one of an option's choices."""
     if not isinstance(value, str) or value not in choices:

@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 
 from pawlak.engine.cascade import Cascade
-from pawlak.engine.conflicts import ConflictCounter
+from pawlak.engine.conflicts import conflicts_left
 from pawlak.engine.previews import Previewer
 from pawlak.engine.threads import thread_pool
+from pawlak.engine.tiles import Tiles
 from tests import oracle
 from tests.samples import random_sample, samples
 
@@ -56,7 +57,7 @@ SHAPES = [(30, 2), (400, 2), (3000, 3), (3000, 300)]
 def test_conflict_counts(n_rows, n_decisions, chosen):
     sample = random_sample(n_rows, [3, 4, 5, 1, 40, 1000, *[2] * 31], n_decisions)
     table, candidates = sample.table(), [3, 4, 5, 6, 36]
-    counts = ConflictCounter(table.columns, range(37)).conflicts_left(refined(table, chosen))
+    counts = conflicts_left(Tiles(table.columns, range(37)), refined(table, chosen))
     expected = [oracle.conflicting_pairs(*sample, [*chosen, a]) for a in candidates]
     assert counts[candidates].tolist() == expected
 

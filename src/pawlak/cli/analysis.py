@@ -8,7 +8,18 @@ import typer
 
 import pawlak
 from pawlak import choices, progress
-from pawlak.cli.options import Explain, Json, Preserve, TableOptions, split_names
+from pawlak.cli.options import (
+    Exclude,
+    Explain,
+    Json,
+    Preserve,
+    Require,
+    Seed,
+    TableOptions,
+    by_column,
+    number_or_text,
+    split_names,
+)
 from pawlak.cli.running import show, show_json
 
 
@@ -16,6 +27,8 @@ def reduce(
     given: TableOptions,
     method: Annotated[choices.Method, typer.Option(help="How to choose the reduct.")] = "greedy",
     preserve: Preserve = "positive-region",
+    require: Require = None,
+    exclude: Exclude = None,
     order: Annotated[
         list[str] | None,
         typer.Option(help="Preferred columns, best first (segment-sig, ordered).", metavar="A,B"),
@@ -25,6 +38,21 @@ def reduce(
         typer.Option(help="Add no attribute that gains fewer rows, or below 1 a smaller share."),
     ] = None,
     trace: Annotated[bool, typer.Option("--trace", help="Show each step (segment-sig).")] = False,
+    costs: Annotated[
+        list[str] | None,
+        typer.Option(help="What a column costs, if not 1 (shortest).", metavar="COLUMN=COST"),
+    ] = None,
+    time_limit: Annotated[
+        float | None, typer.Option(help="How long to search: 10 (shortest).", metavar="SECONDS")
+    ] = None,
+    epsilon: Annotated[
+        str | None,
+        typer.Option(help="The share of quality that may be lost, or auto.", metavar="SHARE"),
+    ] = None,
+    measure: Annotated[
+        choices.Measure | None, typer.Option(help="The quality that epsilon is a share of.")
+    ] = None,
+    seed: Seed = 0,
     explain: Explain = False,
     json: Json = False,
     output: Annotated[
@@ -41,12 +69,20 @@ def reduce(
         check_target(output, given.file)
         writer_for(output)
     table = given.open()
+    priced = by_column("costs", costs, table.source.names)
     reduct = pawlak.reduct(
         table,
         method,
         preserve=preserve,
         order=split_names(order, table.source.names) if order else None,
         min_significance=min_significance,
+        require=split_names(require, table.source.names),
+        exclude=split_names(exclude, table.source.names),
+        costs={name: number_or_text(text) for name, text in priced.items()} or None,
+        time_limit=time_limit,
+        epsilon=None if epsilon is None else number_or_text(epsilon),
+        measure=measure,
+        seed=seed,
         trace=trace,
     )
     if output:

@@ -20,6 +20,11 @@ Preserve = Annotated[
 Explain = Annotated[
     bool, typer.Option("--explain", help="Show two rows that prove each attribute is needed.")
 ]
+Require = Annotated[
+    list[str] | None, typer.Option(help="Columns to keep, needed or not.", metavar="A,B")
+]
+Exclude = Annotated[list[str] | None, typer.Option(help="Columns to leave out.", metavar="A,B")]
+Seed = Annotated[int, typer.Option(help="The seed of every random choice.", metavar="N")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, for programs.")]
 
 
@@ -41,6 +46,14 @@ def by_column(option: str, given: list[str] | None, known: Collection[object]) -
                 raise PawlakError(f"--{option} cannot be {text!r}. Write it as COLUMN=VALUE.")
             settings |= dict.fromkeys(split_names([names], known), value.strip())
     return settings
+
+
+def number_or_text(text: str) -> Any:
+    """A number if the text is one. The library says what is wrong with any other text."""
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 @dataclass(frozen=True)

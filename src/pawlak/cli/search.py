@@ -1,5 +1,104 @@
 """The commands `reducts` and `rank`."""
 
+import sys
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+import pawlak
+from pawlak import progress
+from pawlak.cli.options import Exclude, Json, Preserve, Require, Seed, TableOptions, split_names
+from pawlak.cli.running import show, show_json, show_lines
+
+TERMINAL_LIMIT = 50
+
+
+def reducts(
+    given: TableOptions,
+    count: Annotated[bool, typer.Option("--count", help="Only count them.")] = False,
+    limit: Annotated[
+        int | None,
+        typer.Option(help=f"Stop after this many: {TERMINAL_LIMIT} on a terminal.", metavar="N"),
+    ] = None,
+    max_size: Annotated[
+        int | None, typer.Option(help="Only reducts of at most this many columns.", metavar="N")
+    ] = None,
+    time_limit: Annotated[
+        float | None, typer.Option(help="Stop after this long.", metavar="SECONDS")
+    ] = None,
+    preserve: Preserve = "positive-region",
+    require: Require = None,
+    exclude: Exclude = None,
+    json: Json = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Write the list to this file.")
+    ] = None,
+) -> None:
+    """List or count all the reducts."""
+    from pawlak.formats.output import check_target, replacing
+    from pawlak.views import search
+
+    if output:
+        check_target(output, given.file)
+    table = given.open()
+    capped = limit is None and not count and not output and sys.stdout.isatty()
+    found = pawlak.reducts(
+        table,
+        preserve=preserve,
+        require=split_names(require, table.source.names),
+        exclude=split_names(exclude, table.source.names),
+        max_size=max_size,
+        limit=TERMINAL_LIMIT if capped else limit,
+        time_limit=time_limit,
+    )
+    if count:
+        found.count()
+    if json:
+        lines = search.reducts_json(found, listed=not count)
+    else:
+        lines = chain(search.reduct_lines(found), search.reducts_summary(found, max_size))
+        for note in table.notes:
+            progress.announce(f"Note: {note}")
+    if output:
+        with replacing(output, given.file) as draft, draft.open("w", encoding="utf-8") as file:
+            file.writelines(f"{line}\n" for line in lines)
+        lines = search.reducts_summary(found, max_size)
+    show_lines(lines)
+    if capped and not found.complete:
+        progress.announce("For more, give --limit, --count or -o FILE.")
+
+
+def rank(
+    given: TableOptions,
+    trials: Annotated[
+        int | None, typer.Option(help="How many sub-tables to reduce: 100 or more.", metavar="N")
+    ] = None,
+    epsilon: Annotated[
+        float, typer.Option(help="The share of its information that each reduct may lose.")
+    ] = 0.1,
+    seed: Seed = 0,
+    json: Json = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Write the ranking as a table.")
+    ] = None,
+) -> None:
+    """Rank the columns by their part in many approximate reducts."""
+    from pawlak.formats.writing import write_columns
+    from pawlak.table.frames import source_of
+    from pawlak.views import search
+
+    ranking = pawlak.rank(given.open(), trials=trials, epsilon=epsilon, seed=seed)
+    if output:
+        scores = replace(source_of(ranking.to_frame()), path=given.file)
+        write_columns(scores, scores.names, output)
+    if json:
+        show_json(search.ranking_record(ranking))
+    else:
+        show(search.ranking_text(ranking))
+
+
+COMMANDS: list[Callable[..., None]] = [reducts, rank]

@@ -70,6 +70,18 @@ class Cascade:
         begins[self.starts] = True
         return np.flatnonzero(begins).astype(np.uint32)
 
+    def earlier_rivals(self) -> tuple[Starts, Starts]:
+        """For each place in `rows`, the range of earlier places in its task with other labels."""
+        segments = self.segment_starts()
+        return self.starts[:-1].repeat(self.sizes), segments[:-1].repeat(np.diff(segments))
+
+    def count_pairs(self) -> int:
+        """How many pairs of rows share a task and differ in label."""
+        tasks, segments = (
+            np.diff(s).astype(np.int64) for s in (self.starts, self.segment_starts())
+        )
+        return int(tasks @ tasks - segments @ segments) // 2
+
     def conflict(self) -> tuple[int, int]:
         """Two rows of one task that differ in label, in ascending order."""
         task = int(self.rows[self.starts[:-1]].argmin())

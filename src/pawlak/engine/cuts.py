@@ -5,13 +5,13 @@ A search gives gaps: pairs of neighbouring values, between which any cut is as g
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
+from pawlak.engine import entropy
 from pawlak.engine.bits import Words, signed, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Column, Rows, code_type
@@ -22,8 +22,6 @@ Numbers: TypeAlias = NDArray[np.float64]
 Gap: TypeAlias = tuple[float, float]
 
 LARGEST = float(np.finfo(np.float64).max)
-# Entropies are summed as integers, so that ties do not depend on the order of the sums.
-ENTROPY_SCALE = 1 << 24
 MOST_COMPARED_CUTS = 64
 
 
@@ -51,11 +49,6 @@ class EntropySplitter:
         self._decision = decision
         self._label_mask = (1 << (decision.size - 1).bit_length()) - 1
 
-    @cached_property
-    def _n_log_n(self) -> NDArray[np.int64]:
-        counts = np.arange(len(self._decision.codes) + 1.0)
-        return np.array(counts * np.log2(np.maximum(counts, 1)) * ENTROPY_SCALE + 0.5, np.int64)
-
     def gaps(self, numbers: Numbers) -> tuple[list[Gap], Numbers]:
         """The gaps to cut, and the numbers as they were sorted to find them."""
         # Each label rides in its number's last bits, since a plain sort is 4 times as fast as an
@@ -75,14 +68,14 @@ class EntropySplitter:
         return [(float(keys[place - 1]), float(keys[place])) for place in sorted(places)], keys
 
     def _worthwhile_split(self, tagged: Words) -> int:
-        mask, n_log_n = unsigned(self._label_mask), self._n_log_n
+        mask, n_log_n = unsigned(self._label_mask), entropy.n_log_n(len(self._decision.codes))
         counts = np.zeros((2, self._decision.size), np.int64)
         place = _least_entropy(tagged, mask, n_log_n, counts)
         if not place:
             return 0
         parts = np.array([counts.sum(axis=0), *counts])
         rows, kinds = parts.sum(axis=1), np.count_nonzero(parts, axis=1)
-        whole, left, right = bits = (n_log_n[rows] - n_log_n[parts].sum(axis=1)) / ENTROPY_SCALE
+        whole, left, right = bits = (n_log_n[rows] - n_log_n[parts].sum(axis=1)) / entropy.SCALE
         describing = math.log2(3 ** int(kinds[0]) - 2) - kinds * bits / rows @ [1, -1, -1]
         return place if whole - left - right > math.log2(rows[0] - 1) + describing else 0
 
@@ -165,10 +158,10 @@ def _least_entropy(
         left[label], right[label] = on_left + unsigned(1), on_right
         within += n_log_n[on_left + unsigned(1)] - n_log_n[on_left]
         within -= n_log_n[on_right + unsigned(1)] - n_log_n[on_right]
-        entropy = n_log_n[unsigned(place)] + n_log_n[unsigned(size - place)] - within
+        left_over = n_log_n[unsigned(place)] + n_log_n[unsigned(size - place)] - within
         differs = (tagged[unsigned(place)] ^ tagged[unsigned(place - 1)]) > mask
-        if (entropy < least or not best) and differs:
-            best, least = place, entropy
+        if (left_over < least or not best) and differs:
+            best, least = place, left_over
     for place in range(best, size - 1):
         left[tagged[place] & mask] -= 1
         right[tagged[place] & mask] += 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pawlak.choices import Preserve
 from pawlak.reduction.halving import indispensable
-from pawlak.reduction.problem import Problem, Witness, analysing, undivided
+from pawlak.reduction.problem import Problem, Witness, analysing
 from pawlak.reduction.result import Result
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name, abridge
@@ -82,6 +82,6 @@ def check(
         conflict = problem.witness(left_open.conflict()) if left_open else None
         decided = problem.positive_region(left_open)
         if left_open:
-            problem = Problem.of(table, preserve, problem.refine(undivided(table), chosen))
+            problem = problem.cut_down(chosen)
         witnesses = problem.witnesses(indispensable(problem, chosen))
         return Check(table, preserve, table.names(chosen), decided, conflict, witnesses)

@@ -26,7 +26,13 @@ def core(
     """
     with analysing(table, threads):
         problem = Problem.of(table, preserve)
-        return Core(table, preserve, problem.witnesses(find_core(problem)))
+        return core_of(problem, find_core(problem))
+
+
+def core_of(problem: Problem, found: dict[int, Witness]) -> Core:
+    """The core as users get it."""
+    witnesses = problem.witnesses(found)
+    return Core(problem.table, problem.preserve, tuple(witnesses), witnesses)
 
 
 def find_core(problem: Problem) -> dict[int, Witness]:

@@ -1,7 +1,8 @@
 """The default reduct: from the core, keep adding what leaves the fewest conflicting pairs."""
 
 from pawlak import progress
-from pawlak.engine.conflicts import ConflictCounter
+from pawlak.engine.conflicts import conflicts_left
+from pawlak.engine.tiles import Tiles
 from pawlak.reduction.halving import prune
 from pawlak.reduction.problem import Problem, Witness
 
@@ -12,11 +13,11 @@ def greedy(problem: Problem, core: dict[int, Witness]) -> dict[int, Witness]:
     if not cascade:
         return core
     candidates = [attribute for attribute in problem.attributes if attribute not in core]
-    counter = ConflictCounter(problem.table.columns, candidates)
+    tiles = Tiles(problem.table.columns, candidates)
     added: list[int] = []
     while cascade:
         progress.report(f"Growing the reduct: {len(cascade.rows):,} rows are still undecided")
-        added.append(candidates[counter.conflicts_left(cascade).argmin()])
+        added.append(candidates[conflicts_left(tiles, cascade).argmin()])
         cascade = problem.refine(cascade, added[-1:])
     progress.report("Dropping needless attributes")
     return core | prune(problem, after_core, added)

@@ -4,9 +4,11 @@ Only this module knows about inconsistency. A consistent class keeps its decisio
 An inconsistent class gets a fresh label, and one row stands for it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -14,11 +16,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pawlak.choices import Preserve
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.threads import thread_pool
-from pawlak.errors import PawlakError, require_choice
+from pawlak.errors import NoReductError, PawlakError, require_choice
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.source import Name
+from pawlak.table.source import Name, abridge
 
 Witness: TypeAlias = tuple[int, int]
 
@@ -61,24 +64,64 @@ RELABELLINGS: dict[str, Callable[[Cascade], NDArray[Any]]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """A table whose labels the attributes determine. `start` is the cascade of no attributes."""
+@dataclass(frozen=True)
+class Constraints:
+    """Attributes that a reduct must hold, needed or not, and those that it must not."""
 
-    table: DecisionTable
-    start: Cascade
-    inconsistent: Cascade
+    required: tuple[int, ...] = ()
+    excluded: tuple[int, ...] = ()
 
     @classmethod
     def of(
-        cls, table: DecisionTable, preserve: str, inconsistent: Cascade | None = None
+        cls, table: DecisionTable, require: Name | Iterable[Name], exclude: Name | Iterable[Name]
+    ) -> "Constraints":
+        """Constraints from names."""
+        required, excluded = (table.attributes(names) for names in (require, exclude))
+        if both := table.names(set(required) & set(excluded)):
+            raise PawlakError(f"{both[0]!r} is both required and excluded. Choose one.")
+        return cls(tuple(required), tuple(excluded))
+
+    def __bool__(self) -> bool:
+        return bool(self.required or self.excluded)
+
+    def free(self, attributes: Sequence[int]) -> Sequence[int]:
+        """Those of the attributes that are left to choose from."""
+        settled = {*self.required, *self.excluded}
+        return [a for a in attributes if a not in settled] if settled else attributes
+
+
+def no_reduct(table: DecisionTable, constraints: Constraints, rows: Witness) -> NoReductError:
+    """The error for two rows, by position, that only excluded attributes tell apart."""
+    excluded = table.names(constraints.excluded)
+    differing = [name for name in excluded if len({table.value(name, row) for row in rows}) > 1]
+    one, other = map(table.source.row_number, rows)
+    return NoReductError(
+        f"No reduct is left: rows {one} and {other} must be told apart, and differ only in "
+        f"{abridge(differing)}. Stop excluding {'one of these' if differing[1:] else 'it'}.",
+        rows,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A table whose labels the attributes determine. `relabelled` is all its rows as one task."""
+
+    table: DecisionTable
+    preserve: Preserve
+    relabelled: Cascade
+    inconsistent: Cascade
+    constraints: Constraints = Constraints()
+
+    @classmethod
+    def of(
+        cls, table: DecisionTable, preserve: Preserve, inconsistent: Cascade | None = None
     ) -> "Problem":
         """Relabel a table, given its inconsistent classes if they are already known."""
         require_choice("preserve", preserve, RELABELLINGS)
         if inconsistent is None:
             inconsistent = inconsistent_classes(table)
         if not inconsistent:
-            return cls(table, undivided(table), inconsistent)
+            return cls(table, preserve, undivided(table), inconsistent)
         fresh = RELABELLINGS[preserve](inconsistent)
         representatives = inconsistent.rows[inconsistent.starts[:-1]]
         labels = inconsistent.labels.copy()
@@ -87,12 +130,29 @@ class Problem:
         taking_part[inconsistent.rows] = False
         taking_part[representatives] = True
         rows = np.flatnonzero(taking_part).astype(np.uint32)
-        return cls(table, Cascade.start(labels, rows), inconsistent)
+        return cls(table, preserve, Cascade.start(labels, rows), inconsistent)
+
+    def under(self, constraints: Constraints) -> "Problem":
+        """The same problem with other constraints, provided that they leave a reduct."""
+        problem = replace(self, constraints=constraints)
+        if constraints.excluded and (left := problem.refine(problem.start, problem.attributes)):
+            raise no_reduct(self.table, constraints, self.witness(left.conflict()))
+        return problem
+
+    def cut_down(self, attributes: Sequence[int]) -> "Problem":
+        """The problem of keeping only what these attributes, and the required ones, achieve."""
+        classes = self.refine(undivided(self.table), [*self.constraints.required, *attributes])
+        return replace(Problem.of(self.table, self.preserve, classes), constraints=self.constraints)
+
+    @cached_property
+    def start(self) -> Cascade:
+        """The cascade before any attribute is chosen."""
+        return self.refine(self.relabelled, self.constraints.required)
 
     @property
-    def attributes(self) -> range:
-        """Every condition attribute."""
-        return range(len(self.table.columns))
+    def attributes(self) -> Sequence[int]:
+        """The attributes to choose from."""
+        return self.constraints.free(range(len(self.table.columns)))
 
     def refine(self, cascade: Cascade, attributes: Sequence[int]) -> Cascade:
         """Split a cascade's tasks by these attributes."""
@@ -155,3 +215,10 @@ def analysing(table: DecisionTable, threads: int | None) -> Iterator[None]:
         )
     with thread_pool(threads):
         yield
+
+
+def require_seed(seed: int) -> int:
+    """A seed, checked."""
+    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
+        raise PawlakError(f"seed cannot be {seed!r}. Give a whole number from 0 to 2**32 - 1.")
+    return int(seed)

@@ -1,75 +1,38 @@
 """One reduct, by the method that the caller chooses."""
 
-import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Real
-from typing import get_args
+from typing import Any, Literal, get_args
 
-from pawlak.choices import Method, Preserve
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.choices import Measure, Method, Preserve
 from pawlak.errors import PawlakError, require_choice
-from pawlak.formats.writing import write_columns
-from pawlak.reduction.core import Core, core, find_core
+from pawlak.reduction.approximate import approximate
+from pawlak.reduction.core import core_of, find_core
+from pawlak.reduction.deadline import Deadline
 from pawlak.reduction.greedy import greedy
-from pawlak.reduction.halving import leave_one_out, prune
-from pawlak.reduction.problem import Problem, analysing
-from pawlak.reduction.result import AttributeSet
+from pawlak.reduction.halving import indispensable, prune
+from pawlak.reduction.problem import Constraints, Problem, Witness, analysing
+from pawlak.reduction.reduct_result import Reduct
 from pawlak.reduction.segment_sig import segment_sig
+from pawlak.reduction.shortest import shortest
 from pawlak.reduction.trace import Trace
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
-
-@dataclass(frozen=True, repr=False)
-class Reduct(AttributeSet):
-    """A reduct. Each witness is two rows that differ, within the reduct, on that attribute alone.
-
-    `positive_region` counts the rows that the reduct decides. An `approximate` one keeps less
-    than the whole table does. `trace` has the steps of SEGMENT-SIG, if they were asked for.
-    """
-
-    method: Method
-    positive_region: int
-    approximate: bool
-    _threads: int | None = field(compare=False)
-    _core: Core | None = field(compare=False)
-    trace: Trace | None = field(default=None, compare=False)
-
-    @property
-    def dependency(self) -> float:
-        """The share of the rows that the reduct decides."""
-        return self.positive_region / self.table.n_rows
-
-    @cached_property
-    def core(self) -> Core:
-        """The whole table's core."""
-        if self._core is not None:
-            return self._core
-        return core(self.table, preserve=self.preserve, threads=self._threads)
-
-    @cached_property
-    def significance(self) -> dict[Name, float]:
-        """For each attribute, the share of the rows that the reduct cannot decide without it."""
-        table = self.table
-        with analysing(table, self._threads):
-            problem = Problem.of(table, self.preserve)
-            return {
-                table.conditions[attribute]: (
-                    (self.positive_region - problem.positive_region(tasks)) / table.n_rows
-                )
-                for attribute, tasks in leave_one_out(
-                    problem, problem.start, table.attributes(self)
-                )
-            }
-
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Save the reduct's columns and the decision, with their original values."""
-        write_columns(self.table.source, [*self.attributes, *self.table.decision], path)
-
-    def _summary(self) -> str:
-        approximate = ", approximate" if self.approximate else ""
-        return f"{super()._summary()}; dependency {self.dependency:.6g}{approximate}"
+DEFAULT_TIME_LIMIT = 10.0
+METHODS_TAKING = {
+    "order": ("segment-sig", "ordered"),
+    "min_significance": ("segment-sig",),
+    "trace": ("segment-sig",),
+    "costs": ("shortest",),
+    "time_limit": ("shortest",),
+    "epsilon": ("greedy", "ordered"),
+}
 
 
 def reduct(
@@ -77,64 +40,132 @@ def reduct(
     method: Method = "greedy",
     *,
     preserve: Preserve = "positive-region",
+    require: Name | Iterable[Name] = (),
+    exclude: Name | Iterable[Name] = (),
     order: Iterable[Name] | None = None,
     min_significance: float | None = None,
     trace: bool = False,
+    costs: Mapping[Any, float] | None = None,
+    time_limit: float | None = None,
+    epsilon: float | Literal["auto"] | None = None,
+    measure: Measure | None = None,
+    seed: int = 0,
     threads: int | None = None,
 ) -> Reduct:
     """Find a set of attributes that decides as well as all of them, and has none to spare.
 
-    `order` lists the preferred attributes, best first, for "segment-sig" and "ordered"; the
-    others follow, rightmost first. "segment-sig" adds no attribute that gains less than
-    `min_significance`: a number of rows, or a share of them if it is below 1. With `trace`, it
-    records its steps in the result's `trace`.
+    - `require`, `exclude`: attributes to keep even if they are needless, and to leave out.
+    - `order` ("segment-sig", "ordered"): the preferred attributes, best first. The others
+      follow, rightmost first.
+    - `min_significance` ("segment-sig"): add no attribute that gains fewer rows than this, or a
+      smaller share of them if it is below 1. `trace` records the method's steps.
+    - `costs`, `time_limit` ("shortest"): a cost for some attributes, where the others cost 1,
+      and the seconds to search for, 10 by default.
+    - `epsilon` ("greedy", "ordered"): the share of the table's quality under `measure` that may
+      be lost. With "auto", an attribute must instead beat copies of itself shuffled from `seed`.
 
     >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
     >>> reduct(table)
     <Reduct: 'b'; dependency 1>
     """
     require_choice("method", method, get_args(Method))
-    _require_method(method, "order", order, "segment-sig", "ordered")
-    _require_method(method, "min_significance", min_significance, "segment-sig")
-    _require_method(method, "trace", trace or None, "segment-sig")
-    with analysing(table, threads):
-        steps = Trace(table) if trace else None
-        known_core, approximate = None, False
-        if method == "segment-sig":
-            min_rows = _min_rows(table, min_significance)
-            problem, found = segment_sig(
-                table, preserve, _preference(table, order), min_rows, steps
-            )
-            if min_rows:
-                whole = Problem.of(table, preserve)
-                approximate = bool(whole.refine(whole.start, list(found)))
-        elif method == "ordered":
-            problem = Problem.of(table, preserve)
-            found = prune(problem, problem.start, _preference(table, order))
-        else:
-            problem = Problem.of(table, preserve)
-            in_core = find_core(problem)
-            known_core = Core(table, preserve, problem.witnesses(in_core))
-            found = greedy(problem, in_core)
-        decided = problem.positive_region()
-        if approximate:
-            decided = whole.positive_region(whole.refine(whole.start, list(found)))
-        witnesses = problem.witnesses(found)
-        return Reduct(
-            table, preserve, witnesses, method, decided, approximate, threads, known_core, steps
-        )
-
-
-def _require_method(method: str, option: str, value: object, *methods: str) -> None:
-    if value is not None and method not in methods:
+    given = (order, min_significance, trace or None, costs, time_limit, epsilon)
+    for (option, methods), value in zip(METHODS_TAKING.items(), given, strict=True):
+        if value is not None and method not in methods:
+            raise PawlakError(f"The {method} method takes no {option}. Use {' or '.join(methods)}.")
+    if measure is not None and epsilon is None:
         raise PawlakError(
-            f"The {method} method takes no {option}. Use the method {' or '.join(methods)}."
+            "measure says what epsilon is a share of. Give epsilon too, such as 0.05."
         )
+
+    with analysing(table, threads):
+        constraints = Constraints.of(table, require, exclude)
+        preference = constraints.free(_preference(table, order))
+        if epsilon is not None:
+            ordered = preference if method == "ordered" else None
+            problem = Problem.of(table, preserve)
+            chosen, measure, kept = approximate(table, constraints, ordered, epsilon, measure, seed)
+            found = _approximate_result(problem, method, [*constraints.required, *chosen])
+            result = replace(found, measure=measure, kept=kept)
+        elif method == "segment-sig":
+            steps, min_rows = Trace(table) if trace else None, _min_rows(table, min_significance)
+            problem, needed = segment_sig(table, preserve, constraints, preference, min_rows, steps)
+            result = _result(problem, method, needed)
+            if min_rows:
+                whole = _measured(Problem.of(table, preserve), table.attributes(result))
+                result = replace(result, **whole)
+            result = replace(result, trace=steps)
+        elif method == "ordered":
+            problem = Problem.of(table, preserve).under(constraints)
+            result = _result(problem, method, prune(problem, problem.start, preference))
+        else:
+            deadline = Deadline(DEFAULT_TIME_LIMIT if time_limit is None else time_limit)
+            problem = Problem.of(table, preserve).under(constraints)
+            core = find_core(problem)
+            needed = greedy(problem, core)
+            if method == "shortest":
+                result = _shortest_result(problem, core, needed, _costs(table, costs), deadline)
+            else:
+                result = _result(problem, method, needed)
+            if not constraints:
+                result = replace(result, _core=core_of(problem, core))
+        return replace(result, _threads=threads)
+
+
+def _result(problem: Problem, method: Method, needed: dict[int, Witness]) -> Reduct:
+    chosen = [*problem.constraints.required, *needed]
+    if problem.constraints.required:
+        needed = indispensable(problem.under(Constraints()), chosen)
+    return Reduct(
+        problem.table,
+        problem.preserve,
+        problem.table.names(chosen),
+        problem.witnesses(needed),
+        method=method,
+        positive_region=problem.positive_region(),
+    )
+
+
+def _approximate_result(problem: Problem, method: Method, chosen: list[int]) -> Reduct:
+    # Whatever the measure, a needed attribute tells apart some two rows with different decisions.
+    cut_down = replace(problem, preserve="discernibility").cut_down(chosen)
+    witnesses = cut_down.witnesses(indispensable(cut_down, chosen))
+    names, measured = problem.table.names(chosen), _measured(problem, chosen)
+    return Reduct(problem.table, problem.preserve, names, witnesses, method=method, **measured)
+
+
+def _measured(problem: Problem, chosen: list[int]) -> dict[str, Any]:
+    left_open = problem.refine(problem.start, chosen)
+    return {"positive_region": problem.positive_region(left_open), "approximate": bool(left_open)}
+
+
+def _shortest_result(
+    problem: Problem,
+    core: dict[int, Witness],
+    known: dict[int, Witness],
+    costs: NDArray[np.float64],
+    deadline: Deadline,
+) -> Reduct:
+    needed, gap = shortest(problem, core, known, costs, deadline)
+    cost = math.fsum(costs[[*problem.constraints.required, *needed]])
+    result = _result(problem, "shortest", needed)
+    return replace(result, cost=cost, lower_bound=cost - gap, optimal=not gap)
 
 
 def _preference(table: DecisionTable, order: Iterable[Name] | None) -> list[int]:
     preferred = [] if order is None else table.attributes(order)
     return list(dict.fromkeys([*preferred, *reversed(range(len(table.conditions)))]))
+
+
+def _costs(table: DecisionTable, given: Mapping[Any, float] | None) -> NDArray[np.float64]:
+    if given is not None and not hasattr(given, "items"):
+        raise PawlakError("costs must be a dict from column names to numbers.")
+    costs = np.ones(len(table.conditions))
+    for name, cost in ({} if given is None else given).items():
+        if not (isinstance(cost, Real) and 0 <= float(cost) <= 1e12):
+            raise PawlakError(f"The cost of {name!r} cannot be {cost!r}. Give one from 0 to 1e12.")
+        costs[table.attributes(name)] = cost
+    return costs
 
 
 def _min_rows(table: DecisionTable, min_significance: float | None) -> float:

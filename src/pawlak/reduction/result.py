@@ -23,21 +23,17 @@ class Result:
 
 @dataclass(frozen=True, repr=False)
 class AttributeSet(Result):
-    """Attributes, each with two rows (positions from 0) that show why it is needed."""
+    """Names in column order. Each that is needed has two rows (positions from 0) that show why."""
 
     preserve: Preserve
+    attributes: tuple[Name, ...]
     witnesses: dict[Name, Witness] = field(hash=False)
 
-    @property
-    def attributes(self) -> tuple[Name, ...]:
-        """The names, in column order."""
-        return tuple(self.witnesses)
-
     def __iter__(self) -> Iterator[Name]:
-        return iter(self.witnesses)
+        return iter(self.attributes)
 
     def __len__(self) -> int:
-        return len(self.witnesses)
+        return len(self.attributes)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self._summary()}>"

@@ -5,31 +5,34 @@ from collections.abc import Sequence
 import numpy as np
 
 from pawlak import progress
+from pawlak.choices import Preserve
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.previews import Previewer
 from pawlak.reduction.halving import indispensable, prune
-from pawlak.reduction.problem import Problem, Witness, undivided
+from pawlak.reduction.problem import Constraints, Problem, Witness, undivided
 from pawlak.reduction.trace import Trace
 from pawlak.table.decision_table import DecisionTable
 
 
 def segment_sig(
     table: DecisionTable,
-    preserve: str,
+    preserve: Preserve,
+    constraints: Constraints,
     order: Sequence[int],
     min_rows: float,
     trace: Trace | None = None,
 ) -> tuple[Problem, dict[int, Witness]]:
     """The relabelled table and a reduct of it. `order` has the most preferred attribute first."""
-    s_reduct, inconsistent = segment(table, order, trace)
-    problem = Problem.of(table, preserve, inconsistent)
+    s_reduct, inconsistent = segment(table, order, trace, constraints.required)
+    problem = Problem.of(table, preserve, None if constraints.excluded else inconsistent)
+    problem = problem.under(constraints)
     start = indispensable(problem, s_reduct)
     after_start = problem.refine(problem.start, list(start))
     added, left_open = sig(problem, after_start, list(start), s_reduct, min_rows, trace)
     if left_open:
         # Stopped short: what must be kept now is only what the chosen attributes achieve.
         tested = [*start, *added]
-        problem = Problem.of(table, preserve, problem.refine(undivided(table), tested))
+        problem = problem.cut_down(tested)
         found = prune(problem, problem.start, tested)
     else:
         tested = added
@@ -41,10 +44,13 @@ def segment_sig(
 
 
 def segment(
-    table: DecisionTable, order: Sequence[int], trace: Trace | None = None
+    table: DecisionTable,
+    order: Sequence[int],
+    trace: Trace | None = None,
+    required: Sequence[int] = (),
 ) -> tuple[list[int], Cascade]:
     """SEGMENT: the attributes that change the cascade task, and the rows still in it at the end."""
-    cascade, s_reduct = undivided(table), list[int]()
+    cascade, s_reduct = undivided(table).refine(table.columns.stream(required)), list[int]()
     # What changes one task changes the cascade. So one task is followed while attributes keep
     # splitting it, and the cascade then catches up with all of them in a single pass.
     followed, applied = cascade, 0
@@ -105,9 +111,10 @@ def sig(
 
 def _closed_classes(problem: Problem, cascade: Cascade, chosen: list[int]) -> Cascade | None:
     """The classes outside the tasks. Those of one row favour no attribute, and are left out."""
-    if len(cascade.rows) == len(problem.start.rows):
+    if len(cascade.rows) == len(problem.relabelled.rows):
         return None
     outside = np.zeros(problem.table.n_rows, np.bool_)
-    outside[problem.start.rows] = True
+    outside[problem.relabelled.rows] = True
     outside[cascade.rows] = False
-    return problem.refine(Cascade.of_classes(len(outside), np.flatnonzero(outside)), chosen)
+    classes = Cascade.of_classes(len(outside), np.flatnonzero(outside))
+    return problem.refine(classes, [*problem.constraints.required, *chosen])

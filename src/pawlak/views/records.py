@@ -7,15 +7,18 @@ from typing import Any, TypeAlias
 
 from pawlak.reduction.check import Check
 from pawlak.reduction.core import Core
-from pawlak.reduction.reduct import Reduct
+from pawlak.reduction.reduct_result import Reduct
 from pawlak.reduction.regions import regions
 from pawlak.reduction.trace import Trace
 from pawlak.table.decision_table import DecisionTable
 
 Record: TypeAlias = dict[str, Any]
 
+# What only some methods say of their reduct.
+SPECIAL = ("measure", "kept", "cost", "lower_bound", "optimal")
 
-def to_json(record: Record) -> str:
+
+def to_json(record: object) -> str:
     """Strict JSON in plain ASCII, so that it is safe in any terminal and locale."""
     return json.dumps(_finite(record), default=str, allow_nan=False)
 
@@ -55,6 +58,8 @@ def reduct_record(reduct: Reduct) -> Record:
         "dependency": reduct.dependency,
         "approximate": reduct.approximate,
         "significance": reduct.significance,
+        "weak_attributes": reduct.weak_attributes,
+        **{name: value for name in SPECIAL if (value := getattr(reduct, name)) is not None},
         "witnesses": reduct.witnesses,
         **({"trace": trace_record(reduct.trace)} if reduct.trace else {}),
     }

@@ -9,7 +9,7 @@ from rich.text import Text
 from pawlak.reduction.check import Check
 from pawlak.reduction.core import Core
 from pawlak.reduction.problem import Witness
-from pawlak.reduction.reduct import Reduct
+from pawlak.reduction.reduct_result import Reduct
 from pawlak.reduction.regions import Regions, regions
 from pawlak.table.attribute import Attribute
 from pawlak.table.decision_table import DecisionTable
@@ -71,7 +71,9 @@ def reduct_text(reduct: Reduct, *, explain: bool) -> Blocks:
     """The core and the reduct, with each attribute's significance."""
     table = reduct.table
     yield from heading(table)
-    yield labelled(_core_line(reduct.core), ("Reduct", _reduct_sentence(reduct)))
+    yield labelled(
+        _core_line(reduct.core), ("Reduct", _reduct_sentence(reduct)), *_guarantee(reduct)
+    )
     if reduct.attributes:
         ranked = sorted(reduct.significance.items(), key=lambda item: -item[1])
         rows = [
@@ -88,8 +90,29 @@ def reduct_text(reduct: Reduct, *, explain: bool) -> Blocks:
         yield grid(["attribute", "significance", "rows", "", ""], rows, "lrrll")
         yield BLANK
         yield aside("Significance: the rows that this reduct cannot decide without the attribute.")
+    if weak := reduct.weak_attributes:
+        rest_decide = list(reduct.steps.values())[-len(weak) - 1]
+        rows_left = counted(reduct.positive_region - round(rest_decide * table.n_rows), "row")
+        yield BLANK
+        yield labelled(
+            (
+                "Hint",
+                f"Only {rows_left} depend on {listing(weak)}, which may be fitting noise. "
+                f"The others decide {percent(rest_decide)}. Try --epsilon auto, or --epsilon 0.01.",
+            )
+        )
     if explain:
         yield from _witnesses(table, reduct.witnesses, reduct.attributes)
+
+
+def _guarantee(reduct: Reduct) -> Iterator[tuple[str, str]]:
+    if reduct.kept is not None:
+        yield "Kept", f"{percent(reduct.kept)} of the whole table's quality by {reduct.measure}."
+    if reduct.optimal:
+        yield "Cost", f"{reduct.cost:g}, proven optimal: no reduct costs less."
+    elif reduct.optimal is not None:
+        bound = f"No reduct costs less than {reduct.lower_bound:g}. Try a longer --time-limit."
+        yield "Cost", f"{reduct.cost:g}, not proven optimal. {bound}"
 
 
 def _reduct_sentence(reduct: Reduct) -> str:
@@ -182,18 +205,18 @@ def description_text(table: DecisionTable) -> Blocks:
         for c in columns[:MOST_LISTED]
     ]
     yield grid(["column", "role", "why", "values", ""], rows, "lllrl")
-    yield from _rest(len(columns), MOST_LISTED, "column")
+    yield from rest(len(columns), MOST_LISTED, "column")
     found = regions(table)
     if sizes := list(found.sizes().items()):
         counts = [(shown(value), *(f"{n:,}" for n in each)) for value, each in sizes[:20]]
         yield BLANK
         yield grid(["decision", "rows", "certain (lower)", "possible (upper)"], counts, "lrrr")
-        yield from _rest(len(sizes), 20, "decision")
+        yield from rest(len(sizes), 20, "decision")
     if groups := found.largest_groups(10):
         yield BLANK
         yield Text("Rows with equal conditions and different decisions:")
         yield from (aside(_row_numbers(table, group.tolist())) for group in groups)
-        yield from _rest(found.n_inconsistent_groups, 10, "group")
+        yield from rest(found.n_inconsistent_groups, 10, "group")
 
 
 def _examples(attribute: Attribute) -> str:
@@ -205,6 +228,7 @@ def _examples(attribute: Attribute) -> str:
     return ", ".join(shown(value, 16) for value in attribute.values[:4]) + more
 
 
-def _rest(total: int, listed: int, noun: str) -> Blocks:
+def rest(total: int, listed: int, noun: str) -> Blocks:
+    """A line for what a long list left out."""
     if total > listed:
         yield aside(f"... and {counted(total - listed, f'more {noun}')}; --json lists them all.")

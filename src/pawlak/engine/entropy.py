@@ -1,0 +1,124 @@
+"""How much entropy each attribute would leave, on the real rows or on shuffled ones.
+
+Entropies are totals over the rows, in units of 1 / SCALE bits. As integers they add up the same
+in any order, so ties do not depend on the order of the rows.
+"""
+
+from functools import lru_cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.engine.bits import signed, unsigned
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.columns import Codes, Column, Rows
+from pawlak.engine.compile import kernel
+from pawlak.engine.splitting import Starts
+from pawlak.engine.threads import parallel_map
+from pawlak.engine.tiles import Tiles
+
+SCALE = 1 << 24
+# Thinning a task makes its parts look purer than they are, so samples keep large ones.
+SMALLEST_SAMPLED_TASK = 512
+
+
+def n_log_n(largest: int) -> NDArray[np.int64]:
+    """A table of n log n, for n from 0 to at least `largest`."""
+    return _n_log_n(1 << int(largest).bit_length())
+
+
+@lru_cache(maxsize=4)
+def _n_log_n(size: int) -> NDArray[np.int64]:
+    counts = np.arange(size + 1.0)
+    return np.array(counts * np.log2(np.maximum(counts, 1)) * SCALE + 0.5, np.int64)
+
+
+def entropy(cascade: Cascade) -> int:
+    """The labels' entropy within the tasks."""
+    table = n_log_n(len(cascade.labels))
+    return int(table[cascade.sizes].sum() - table[np.diff(cascade.segment_starts())].sum())
+
+
+def entropy_left(tiles: Tiles, cascade: Cascade, seed: int | None = None) -> NDArray[np.int64]:
+    """What each candidate would leave. With a seed, its values are first shuffled in each task."""
+    labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
+    rows = cascade.rows if seed is None else _shuffled(cascade.rows, cascade.starts, seed)
+    return tiles.score(partial(_entropy_left, cascade.starts, labels, table), rows)
+
+
+def shuffled_entropies(column: Column, cascade: Cascade, seeds: range) -> NDArray[np.int64]:
+    """What one column would leave, then what a shuffled copy of it would for each seed."""
+    labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
+    cells, offsets = (
+        column.codes.take(cascade.rows)[:, None].copy(),
+        np.array([0, column.size], np.uint32),
+    )
+    places = np.arange(len(labels), dtype=np.uint32)
+
+    def left(seed: int | None) -> int:
+        lines = places if seed is None else _shuffled(places, cascade.starts, seed)
+        return int(_entropy_left(cascade.starts, labels, table, cells, offsets, lines)[0])
+
+    return np.array(parallel_map(left, [None, *seeds], cells=4 * len(labels) * len(seeds)))
+
+
+@kernel
+def _shuffled(rows: Rows, starts: Starts, seed: int) -> Rows:
+    """Fisher and Yates within each task, on a 64-bit congruential generator."""
+    shuffled, state = np.empty_like(rows), unsigned(seed) * unsigned(0x9E3779B97F4A7C15)
+    for task in range(len(starts) - 1):
+        begin = unsigned(starts[task])
+        for count in range(unsigned(starts[task + 1]) - begin):
+            state = state * unsigned(6364136223846793005) + unsigned(1442695040888963407)
+            other = begin + ((state >> unsigned(32)) * (count + unsigned(1)) >> unsigned(32))
+            shuffled[begin + count] = shuffled[other]
+            shuffled[other] = rows[begin + count]
+    return shuffled
+
+
+@kernel
+def _entropy_left(
+    starts: Starts, labels: Rows, table: NDArray[np.int64], cells: Codes, offsets: Rows, lines: Rows
+) -> NDArray[np.int64]:
+    n_columns, n_codes = len(offsets) - 1, offsets[len(offsets) - 1]
+    left = np.zeros(n_columns, np.int64)
+    in_task, in_segment = np.zeros(n_codes, np.uint32), np.zeros(n_codes, np.uint32)
+    for task in range(len(starts) - 1):
+        begin, end = signed(starts[task]), signed(starts[task + 1])
+        segment = begin
+        for place in range(begin, end):
+            for column in range(n_columns):
+                in_segment[np.uint32(offsets[column] + cells[lines[place], column])] += 1
+            if place + 1 == end or labels[place + 1] != labels[place]:
+                _collect(
+                    in_segment, in_task, -1, left, table, cells, offsets, lines[segment : place + 1]
+                )
+                segment = place + 1
+        _collect(in_task, in_segment, 1, left, table, cells, offsets, lines[begin:end])
+    return left
+
+
+@kernel
+def _collect(
+    counts: Rows,
+    into: Rows,
+    sign: int,
+    left: NDArray[np.int64],
+    table: NDArray[np.int64],
+    cells: Codes,
+    offsets: Rows,
+    lines: Rows,
+) -> None:
+    """Add or subtract each count's n log n, and clear it. A subtracted count moves to `into`."""
+    moved = np.uint32(sign < 0)
+    if len(counts) < len(lines) * len(left):
+        for column in range(len(left)):
+            for code in range(unsigned(offsets[column]), unsigned(offsets[column + 1])):
+                left[column] += sign * table[counts[code]]
+                into[code], counts[code] = into[code] + moved * counts[code], 0
+        return
+    for line in lines:
+        for column in range(len(left)):
+            code = unsigned(offsets[column] + cells[line, column])
+            left[column] += sign * table[counts[code]]
+            into[code], counts[code] = into[code] + moved * counts[code], 0

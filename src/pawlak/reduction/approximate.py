@@ -1,0 +1,83 @@
+"""Approximate reducts: minimal sets that keep all but a share of the whole table's quality."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from pawlak import progress
+from pawlak.choices import Measure
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.columns import Columns
+from pawlak.engine.conflicts import conflicts_left
+from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, entropy_left
+from pawlak.engine.tiles import Tiles
+from pawlak.errors import PawlakError, require_choice
+from pawlak.reduction.halving import drop_needless
+from pawlak.reduction.measures import LOSSES, Quality
+from pawlak.reduction.problem import (
+    Constraints,
+    Problem,
+    inconsistent_classes,
+    require_seed,
+    undivided,
+)
+from pawlak.reduction.shuffle_test import grow_while_significant
+from pawlak.table.decision_table import DecisionTable
+
+
+def approximate(
+    table: DecisionTable,
+    constraints: Constraints,
+    order: Sequence[int] | None,
+    epsilon: float | Literal["auto"],
+    measure: Measure | None,
+    seed: int,
+) -> tuple[list[int], Measure, float]:
+    """The attributes to add to the required ones, the measure used, and the share of it kept.
+
+    With an order, attributes are dropped from its end. Otherwise they are first grown greedily.
+    """
+    columns, measure = (
+        table.columns,
+        measure or ("entropy" if epsilon == "auto" else "positive-region"),
+    )
+    require_choice("measure", measure, LOSSES)
+    quality = Quality.of(measure, undivided(table), inconsistent_classes(table))
+    start = undivided(table).refine(columns.stream(constraints.required))
+    candidates = constraints.free(range(len(columns)))
+    if epsilon == "auto":
+        if order is not None:
+            raise PawlakError("Only the greedy method takes epsilon auto. Give a share instead.")
+        chosen = grow_while_significant(columns, start, candidates, require_seed(seed))
+    else:
+        enough = quality.keeps_all_but(epsilon)
+        if constraints.excluded and not enough(start.refine(columns.stream(candidates))):
+            Problem.of(table, "discernibility").under(constraints)  # This names two rows.
+        order = _grow(columns, start, candidates, measure, enough) if order is None else order
+        chosen = list(drop_needless(columns, start, order, enough))
+    return chosen, measure, quality.kept(start.refine(columns.stream(chosen)))
+
+
+def _grow(
+    columns: Columns,
+    cascade: Cascade,
+    candidates: Sequence[int],
+    measure: Measure,
+    enough: Callable[[Cascade], bool],
+) -> list[int]:
+    """Add the attribute that leaves the least disorder, until the set is good enough.
+
+    The positive region and accuracy often gain nothing from any one attribute, so entropy
+    steers for them too.
+    """
+    tiles, added = Tiles(columns, candidates), list[int]()
+    while not enough(cascade):
+        progress.report(f"Growing the reduct: {len(cascade.rows):,} rows are still undecided")
+        if measure == "conflicts":
+            left = conflicts_left(tiles, cascade)
+        else:
+            left = entropy_left(tiles, tiles.sample(cascade, SMALLEST_SAMPLED_TASK))
+        # Inconsistent rows stay open, so a sample can hide every gain: skip what splits nothing.
+        ranked = (candidates[place] for place in left.argsort(kind="stable"))
+        added.append(next(a for a in ranked if a not in added and cascade.is_split_by(columns[a])))
+        cascade = cascade.refine([columns[added[-1]]])
+    return added

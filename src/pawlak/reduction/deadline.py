@@ -1,0 +1,25 @@
+"""Time limits for searches."""
+
+import math
+import time
+from numbers import Real
+
+from pawlak.errors import PawlakError
+
+
+class OutOfTimeError(Exception):
+    """Ends a search from wherever it is. It never reaches the user."""
+
+
+class Deadline:
+    """A number of seconds from now. None is no limit."""
+
+    def __init__(self, seconds: float | None) -> None:
+        if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
+            raise PawlakError(f"time_limit cannot be {seconds!r}. Give a number of seconds.")
+        self._end = math.inf if seconds is None else time.monotonic() + seconds
+
+    def check(self) -> None:
+        """Stop the search if the time is up."""
+        if time.monotonic() >= self._end:
+            raise OutOfTimeError

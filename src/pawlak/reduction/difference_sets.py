@@ -1,0 +1,144 @@
+"""The minimal difference sets of a table's conflicting pairs, without comparing all the pairs.
+
+A set of attributes is sufficient exactly when it meets every one of them.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from pawlak import progress
+from pawlak.engine.bits import Words
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.columns import Column, Rows
+from pawlak.engine.differences import (
+    Planes,
+    members,
+    minimal_sets,
+    n_words,
+    set_of,
+    sizes,
+    without_supersets,
+)
+from pawlak.engine.threads import parallel_map
+from pawlak.reduction.deadline import Deadline
+
+# Work is counted in pairs compared. These are what a refinement costs in that unit.
+WORK_PER_ROW = 8
+WORK_PER_STEP = 60_000
+DEEPEST = 200
+FIRST_BATCH = 1 << 9
+LARGEST_BATCH = 1 << 23
+
+
+class TooManySetsError(Exception):
+    """The family outgrew its limit. It never reaches the user."""
+
+
+class DifferenceSets:
+    """A growing family of minimal difference sets among some rows, the smallest first.
+
+    Attribute i of a set is `columns[i]`.
+    """
+
+    def __init__(
+        self, columns: Sequence[Column], rows: Rows, deadline: Deadline, most: float = math.inf
+    ) -> None:
+        self.sets = np.empty((0, n_words(len(columns))), np.uint64)
+        self._columns, self._deadline, self._most = columns, deadline, most
+        self._planes = Planes.of(columns, rows)
+        self._place = np.empty(len(columns[0].codes), np.uint32)
+        self._place[rows] = np.arange(len(rows))
+        self._work = 0
+
+    def add_all(self, cascade: Cascade) -> None:
+        """Make the family complete for the cascade's conflicting pairs."""
+        nothing = set_of([], len(self._columns))
+        self._explore(cascade, nothing, nothing, math.inf, DEEPEST)
+
+    def add_some(self, cascade: Cascade, agreed: Sequence[int], n_pairs: int) -> None:
+        """Add the sets of a few of the cascade's pairs, whose rows are equal on `agreed`."""
+        # Rows that agree on more attributes have smaller sets, which rule out more.
+        for column in self._columns:
+            if len(cascade.rows) <= n_pairs // 4:
+                break
+            cascade = cascade.refine([column]) or cascade
+        self._compare(cascade, set_of(agreed, len(self._columns)), n_pairs)
+
+    def _explore(
+        self, cascade: Cascade, agreed: Words, differing: Words, allowed: float, depth: int
+    ) -> bool:
+        """Cover the cascade's pairs that differ on all of `differing`, unless that is too dear.
+
+        Branching can be far cheaper than comparing the pairs, or far dearer. So it gets half of
+        what comparing would cost, and if that does not suffice the pairs are compared.
+        """
+        if not cascade:
+            return True
+        pairs = cascade.count_pairs()
+        trial = min(allowed, self._work + pairs // 2)
+        promising = depth and pairs > 8 * self._step_work(cascade)
+        if promising and self._branch(cascade, agreed, differing, trial, depth):
+            return True
+        if self._work + pairs > allowed:
+            return False
+        self._compare(cascade, agreed, pairs)
+        return True
+
+    def _branch(
+        self, cascade: Cascade, agreed: Words, differing: Words, allowed: float, depth: int
+    ) -> bool:
+        """A pair with a new set agrees on some attribute of every known set: try each in turn."""
+        while (work := self._work + self._step_work(cascade)) <= allowed:
+            self._deadline.check()
+            self._work = work
+            if not len(self._unhit(agreed)):
+                self._compare(cascade, agreed, 1)
+            undecided = self._unhit(agreed) & ~differing
+            if not (options := members(undecided[sizes(undecided).argmin()])):
+                return True
+            attribute = max(options, key=lambda option: self._columns[option].size)
+            bit = set_of([attribute], len(self._columns))
+            part = cascade.refine([self._columns[attribute]])
+            if not self._explore(part, agreed | bit, differing, allowed, depth - 1):
+                return False
+            differing = differing | bit
+        return False
+
+    def _step_work(self, cascade: Cascade) -> int:
+        return WORK_PER_STEP + WORK_PER_ROW * (len(cascade.rows) + len(self.sets))
+
+    def _unhit(self, agreed: Words) -> Words:
+        unhit: Words = self.sets[~(self.sets & agreed).any(axis=1)]
+        return unhit
+
+    def _compare(self, cascade: Cascade, agreed: Words, n_pairs: int) -> None:
+        """Compare the cascade's first pairs, in batches that grow while they bring little new."""
+        planes = self._planes.take(self._place[cascade.rows])
+        begins, ends = cascade.earlier_rivals()
+        compared = np.concatenate([[0], (ends - begins).cumsum(dtype=np.int64)])
+        known = self._unhit(agreed)
+        row, batch = 0, 64 * FIRST_BATCH if len(known) > 8 else FIRST_BATCH
+        while compared[row] < n_pairs and row < len(begins):
+            self._deadline.check()
+            progress.report(f"Comparing rows: {len(self.sets):,} minimal differences so far")
+            batch = min(batch, LARGEST_BATCH // planes.bits.shape[0], n_pairs)
+            marks = compared[row] + np.arange(1, 5) * batch // 4
+            cuts = [row, *compared.searchsorted(marks).clip(row + 1, len(begins)).tolist()]
+            parts = [range(*each) for each in pairwise(dict.fromkeys(cuts))]
+            sift = partial(planes.new_differences, begins=begins, ends=ends, known=known)
+            new, row = np.concatenate(parallel_map(sift, parts, cells=batch // 2)), cuts[-1]
+            if len(new):
+                self._absorb(minimal_sets(new))
+                known = self._unhit(agreed)
+            batch *= 4 if len(new) < FIRST_BATCH else 2 if len(new) < len(known) // 4 else 1
+        self._work += int(compared[row]) + WORK_PER_STEP
+
+    def _absorb(self, new: Words) -> None:
+        merged = np.concatenate([without_supersets(self.sets, new), new])
+        self.sets = merged[sizes(merged).argsort(kind="stable")]
+        if len(self.sets) > self._most:
+            raise TooManySetsError

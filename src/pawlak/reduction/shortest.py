@@ -1,0 +1,123 @@
+"""The cheapest reduct, by hitting sets of a family of difference sets that grows as needed.
+
+No sufficient set is cheaper than the cheapest hitting set of any part of the family. So a search
+that finds none raises the lower bound, and a set that it does find is checked on the table: it
+is either a better reduct or it shows the family what it lacks.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak import progress
+from pawlak.engine.differences import members
+from pawlak.engine.hitting import hitting_sets
+from pawlak.reduction.deadline import Deadline, OutOfTimeError
+from pawlak.reduction.difference_sets import DifferenceSets
+from pawlak.reduction.halving import prune
+from pawlak.reduction.problem import Problem, Witness
+
+PAIRS_PER_LESSON = 1024
+# Sums of fractional costs that differ by less than this share count as equal.
+TOLERANCE = 1e-9
+
+
+class Cheapest(NamedTuple):
+    """The best reduct found, and how much cheaper one could still be: 0 once it is proven."""
+
+    found: dict[int, Witness]
+    gap: float
+
+
+def shortest(
+    problem: Problem,
+    core: dict[int, Witness],
+    known: dict[int, Witness],
+    costs: NDArray[np.float64],
+    deadline: Deadline,
+) -> Cheapest:
+    """Improve on a known reduct until it is proven cheapest or the time is up."""
+    if len(known) == len(core):
+        return Cheapest(known, 0)
+    search = _Search(problem, core, known, costs, deadline)
+    with suppress(OutOfTimeError):
+        search.run()
+    return Cheapest(core | search.best, max(0, search.upper - search.lower))
+
+
+class _Search:
+    """Costs here leave out the core, which every reduct pays for."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        core: dict[int, Witness],
+        known: dict[int, Witness],
+        costs: NDArray[np.float64],
+        deadline: Deadline,
+    ) -> None:
+        self.problem, self.costs, self.deadline = problem, costs, deadline
+        self.candidates = [a for a in problem.attributes if a not in core]
+        self.after_core = problem.refine(problem.start, list(core))
+        self.best = {a: witness for a, witness in known.items() if a not in core}
+        self.lower, self.upper = float(costs[self.candidates].min()), self._cost(list(self.best))
+        self.whole = bool((costs == costs.round()).all())
+
+    def run(self) -> None:
+        """Work at both ends in turn, with a patience that doubles, until they meet."""
+        self.deadline.check()
+        columns = self.problem.table.columns.take(self.candidates)
+        family = DifferenceSets(columns, self.after_core.rows, self.deadline)
+        family.add_some(self.after_core, [], PAIRS_PER_LESSON)
+        patience = 16
+        while self.lower < self.upper:
+            progress.report(
+                f"Searching: a reduct at most {self.upper - self.lower:g} better may exist"
+            )
+            rise = (self.upper - self.lower) / 8
+            low = self.lower + (rise // 1 if self.whole else rise)
+            # The low end is the easier to settle, and the only one that raises the bound at once.
+            settled = self._try(family, min(low, self._cheaper()), patience)
+            if low < self._cheaper():
+                settled |= self._try(family, self._cheaper(), patience // 4)
+            patience *= 1 if settled else 2
+
+    def _cheaper(self) -> float:
+        return self.upper - (1 if self.whole else TOLERANCE * self.upper)
+
+    def _try(self, family: DifferenceSets, limit: float, patience: int) -> bool:
+        """Look for a sufficient set within the limit. Say whether a bound moved."""
+        while patience > 0:
+            turns, hitting = (
+                hitting_sets(family.sets, self.costs[self.candidates], limit=limit),
+                None,
+            )
+            for turn in islice(turns, patience):
+                self.deadline.check()
+                patience -= 1
+                if turn.found:
+                    hitting = members(turn.sets[0])
+                    break
+            if hitting is None:
+                if not patience:
+                    return False
+                proven = limit >= self._cheaper()
+                self.lower = self.upper if proven else max(self.lower, limit + self.whole)
+                return True
+            chosen = [self.candidates[place] for place in hitting]
+            if not (left_open := self.problem.refine(self.after_core, chosen)):
+                self._improve(chosen)
+                return True
+            family.add_some(left_open, hitting, PAIRS_PER_LESSON)
+        return False
+
+    def _improve(self, sufficient: list[int]) -> None:
+        self.best = prune(self.problem, self.after_core, sufficient)
+        self.upper = self._cost(list(self.best))
+
+    def _cost(self, attributes: Sequence[int]) -> float:
+        return float(self.costs[attributes].sum())

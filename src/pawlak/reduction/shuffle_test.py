@@ -1,0 +1,77 @@
+"""A reduct that needs no epsilon: each attribute must beat shuffled copies of itself.
+
+The idea is that of dynamically adjusted approximate reducts (DAAR). Copies are shuffled within
+the classes made so far, and the bar allows for the attribute being the best of many.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from statistics import NormalDist
+
+import numpy as np
+
+from pawlak import progress
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.columns import Columns
+from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, entropy, entropy_left, shuffled_entropies
+from pawlak.engine.tiles import Tiles
+from pawlak.reduction.halving import leave_one_out
+
+COPIES = 48
+# The chance, at each step, that some useless candidate passes.
+FALSE_ALARM = 0.01
+CONTENDERS = 3
+
+
+def grow_while_significant(
+    columns: Columns, start: Cascade, candidates: Sequence[int], seed: int
+) -> list[int]:
+    """Add attributes while one beats its copies, then drop any that no longer does."""
+    if not candidates:
+        return []
+    tiles, chosen = Tiles(columns, candidates), list[int]()
+    seeds = count(seed << 24, COPIES)
+    normal = NormalDist().inv_cdf(1 - FALSE_ALARM / len(candidates))
+    bar = normal * (1 + (normal**2 + 3) / (4 * COPIES))  # The copies' spread is an estimate.
+
+    def views(cascade: Cascade) -> Iterator[Cascade]:
+        """A sample settles the clear cases, and only all the rows can say no."""
+        yield (sample := tiles.sample(cascade, SMALLEST_SAMPLED_TASK))
+        if sample is not cascade:
+            yield cascade
+
+    def significant(attribute: int, cascade: Cascade) -> bool:
+        first = next(seeds)
+        left = shuffled_entropies(columns[attribute], cascade, range(first, first + COPIES))
+        # A chance gain is close to chi-squared, whose cube root is close to normal.
+        gains = np.cbrt(np.maximum(entropy(cascade) - left, 0))
+        real, copies = gains[0], gains[1:]
+        return bool(real > copies.max() and real > copies.mean() + bar * copies.std())
+
+    def best_significant(cascade: Cascade) -> int | None:
+        for view in views(cascade):
+            # Many-valued columns gain by chance alone, so rank by what a shuffle takes away.
+            excess = entropy_left(tiles, view, next(seeds)) - entropy_left(tiles, view)
+            ranked = [candidates[int(place)] for place in (-excess).argsort(kind="stable")]
+            for attribute in [a for a in ranked if a not in chosen][:CONTENDERS]:
+                if significant(attribute, view):
+                    return attribute
+        return None
+
+    def needless() -> int | None:
+        without = dict(leave_one_out(columns, start, chosen))
+        for attribute in chosen[:-1]:
+            if attribute not in without or not any(
+                significant(attribute, v) for v in views(without[attribute])
+            ):
+                return attribute
+        return None
+
+    cascade = start
+    while cascade and (best := best_significant(cascade)) is not None:
+        chosen.append(best)
+        progress.report(f"Growing the reduct: {len(chosen):,} attributes beat chance")
+        cascade = cascade.refine([columns[best]])
+    while (dropped := needless()) is not None:
+        chosen.remove(dropped)
+    return chosen

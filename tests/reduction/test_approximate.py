@@ -1,0 +1,103 @@
+from collections import Counter
+from math import log2
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pawlak
+from tests import oracle
+from tests.samples import samples
+
+
+def quality(sample, attributes, measure):
+    def tallies(chosen):
+        return [
+            Counter(sample.decisions[r] for r in c) for c in oracle.classes(sample.rows, chosen)
+        ]
+
+    def entropy(chosen):
+        return -sum(n * log2(n / t.total()) for t in tallies(chosen) for n in t.values())
+
+    return {
+        "positive-region": len(oracle.positive_region(*sample, attributes)),
+        "conflicts": oracle.conflicting_pairs(*sample, [])
+        - oracle.conflicting_pairs(*sample, attributes),
+        "entropy": round(entropy([]) - entropy(attributes), 9),
+        "accuracy": sum(max(tally.values()) for tally in tallies(attributes)),
+    }[measure]
+
+
+@pytest.mark.parametrize("method", ["greedy", "ordered"])
+@pytest.mark.parametrize("measure", ["positive-region", "conflicts", "entropy", "accuracy"])
+@given(samples(max_rows=40), st.sampled_from([0, 0.0501, 0.2003, 0.7001, 1]))
+def test_an_approximate_reduct_is_good_enough_and_minimal(method, measure, sample, epsilon):
+    found = pawlak.reduct(sample.table(), method, epsilon=epsilon, measure=measure)
+    whole = quality(sample, oracle.everything(sample.rows), measure)
+    own = quality(sample, found.attributes, measure)
+    assert own >= (1 - epsilon) * whole
+    assert found.kept == pytest.approx(own / whole if whole else 1, abs=1e-5)
+    assert found.approximate != oracle.suffices(*sample, found.attributes)
+    assert found.positive_region == len(oracle.positive_region(*sample, found.attributes))
+    for attribute in found:
+        assert quality(sample, oracle.without(found, attribute), measure) < (1 - epsilon) * whole
+        one, other = found.witnesses[attribute]
+        assert [a for a in found if sample.rows[one][a] != sample.rows[other][a]] == [attribute]
+
+
+def planted(n_rows, sizes, informative, seed=0, noise=0.05):
+    rng = np.random.default_rng(seed)
+    cells = rng.integers(0, sizes, (n_rows, len(sizes)))
+    score = (cells[:, informative] / np.array(sizes)[informative]).sum(axis=1)
+    decision = (score > np.median(score)) ^ (rng.random(n_rows) < noise)
+    return pawlak.DecisionTable(dict(enumerate(cells.T)) | {"d": decision}, as_is=True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_shuffle_test_recovers_exactly_the_planted_columns(seed):
+    informative = [1, 7, 13, 22, 30, 31, 44, 49]
+    table = planted(100_000, [4] * 50, informative, seed)
+    assert list(pawlak.reduct(table, epsilon="auto").attributes) == informative
+
+
+def test_many_valued_noise_does_not_beat_its_copies():
+    table = planted(5000, [500, 3, 50, 2, 3, 2000], [1, 4])
+    assert pawlak.reduct(table, epsilon="auto").attributes == (1, 4)
+    assert pawlak.reduct(table, epsilon="auto", require=[3], exclude=[4]).attributes == (1, 3)
+    assert set(pawlak.rank(table).attributes[:2]) == {1, 4}
+
+
+def test_pure_noise_nearly_always_gives_the_empty_set():
+    tables = (planted(300, [3] * 20, [0], seed, noise=0.5) for seed in range(60))
+    assert sum(len(pawlak.reduct(table, epsilon="auto")) for table in tables) <= 3
+
+
+def test_excluding_too_much_names_two_rows():
+    with pytest.raises(pawlak.NoReductError, match="rows"):
+        pawlak.reduct(planted(200, [5, 2], [0], noise=0), epsilon=0.1, exclude=[0])
+
+
+def test_attributes_that_settle_a_handful_of_rows_are_pointed_out(run, saved):
+    path = saved("a,b,d\n" + "x,u,p\ny,u,q\nz,u,q\n" * 300 + "w,u,p\nw,v,q\n")
+    assert pawlak.reduct(pawlak.read(path)).weak_attributes == ("b",)
+    assert "Only 2 rows depend on b" in run("reduce", path).stdout
+    assert "Approximate: 1 of 2" in run("reduce", path, "--epsilon", "0.01").stdout
+
+
+def test_a_ranking_puts_planted_columns_first_on_any_threads():
+    table = planted(20_000, [4] * 30, [2, 11, 17, 29])
+    ranking = pawlak.rank(table, threads=1)
+    assert ranking == pawlak.rank(table, threads=3) != pawlak.rank(table, seed=1)
+    assert set(ranking.attributes[:4]) == {2, 11, 17, 29}
+    assert ranking[3].gain > 5 * ranking[4].gain
+    assert ranking[0].frequency == 1
+
+
+def test_the_rank_command_can_save_its_table(run, saved, tmp_path):
+    path = saved("a,b,d\n" + "x,u,p\ny,u,q\nx,v,p\ny,v,q\n" * 10)
+    assert "100%" in run("rank", path, "-o", tmp_path / "ranks.csv").stdout
+    assert (tmp_path / "ranks.csv").read_text().splitlines()[::2] == [
+        "attribute,gain,frequency",
+        "b,0,0",
+    ]
