@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pawlak.formats.reading import read
     from pawlak.reduction.check import Check, check
     from pawlak.reduction.core import Core, core
+    from pawlak.reduction.matrix import Matrix, matrix
     from pawlak.reduction.rank import Ranking, rank
     from pawlak.reduction.reduct import reduct
     from pawlak.reduction.reduct_result import Reduct
@@ -20,6 +21,7 @@ __all__ = [
     "Check",
     "Core",
     "DecisionTable",
+    "Matrix",
     "NoReductError",
     "PawlakError",
     "Ranking",
@@ -29,6 +31,7 @@ __all__ = [
     "check",
     "core",
     "count_reducts",
+    "matrix",
     "rank",
     "read",
     "reduct",
@@ -41,6 +44,7 @@ _MODULES = {
     "formats.reading": ["read"],
     "reduction.check": ["Check", "check"],
     "reduction.core": ["Core", "core"],
+    "reduction.matrix": ["Matrix", "matrix"],
     "reduction.rank": ["Ranking", "rank"],
     "reduction.reduct": ["reduct"],
     "reduction.reduct_result": ["Reduct"],

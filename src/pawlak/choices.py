@@ -10,3 +10,4 @@ Measure: TypeAlias = Literal["positive-region", "conflicts", "entropy", "accurac
 Binning: TypeAlias = Literal["auto", "equal-width", "equal-frequency", "mdl", "md"]
 GivenRole: TypeAlias = Literal["category", "continuous", "ignore"]
 Missing: TypeAlias = Literal["value", "drop"]
+MatrixKind: TypeAlias = Literal["hu", "ye", "idm", "merged-idm", "sidm"]

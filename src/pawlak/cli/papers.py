@@ -1,5 +1,71 @@
 """The command `matrix`."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, get_args
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+import pawlak
+from pawlak import choices, progress
+from pawlak.cli.options import Json, TableOptions
+from pawlak.cli.running import show, show_json
+
+
+def matrix(
+    given: TableOptions,
+    kind: Annotated[
+        choices.MatrixKind, typer.Option(help="Which pairs of rows to store.")
+    ] = "sidm",
+    function: Annotated[
+        bool, typer.Option("--function", help="Give the discernibility function, however large.")
+    ] = False,
+    count: Annotated[
+        bool, typer.Option("--count", help="Only count what each kind would store.")
+    ] = False,
+    simplified: Annotated[
+        bool, typer.Option("--simplified", help="Give the table with equal rows merged instead.")
+    ] = False,
+    memory: Annotated[
+        str | None,
+        typer.Option(help="Refuse a larger matrix. Half the machine's by default.", metavar="2GB"),
+    ] = None,
+    json: Json = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Write it as LaTeX (.tex) or as a table.")
+    ] = None,
+) -> None:
+    """Show a discernibility matrix: for pairs of rows, the columns that tell them apart."""
+    from pawlak.formats.output import check_target
+    from pawlak.views import matrix_text, records
+
+    if function + count + simplified > 1:
+        raise pawlak.PawlakError("Give only one of --function, --count and --simplified.")
+    if output:
+        if count:
+            raise pawlak.PawlakError("--count builds no matrix to write. Leave out it or -o.")
+        check_target(output, given.file)
+    table = given.open()
+    if count:
+        every = [pawlak.matrix(table, each) for each in get_args(choices.MatrixKind)]
+        if json:
+            show_json(records.counts_record(every))
+        else:
+            show(matrix_text.counts_text(every))
+        return
+    found = pawlak.matrix(table, kind, memory=memory)
+    if output:
+        found.write(output, simplified=simplified)
+        progress.announce(f"Wrote the {'simplified table' if simplified else 'matrix'} to {output}")
+    small = matrix_text.is_small(found)
+    if json and simplified:
+        show_json(records.simplified_record(found))
+    elif json:
+        show_json(records.matrix_record(found, function=function or small, cells=small))
+    elif simplified:
+        show(matrix_text.simplified_text(found))
+    else:
+        show(matrix_text.matrix_text(found, function=function or small))
+
+
+COMMANDS: list[Callable[..., None]] = [matrix]

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from pawlak.reduction.check import Check
 from pawlak.reduction.core import Core
+from pawlak.reduction.matrix import Matrix
 from pawlak.reduction.reduct_result import Reduct
 from pawlak.reduction.regions import regions
 from pawlak.reduction.trace import Trace
@@ -108,3 +109,27 @@ def description_record(table: DecisionTable) -> Record:
         ],
         "inconsistent_groups": [group.tolist() for group in found.inconsistent_groups],
     }
+
+
+def matrix_record(matrix: Matrix, *, function: bool, cells: bool) -> Record:
+    """A matrix's size and core, and on request its function and its cells."""
+    record = core_record(matrix.core) | _size_record(matrix)
+    if function:
+        record["function"] = matrix.function
+    if cells:
+        record["cells"] = [{"rows": rows, "attributes": e} for rows, e in matrix.cells.items()]
+    return record
+
+
+def counts_record(matrices: list[Matrix]) -> Record:
+    """What each kind of matrix would store."""
+    return table_record(matrices[0].table) | {"matrices": list(map(_size_record, matrices))}
+
+
+def simplified_record(matrix: Matrix) -> Record:
+    """The table with equal rows merged, column by column."""
+    return table_record(matrix.table) | {"simplified": matrix.simplified("pyarrow").to_pydict()}
+
+
+def _size_record(matrix: Matrix) -> Record:
+    return {"kind": matrix.kind, "entries": matrix.entries, "nbytes": matrix.nbytes}

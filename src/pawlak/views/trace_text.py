@@ -1,7 +1,6 @@
 """A SEGMENT-SIG trace for a terminal."""
 
-from collections.abc import Sequence
-
+from pawlak.reduction.textbook import textbook_names
 from pawlak.reduction.trace import Scan, Step, Trace
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, grid, labelled
@@ -27,7 +26,7 @@ def trace_text(trace: Trace) -> Blocks:
         yield aside(f"... and {counted(hidden, 'more attribute')}; --json lists them all.")
     yield aside(f"s_reduct: {listing(trace.s_reduct, MOST_LISTED) or 'empty'}")
     if trace.inconsistent:
-        yield aside(f"Inconsistent, marked ?: rows {listing(_named(table, trace.inconsistent))}")
+        yield aside(f"Inconsistent, marked ?: {listing(textbook_names(table, trace.inconsistent))}")
 
     start = listing(trace.start, MOST_LISTED) or "empty"
     yield BLANK
@@ -43,17 +42,14 @@ def trace_text(trace: Trace) -> Blocks:
     yield labelled(("Backward", f"{listing(verdicts, MOST_LISTED) or 'Nothing to test'}."))
 
 
-def _named(table: DecisionTable, positions: Sequence[int]) -> list[str]:
-    return [str(table.source.row_number(position)) for position in positions]
-
-
 def _tasks(table: DecisionTable, scan: Scan) -> str:
     if not scan.kept:
         return "unchanged"
     if scan.n_tasks > MOST_TASKS or scan.n_rows > MOST_TASKS * MOST_ROWS:
         return f"{counted(scan.n_rows, 'row')} in {counted(scan.n_tasks, 'task')}"
     return (
-        " ".join(f"{{{listing(_named(table, task), MOST_ROWS)}}}" for task in scan.tasks) or "none"
+        " ".join(f"{{{listing(textbook_names(table, task), MOST_ROWS)}}}" for task in scan.tasks)
+        or "none"
     )
 
 

@@ -1,0 +1,95 @@
+"""The five discernibility matrices, each a choice of the pairs of rows to store.
+
+U1 is the consistent rows and U2 the others. U1′ and U2′ keep one row of each class.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pawlak.engine.columns import Rows
+from pawlak.engine.matrix import Pairs, Places
+from pawlak.reduction.problem import inconsistent_classes
+from pawlak.table.decision import number_classes
+from pawlak.table.decision_table import DecisionTable
+
+
+@dataclass(frozen=True, eq=False)
+class Universe:
+    """Each row's class, decision and label. The rows of U2 all have the label `undecided`."""
+
+    classes: Rows
+    decisions: Rows
+    labels: Rows
+    undecided: int
+
+    @classmethod
+    def of(cls, table: DecisionTable) -> "Universe":
+        """Sort a table's rows into classes, and into U1 and U2."""
+        decisions, undecided = table.decision_column
+        labels = decisions.astype(np.uint32)
+        labels[inconsistent_classes(table).rows] = undecided
+        classes = number_classes(table.columns).codes
+        return cls(classes.astype(np.uint32), decisions.astype(np.uint32), labels, undecided)
+
+    @property
+    def rows(self) -> Rows:
+        """U."""
+        return np.arange(len(self.labels), dtype=np.uint32)
+
+    @property
+    def simplified(self) -> Rows:
+        """U′ of Definition 3: the first row of each class."""
+        return np.sort(np.unique(self.classes, return_index=True)[1]).astype(np.uint32)
+
+
+def hu(universe: Universe) -> Pairs:
+    """U × U, with an entry wherever the decisions differ."""
+    rows = universe.rows
+    return Pairs(rows, _whole_lines(len(rows)), universe.decisions, universe.decisions)
+
+
+def ye(universe: Universe) -> Pairs:
+    """Hu's, without the entries of U2 × U2."""
+    rows = universe.rows
+    return Pairs(rows, _whole_lines(len(rows)), universe.labels, universe.decisions)
+
+
+def idm(universe: Universe) -> Pairs:
+    """Definition 2: U1 × U, with an entry where the decisions differ and in all of U1 × U2."""
+    return _consistent_against_all(universe, universe.rows)
+
+
+def merged_idm(universe: Universe) -> Pairs:
+    """IDM′: the IDM of the simplified table."""
+    return _consistent_against_all(universe, universe.simplified)
+
+
+def sidm(universe: Universe) -> Pairs:
+    """Definition 4: each row of U1′ against the later decisions of U1′, and against U2′."""
+    rows = universe.simplified
+    rows = rows[universe.labels[rows].argsort(kind="stable")]  # Algorithm 1. U2′ comes last.
+    labels = universe.labels[rows]
+    group_ends = labels.searchsorted(labels[labels != universe.undecided], side="right")
+    return Pairs(rows, group_ends.astype(np.int64), labels, labels)
+
+
+def _consistent_against_all(universe: Universe, rows: Rows) -> Pairs:
+    in_u2 = universe.labels[rows] == universe.undecided
+    rows = np.concatenate([rows[~in_u2], rows[in_u2]])
+    labels = universe.labels[rows]
+    return Pairs(rows, _whole_lines(int(np.count_nonzero(~in_u2))), labels, labels)
+
+
+def _whole_lines(count: int) -> Places:
+    return np.zeros(count, np.int64)
+
+
+KINDS: dict[str, Callable[[Universe], Pairs]] = {
+    "hu": hu,
+    "ye": ye,
+    "idm": idm,
+    "merged-idm": merged_idm,
+    "sidm": sidm,
+}

@@ -1,0 +1,46 @@
+"""Rows and tables as the papers write them."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import TypeAlias
+
+import numpy as np
+
+from pawlak.reduction.matrix_kinds import Universe
+from pawlak.table.decision_table import DecisionTable
+
+# Columns of text by their headers. The first has the rows' names.
+Sheet: TypeAlias = dict[str, Sequence[str | None]]
+
+
+def textbook_names(table: DecisionTable, positions: Sequence[int]) -> list[str]:
+    """The rows' own names, or else x1 for the first row, x2 for the second and so on."""
+    return [f"x{position + 1}" for position in positions]
+
+
+def simplified_table(table: DecisionTable, universe: Universe) -> Sheet:
+    """Definition 3: duplicates go, and an inconsistent class is one row with a fresh decision."""
+    rows = universe.simplified
+    positions = table.positions(rows)
+    sheet: Sheet = {}
+    for attribute, name in enumerate(table.conditions):
+        codes = table.columns[attribute].codes[rows]
+        _, firsts, numbers = np.unique(codes, return_index=True, return_inverse=True)
+        texts = [_text(table.value(name, position)) for position in positions[firsts].tolist()]
+        sheet[str(name)] = [texts[number] for number in numbers.tolist()]
+    if table.decision:
+        decisions = list(map(_text, table.decision_values))
+        taken = set(decisions)
+        fresh = (mark for number in count(1) if (mark := f"?{number}") not in taken)
+        sheet[", ".join(map(str, table.decision))] = [
+            next(fresh) if label == universe.undecided else decisions[label]
+            for label in universe.labels[rows].tolist()
+        ]
+    corner = next(header for width in count() if (header := " " * width) not in sheet)
+    return {corner: textbook_names(table, positions.tolist()), **sheet}
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, tuple):
+        return ", ".join(map(str, value))
+    return None if value is None else str(value)

@@ -1,0 +1,97 @@
+"""Discernibility matrices for a terminal."""
+
+from collections.abc import Sequence
+from string import ascii_lowercase
+
+from pawlak.engine.memory import size_text
+from pawlak.reduction.matrix import Matrix
+from pawlak.reduction.regions import regions
+from pawlak.reduction.textbook import textbook_names
+from pawlak.views.layout import BLANK, aside, grid, labelled
+from pawlak.views.text import MOST_LISTED, Blocks, heading
+from pawlak.views.wording import counted, listing, printable, shown
+
+TITLES = {"hu": "Hu's", "ye": "Ye's", "idm": "IDM", "merged-idm": "IDM′", "sidm": "SIDM"}
+MOST_SHOWN_ROWS = 20
+
+
+def is_small(matrix: Matrix) -> bool:
+    """Whether the matrix fits a screen."""
+    few_attributes = len(matrix.table.conditions) <= len(ascii_lowercase)
+    return few_attributes and max(map(len, matrix.axes)) <= MOST_SHOWN_ROWS
+
+
+def matrix_text(matrix: Matrix, *, function: bool) -> Blocks:
+    """The matrix's size and core, its function if wanted, and its cells if they are few."""
+    entries = f"{matrix.entries:,} {'entry' if matrix.entries == 1 else 'entries'}"
+    lines = [
+        ("Matrix", f"{TITLES[matrix.kind]}, storing {entries} in {size_text(matrix.nbytes)}."),
+        ("Core", listing(matrix.core, MOST_LISTED) or "Empty: no entry is a single attribute."),
+    ]
+    if matrix.kind == "hu" and not regions(matrix.table).is_consistent:
+        caution = (
+            "Hu's matrix also tells inconsistent rows apart, so it answers another question "
+            "(--preserve discernibility). Its core can be larger than that of `pawlak core`."
+        )
+        lines.append(("Caution", caution))
+    if function:
+        lines.append(("Function", _function(matrix)))
+    yield from heading(matrix.table)
+    yield labelled(*lines)
+    if matrix.entries:
+        yield BLANK
+        if is_small(matrix):
+            yield from _cells(matrix)
+        else:
+            yield aside("Too large to print. -o writes it to a file, and --function sums it up.")
+
+
+def _function(matrix: Matrix) -> str:
+    clauses = [
+        f"({' or '.join(map(printable, clause))})" if len(clause) > 1 else printable(clause[0])
+        for clause in matrix.function[:MOST_LISTED]
+    ]
+    if hidden := len(matrix.function) - len(clauses):
+        clauses.append(f"{counted(hidden, 'more clause')}; --json lists them all.")
+    return " and ".join(clauses) or "True: no rows need telling apart."
+
+
+def _cells(matrix: Matrix) -> Blocks:
+    table, (lines, columns) = matrix.table, matrix.axes
+    lettered = any(len(str(name)) > 2 for name in table.conditions)
+    labels = ascii_lowercase if lettered else map(printable, table.conditions)
+    short = dict(zip(table.conditions, labels, strict=False))
+
+    def cell(line: int, column: int) -> str:
+        if (entry := matrix.cells.get((line, column))) is None:
+            return "-"
+        return ("" if lettered else ",").join(short[name] for name in entry) or "∅"
+
+    rows = [
+        (printable(name), *(cell(line, column) for column in columns))
+        for line, name in zip(lines, textbook_names(table, lines), strict=True)
+    ]
+    header = ["", *map(printable, textbook_names(table, columns))]
+    yield grid(header, rows, "l" * len(header))
+    if lettered:
+        yield aside(", ".join(f"{letter} = {printable(name)}" for name, letter in short.items()))
+    if matrix.entries < len(lines) * len(columns):
+        yield aside("A dash is a pair that is not stored.")
+
+
+def counts_text(matrices: Sequence[Matrix]) -> Blocks:
+    """What each kind of matrix would store."""
+    yield from heading(matrices[0].table)
+    rows = [(each.kind, f"{each.entries:,}", size_text(each.nbytes)) for each in matrices]
+    yield grid(["kind", "entries", "memory"], rows, "lrr")
+
+
+def simplified_text(matrix: Matrix) -> Blocks:
+    """The table of Definition 3."""
+    simplified = matrix.simplified("pyarrow")
+    yield from heading(matrix.table)
+    columns = [column.to_pylist() for column in simplified[:MOST_LISTED].columns]
+    rows = [list(map(shown, row)) for row in zip(*columns, strict=True)]
+    yield grid(list(map(printable, simplified.column_names)), rows, "l" * len(columns))
+    if hidden := len(simplified) - len(rows):
+        yield aside(f"... and {counted(hidden, 'more row')}; -o writes them all.")
