@@ -143,3 +143,11 @@ def test_with_no_decision_the_function_gives_the_keys():
     found = pawlak.matrix(table)
     assert found.function == (("a",), ("b",))
     assert found.simplified().shape == (3, 3)
+
+
+def test_rows_keep_their_names_and_positions_when_some_are_left_out():
+    names = [f"p{number}" for number in range(29)] + ["p28"]
+    frame = {"name": names, "a": ["u"] * 28 + ["v"] * 2, "d": [None, *"p" * 27, "q", "q"]}
+    found = pawlak.matrix(pawlak.DecisionTable(frame), "hu")
+    assert found.core.witnesses == {"a": (1, 28)}
+    assert list(found.to_frame())[1:] == [*names[1:28], "p28 (x29)", "p28 (x30)"]

@@ -17,7 +17,7 @@ from pawlak.engine.memory import memory_limit, size_text
 from pawlak.errors import PawlakError, require_choice
 from pawlak.formats.latex import tabular
 from pawlak.formats.output import replacing
-from pawlak.formats.writing import writer_for
+from pawlak.formats.writing import write_table
 from pawlak.reduction.core import Core
 from pawlak.reduction.matrix_kinds import KINDS, Universe
 from pawlak.reduction.problem import Witness, analysing
@@ -72,7 +72,7 @@ class Matrix(Result):
                 found = self._pairs.singletons(self._planes, self._bit_sets)
         names = self.table.conditions
         witnesses = {names[a]: self._witness(*rows) for a, rows in sorted(found.items())}
-        return Core(self.table, self.preserve, witnesses)
+        return Core(self.table, self.preserve, tuple(witnesses), witnesses)
 
     @cached_property
     def function(self) -> tuple[Entry, ...]:
@@ -116,13 +116,12 @@ class Matrix(Result):
 
     def write(self, path: str | os.PathLike[str], *, simplified: bool = False) -> None:
         """Save the matrix, or else the simplified table, as LaTeX (.tex) or as a table file."""
-        write = None if Path(path).suffix.lower() == ".tex" else writer_for(Path(path))
         sheet = simplified_table(self.table, self._universe) if simplified else self._sheet()
-        with replacing(path, self.table.source.path) as draft:
-            if write:
-                write(_frame(sheet, "pyarrow"), draft)
-            else:
+        if Path(path).suffix.lower() == ".tex":
+            with replacing(path, self.table.source.path) as draft:
                 draft.write_text(tabular(sheet), encoding="utf-8")
+        else:
+            write_table(_frame(sheet, "pyarrow").to_reader(), path, self.table.source.path)
 
     @cached_property
     def _planes(self) -> Planes:

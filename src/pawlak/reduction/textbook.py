@@ -1,5 +1,6 @@
 """Rows and tables as the papers write them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 from typing import TypeAlias
@@ -14,8 +15,16 @@ Sheet: TypeAlias = dict[str, Sequence[str | None]]
 
 
 def textbook_names(table: DecisionTable, positions: Sequence[int]) -> list[str]:
-    """The rows' own names, or else x1 for the first row, x2 for the second and so on."""
-    return [f"x{position + 1}" for position in positions]
+    """The rows' own names, or else x1 for the first row, x2 for the second and so on.
+
+    A name that several of these rows share is followed by that number.
+    """
+    numbered = [f"x{position + 1}" for position in positions]
+    if all(column.role != "identifier" for column in table.describe()):
+        return numbered
+    names = table.row_names(positions)
+    uses = Counter(["", *names])
+    return [n if uses[n] == 1 else f"{n} ({x})" for n, x in zip(names, numbered, strict=True)]
 
 
 def simplified_table(table: DecisionTable, universe: Universe) -> Sheet:
