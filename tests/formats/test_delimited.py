@@ -62,6 +62,7 @@ AS_SAVED = {
     "title with a comma": "Loans, by region\n" + joined(";"),
     "title above tabs": "All the loans of the last year\n" + joined("\t"),
     "export details": "Exported:,2024-01-02,,,,,\nBy,me,,,,,\n\n" + LOANS,
+    "commented header": "# " + joined(" "),
     "comments": "# one, two\n# three\n" + LOANS,
     "trailing separator": joined(end=",\n"),
     "trailing separator on rows": LINES[0] + "\n" + "".join(f"{x},\n" for x in LINES[1:]),
@@ -117,6 +118,15 @@ def test_encodings_even_where_they_show_late(saved, encoding, words, plain_rows)
     assert [source.cells(name, [plain_rows])[0] for name in "ab"] == words.split(",")
     assert "--encoding" in source.notes[0]
     assert read_source(path, encoding=encoding).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("gb18030", "是"), ("big5", "高"), ("cp932", "はい")]
+)
+def test_an_encoding_is_found_from_a_few_repeated_words(saved, encoding, word):
+    other = {"是": "否", "高": "低", "はい": "いいえ"}[word]
+    source = read_source(saved(("a,d\n" + f"{word},p\n{other},q\n" * 99).encode(encoding)))
+    assert source.cells("a", [0, 1]) == [word, other]
 
 
 @pytest.mark.parametrize(
@@ -192,9 +202,12 @@ def test_the_header_can_be_stated(saved):
         (SIZES, 10, "合计,52,60,", "a totals row"),
         (SIZES, 10, "Average,6.5,7.5,", "a totals row"),
         (SIZES, 10, ",52,60,", "a totals row"),
+        (SIZES, 10, "TOTAL:,52,60,all", "a totals row"),
+        ("x,y\n" + "2,1\n3,0\n" * 30, 62, "150,30", "a totals row"),
         (SIZES, 5, "Subtotal,12,7.5,", "a totals row"),
         (SIZES, 2, ",kg,$,", "a row of units"),
         (LOANS, 2, "dochód,historia,praca,dom,kraina,kanał,zgoda", "a second header"),
+        (SIZES, 2, "---,---,---,---", "a row of units"),
         (LOANS, 9, LINES[0], "the header again"),
         (LONG, 1500, "name,size,d", "the header again"),
         (LOANS, 18, "Source: the bank,,,,,,", "a footer"),
@@ -217,6 +230,13 @@ def test_a_row_of_group_names_above_the_header(saved):
     with pytest.raises(pawlak.PawlakError, match="--skip-rows 1 to take the names"):
         read_source(path)
     assert read_source(path, skip_rows="1").names == ("item", "weight", "price", "sold")
+
+
+def test_two_stray_quotes_do_not_join_rows_silently(saved):
+    path = saved(with_line(with_line(LONG, 900, 'fig,"3,q'), 903, 'yew,4",p'))
+    with pytest.raises(pawlak.PawlakError, match=r"Row 900 .* swallow .* --keep-rows 900"):
+        read_source(path)
+    assert read_source(path, keep_rows=900).n_rows == 1999
 
 
 def test_total_may_be_a_value(saved):
@@ -266,6 +286,12 @@ def test_a_pipe(tmp_path):
     assert columns_of(read_source(pipe)) == CLEAN
 
 
+@pytest.mark.parametrize("content", ['{"a":1,"d":2}\n' * 2, "<html>\n<p>", bytes(range(256))])
+def test_what_is_not_a_table_is_refused(saved, content):
+    with pytest.raises(pawlak.PawlakError, match="table"):
+        read_source(saved(content))
+
+
 def test_wide_files_are_read_up_to_the_limit(saved):
     names = ",".join(f"a{j}" for j in range(50_000))
     assert len(read_source(saved(names + ("\n" + ",".join("01" * 25_000)) * 3)).names) == 50_000
@@ -283,7 +309,7 @@ def test_both_parsers_read_what_a_csv_writer_wrote(tmp_path_factory, rows, separ
     csv.writer(text := io.StringIO(), delimiter=separator).writerows([("a", "b"), *rows])
     path = tmp_path_factory.getbasetemp() / "written.csv"
     path.write_bytes(text.getvalue().encode())
-    source = read_source(path, separator=separator, header=True)
+    source = read_source(path, separator=separator, header=True, keep_rows=range(2, len(rows) + 2))
     assert list(zip(*columns_of(source).values(), strict=True)) == rows
     split = delimited.Dialect(separator).split(io.StringIO(text.getvalue(), newline=""))
     assert list(map(tuple, split))[1:] == rows

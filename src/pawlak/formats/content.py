@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, dropwhile, islice
 from json import JSONDecodeError
 from pathlib import Path
 from typing import IO, Self
@@ -30,7 +31,7 @@ ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp949", "cp874"),
     *(f"cp{page}" for page in range(1250, 1258)),
 )
-SAMPLE_BYTES = 200_000
+SAMPLE_BYTES, SAMPLE_BLOCKS = 1 << 16, 32
 # Zip archives with a password or a rare method raise RuntimeError.
 DAMAGE = (
     *(OSError, EOFError, UnicodeError, RuntimeError, JSONDecodeError),
@@ -131,13 +132,11 @@ class Content:
         import chardet
 
         with self.open() as stream:
-            sample = stream.read(SAMPLE_BYTES)
-            # The bytes that tell may come late, and would drown among the plain lines.
+            blocks = iter(lambda: stream.read(SAMPLE_BYTES), b"")
+            sample = next(blocks, b"")
             if b"\0" not in sample:
-                block, sample = sample, b""
-                while block and len(sample) < SAMPLE_BYTES:
-                    more = stream.read(SAMPLE_BYTES)
-                    lines = block.splitlines(keepends=True)
-                    block = lines.pop() + more if more and len(lines) > 1 else more
-                    sample += b"".join(line for line in lines if not line.isascii())
+                # The bytes that tell may come late, and a few words said over and over mislead.
+                telling = dropwhile(bytes.isascii, chain([sample], blocks))
+                cells = re.split(rb"[,;\t\r\n]", b"".join(islice(telling, SAMPLE_BLOCKS)))
+                sample = b"\n".join(cell for cell in dict.fromkeys(cells) if not cell.isascii())
         return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]

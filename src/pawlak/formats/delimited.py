@@ -15,12 +15,13 @@ from pyarrow import csv
 
 from pawlak import progress
 from pawlak.errors import PawlakError
-from pawlak.formats.body import Positions, distinct_texts, find_body, take_texts
+from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
 from pawlak.formats.dialect import Dialect, UnclosedQuoteError, find_dialect
 from pawlak.formats.heading import HEAD_ROWS, SPACES, Heading, find_heading, ragged
 from pawlak.formats.limits import MAX_COLUMNS
 from pawlak.formats.options import BLANKS, Hints
+from pawlak.formats.texts import Positions, distinct_texts, padded, take_texts
 from pawlak.table.source import Source
 
 SYMBOL = pa.dictionary(pa.int32(), pa.string())
@@ -89,8 +90,7 @@ def read_with_layout(content: Content, layout: Layout, hints: Hints) -> Source:
 
 
 def _column(columns: list[pa.ChunkedArray], rows: Positions | None, place: int) -> pa.ChunkedArray:
-    column = columns[place] if rows is None else take_texts(columns[place], rows)
-    return column.cast(pa.string()).fill_null("") if column.null_count else column
+    return padded(columns[place] if rows is None else take_texts(columns[place], rows))
 
 
 def find_layout(content: Content, hints: Hints, heading: Heading | None = None) -> Layout:
@@ -219,15 +219,28 @@ def split_batches(content: Content, layout: Layout, hints: Hints) -> Iterator[pa
     schema = pa.schema(islice(layout.schema, width))
     lines = islice(content.lines(), layout.lines_above, None)
     rows = enumerate(_rows(lines, layout.dialect, first, content.title), first)
+    spanning: dict[int, bool] = {}
+    separator = layout.dialect.separator
     while batch := list(islice(rows, max(1, CELLS_PER_BATCH // width))):
         progress.report(f"Reading {content.title} from row {batch[0][0]:,}")
         for number, row in batch:
             if "".join(row[width:]).strip(SPACES) and number not in hints.skip_rows:
                 raise ragged(number, len(row), width, content.title)
+            if "\n" in (text := separator.join(row)) or "\r" in text:
+                counts = {line.count(separator) for line in text.splitlines() if line}
+                spanning[number] = counts == {width - 1} != {0}
         # The first row only makes the batch as wide as the table.
         cells = zip_longest([""] * width, *(row[:width] for _, row in batch))
         columns = [pa.array(c[1:], kind) for c, kind in zip(cells, schema.types, strict=True)]
         yield pa.record_batch(columns, schema=schema)
+    # Two stray quotes make one cell of the rows between them. Real text is not so regular.
+    unsettled = spanning.keys() - hints.keep_rows - hints.skip_rows
+    if unsettled and all(spanning.values()):
+        number = min(unsettled)
+        raise PawlakError(
+            f"Row {number} of {content.title} opens a quote that seems to swallow the rows below. "
+            f"Take the quote out, or use --keep-rows {number} if the cell does span lines."
+        )
 
 
 def write_delimited(batches: pa.RecordBatchReader, path: Path) -> None:

@@ -13,7 +13,7 @@ from pawlak.formats.options import Hints
 from pawlak.table.numbers import MISSING_NUMBERS, is_number
 from pawlak.table.source import abridge
 
-HEAD_ROWS = 1000
+HEAD_ROWS = 500
 # How many columns, from each end, are asked whether a row is data.
 JUDGES = 32
 SAVED_INDEX = "Unnamed: 0"
@@ -81,7 +81,9 @@ def find_heading(head: Sequence[Sequence[str]], hints: Hints, title: str) -> Hea
     if below and below[0].number not in hints.keep_rows:
         _refuse_second_header(first, below, title)
     names = [" ".join(map(str.strip, name.splitlines())) for name in first.cells]
-    if _lacks_row_names(names, below):
+    if names[0] == "#" and below and len(below[0].cells) == len(names) - 1:
+        del names[0]  # NumPy writes its header as a comment.
+    elif _lacks_row_names(names, below):
         names.insert(0, "")
         notes.append("The header is one name short, so the first column holds row names.")
     return Heading(tuple(names), first.number, tuple(notes))
@@ -122,13 +124,14 @@ def _count_titles(rows: Sequence[Row], hints: Hints) -> int:
     width = max(len(row.filled) for row in full if len(row.cells) == length)
     for count, (row, following) in enumerate(pairwise(rows)):
         filled = row.filled
-        apart = following.number > row.number + 1 or len(following.filled) <= 2
+        gap = following.number > row.number + 1
+        apart = gap or len(following.filled) <= 2
         comment = re.match(r"[#%] |//", filled[0])
         is_title = (
             (len(filled) == 1 and (width > 2 or row.cells[0]))
             or (len(filled) == 2 < width - 1 and (apart or filled[0].endswith(":")))
             or len(row.cells) < width - 1
-            or (len(row.cells) < width and following.number > row.number + 1)
+            or (gap and (len(row.cells) < width or (count and ": " in filled[0])))
             or (comment and (len(row.cells) != length or not _is_data_row(rows[count + 1 :])))
         )
         if not is_title or is_number(filled[0]) or row.number in hints.keep_rows:
@@ -197,7 +200,7 @@ def _refuse_second_header(header: Row, below: Sequence[Row], title: str) -> None
     if (
         (count["word above numbers"] and (len(rest) >= 4 or grouped))
         or count["new word"] >= (2 if grouped else max(3, 30 - 2 * len(rest)))
-        or all(re.fullmatch(r"\(\D*\)|\[\D*\]", cell) for cell in second.filled)
+        or all(re.fullmatch(r"\(\D*\)|\[\D*\]|[-=:]{3,}", cell) for cell in second.filled)
     ):
         other = f" (or --skip-rows {header.number} to take the names from it)"
         raise doubtful(second.number, "a row of units or a second header row", title, other)

@@ -34,7 +34,9 @@ def read_parquet(content: Content, hints: Hints) -> Source:
 
     def fetch(place: int) -> pa.ChunkedArray:
         with reporting_damage(content.title):
-            return read(place)
+            if len(cells := read(place)) != n_rows:
+                raise OSError("a column's length is not the table's")
+            return cells
 
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     decision, declared = roles(

@@ -19,6 +19,7 @@ from pawlak.table.decision_table import Decision, DecisionTable, Default
 from pawlak.table.options import TableOptions
 from pawlak.table.source import Source
 
+MOST_COMMENT_LINES = 20_000
 # Several of these share .tab and .dat, so each is known by how it opens.
 DECLARED_FORMATS = {
     arff.OPENING: arff.read_arff,
@@ -89,6 +90,8 @@ def _read_decoded(content: Content, hints: Hints) -> Source:
             return reader(content, hints)
     if re.match(rseslib.HEADER_OPENING, opening):
         raise PawlakError(f"{content.title} is only a header. Name the data file beside it.")
+    if re.match(r'\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table', opening, re.IGNORECASE):
+        raise PawlakError(f"{content.title} is JSON, XML or HTML. Save the table as CSV or xlsx.")
     if hints.separator is None and hints.header is None:
         if header := rseslib.header_beside(content.path):
             return rseslib.read_with_header(content, hints, header)
@@ -99,5 +102,5 @@ def _read_decoded(content: Content, hints: Hints) -> Source:
 
 def _opening(content: Content) -> str:
     """The first two lines that are not blank or comments."""
-    lines = (line.strip()[:1000] for line in content.lines())
+    lines = (line.strip()[:1000] for line in islice(content.lines(), MOST_COMMENT_LINES))
     return "\n".join(islice((line for line in lines if line and line[0] not in "%#"), 2))

@@ -1,0 +1,109 @@
+"""Rows that may not be data: short ones, totals, footers and repeated headers."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pawlak.formats.heading import SPACES, doubtful, ragged
+from pawlak.formats.texts import FEW_ROWS, Positions, rows_where, text_at
+from pawlak.table.numbers import is_number
+
+TOTALS = (
+    *("total", "totals", "grand total", "subtotal", "sum", "totale", "totaal", "summe", "gesamt"),
+    *("razem", "suma", "итого", "合计", "总计", "小计", "合計", "總計", "합계"),
+)
+SUMMARIES = (*TOTALS, "average", "mean", "平均")
+
+
+def refuse_odd_rows(
+    columns: Sequence[pa.ChunkedArray],
+    names: Sequence[str],
+    unsettled: NDArray[np.bool_],
+    first: int,
+    title: str,
+) -> None:
+    """Look at the rows that are flagged as unsettled. `first` is the first row's number."""
+
+    def cells_of(row: int) -> list[str]:
+        return [text_at(column, row) for column in columns]
+
+    def among(rows: Positions) -> list[int]:
+        return list(map(int, rows[unsettled[rows]][:FEW_ROWS]))
+
+    def is_label(texts: Any) -> Any:
+        return pc.is_in(pc.utf8_lower(texts), pa.array([names[0].lower(), *TOTALS]))
+
+    if not unsettled.any():
+        return
+    if columns[-1].null_count and (short := among(np.flatnonzero(columns[-1].is_null()))):
+        if _is_total(cells_of(short[0]), TOTALS):
+            raise doubtful(short[0] + first, "a totals row", title)
+        length = sum(column[short[0]].is_valid for column in columns)
+        raise ragged(short[0] + first, length, len(columns), title)
+
+    labelled = {row: cells_of(row) for row in among(rows_where(columns[0], is_label))}
+    headers = [row for row, cells in labelled.items() if cells == names]
+    # Among letters, or where a column is named after its value, a row may equal the header.
+    if headers and max(map(len, names)) > 2 and _occur_together(columns, names):
+        raise doubtful(headers[0] + first, "the header again", title)
+    totals = [row for row, cells in labelled.items() if _is_total(cells, TOTALS)]
+    if totals and all("" in labelled[row] for row in totals):
+        raise doubtful(totals[0] + first, "a totals row", title)
+
+    last = len(unsettled) - 1 - int(unsettled[::-1].argmax())
+    if last >= 2 and (what := _last_row_kind(columns, cells_of(last), last, unsettled)):
+        raise doubtful(last + first, what, title)
+
+
+def _last_row_kind(
+    columns: Sequence[pa.ChunkedArray], cells: Sequence[str], last: int, rows: NDArray[np.bool_]
+) -> str | None:
+    place = next((place for place, cell in enumerate(cells) if cell), 0)
+    label = cells[place]
+    alone = len(cells) > 2 and not any(cells[place + 1 :]) and not is_number(label)
+    is_footer = alone and re.search(r"[ :]|^[#*`=]", label)
+    is_total = label.lower().rstrip(": ") in TOTALS or _is_total(cells, SUMMARIES)
+    if (is_footer or is_total) and len(_rows_with(columns[place], label)) == 1:
+        return "a totals row" if is_total else "a footer"
+    filled = [column for column, cell in zip(columns, cells, strict=True) if cell][-3:]
+    is_sum = len(filled) > 1 and all(
+        _adds_up(column, rows, last, start)
+        for start in (max(0, last - FEW_ROWS), 0)
+        for column in filled
+    )
+    return "a totals row" if is_sum else None
+
+
+def _rows_with(column: pa.ChunkedArray, text: str) -> Positions:
+    return rows_where(column, lambda texts: pc.equal(texts, text))
+
+
+def _occur_together(columns: Sequence[pa.ChunkedArray], names: Sequence[str]) -> bool:
+    """Whether the first and the last name occur in the same rows only."""
+    return np.array_equal(_rows_with(columns[0], names[0]), _rows_with(columns[-1], names[-1]))
+
+
+def _is_total(cells: Sequence[str], labels: Iterable[str]) -> bool:
+    label, *rest = [cell for cell in cells if cell.strip("-")] or [""]
+    return label.lower().rstrip(": ") in labels and bool(rest) and all(map(is_number, rest))
+
+
+def _adds_up(column: pa.ChunkedArray, rows: NDArray[np.bool_], last: int, start: int) -> bool:
+    """Whether the last number is the sum of all above. From a later start, whether it could be."""
+    span = slice(start, last + 1)
+    texts = pc.utf8_trim(column[span].filter(rows[span]).cast(pa.string()), SPACES)
+    try:
+        numbers = texts.filter(pc.not_equal(texts, "")).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return False
+    parts, total = numbers[:-1], numbers[-1].as_py()
+    above = pc.sum(parts, min_count=0).as_py()
+    if start:
+        return bool(abs(total) > abs(above))
+    return bool(np.count_nonzero(parts) >= 3 and total > 3) and math.isclose(above, total)

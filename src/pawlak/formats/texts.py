@@ -1,0 +1,59 @@
+"""Finding rows in a column of text, at no cost for each row where it is a dictionary.
+
+A null stands where a row ended early, and counts as empty text.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pawlak.formats.heading import SPACES
+
+Positions = NDArray[np.intp]
+
+# This many rows may be looked at one by one.
+FEW_ROWS = 20
+
+
+def distinct_texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Every text of a column at least once."""
+    if pa.types.is_dictionary(column.type):
+        return pa.chunked_array([chunk.dictionary for chunk in column.chunks], pa.string())
+    return column
+
+
+def rows_where(column: pa.ChunkedArray, test: Callable[[Any], Any]) -> Positions:
+    """The rows whose text, without spaces round it, passes a test."""
+    if pa.types.is_dictionary(column.type) and not column.null_count:
+        passing = test(pc.utf8_trim(distinct_texts(column), SPACES))
+        if not pc.any(passing).as_py():
+            return np.empty(0, np.intp)
+    return np.flatnonzero(test(pc.utf8_trim(padded(column.cast(pa.string())), SPACES)))
+
+
+def blank_cells(column: pa.ChunkedArray) -> Positions:
+    """The rows in which a column is empty."""
+    return rows_where(column, lambda texts: pc.equal(texts, ""))
+
+
+def padded(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A column with empty text for null."""
+    return column.cast(pa.string()).fill_null("") if column.null_count else column
+
+
+def text_at(column: pa.ChunkedArray, row: int) -> str:
+    """One cell, without spaces round it."""
+    return str(column[row].as_py() or "").strip(SPACES)
+
+
+def take_texts(column: pa.ChunkedArray, rows: Positions) -> pa.ChunkedArray:
+    """Some rows of a column, in order. A filter does not join the chunks first, as a take would."""
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+        return column.slice(rows[0], len(rows))
+    wanted = np.zeros(len(column), bool)
+    wanted[rows] = True
+    return column.filter(wanted)
