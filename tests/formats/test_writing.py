@@ -90,6 +90,12 @@ def test_arff_has_its_decision_last_and_nominal(saved, tmp_path):
     )
 
 
+def test_integer_codes_are_still_categories_after_arff(tmp_path):
+    write_table({"code": [0, 1, 2, 3, 4, 5], "d": list("pqpqpq")}, path := tmp_path / "out.arff")
+    assert "@attribute code integer" in path.read_text()
+    assert read_source(path).declared == {"d": "nominal"}
+
+
 TEXTS = st.text("a ,'\"\\%{}?\n\té@", min_size=1, max_size=5).filter(lambda t: t.strip(" \n\t?"))
 
 

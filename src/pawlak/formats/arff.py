@@ -34,9 +34,10 @@ from pawlak.table.source import Source
 OPENING = r"@relation(?:\s|$)|@attribute\s"
 MISSING = ("?", "<null>")
 
+# Integers may be codes as well as amounts, so they are judged by their values.
 _ATTRIBUTE = re.compile(
     rf"@attribute\s+(?P<name>{QUOTED}|[^\s{{]+)\s*"
-    r"(?:\{(?P<values>.*)\}|(?P<number>numeric|real|integer)\b.*|(?:string|date)\b.*)",
+    r"(?:\{(?P<values>.*)\}|(?P<number>numeric|real)\b.*|(?:integer|string|date)\b.*)",
     re.IGNORECASE,
 )
 _ROLE = re.compile(r"@(input|output)s?\b(.*)", re.IGNORECASE)
@@ -153,7 +154,9 @@ def write_arff(batches: pa.RecordBatchReader, path: Path) -> None:
 
 def _declared_type(kind: pa.DataType) -> str | None:
     """None stands for a list of values."""
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+    if pa.types.is_integer(kind):
+        return "integer"
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return "numeric"
     return "date yyyy-MM-dd" if pa.types.is_date(kind) else None
 

@@ -17,9 +17,9 @@ from pawlak.formats.options import Hints
 from pawlak.table.source import Declared, Source
 
 OPENING = r"\*\*ATTRIBUTES"
-KINDS: dict[str, Declared] = {
+KINDS: dict[str, Declared | None] = {
     "(continuous)": "numeric",
-    "(integer)": "numeric",
+    "(integer)": None,
     "(numbercoded)": "nominal",
     "(nominal)": "nominal",
     "(omit)": "ignored",
