@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import pawlak
-from pawlak.cli import analysis, models, papers, search
+from pawlak.cli import analysis, models, papers, report, search
 from pawlak.cli.running import command
 
 app = typer.Typer(
@@ -17,7 +17,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for function in (*analysis.COMMANDS, *search.COMMANDS, *models.COMMANDS, *papers.COMMANDS):
+for function in (
+    *analysis.COMMANDS,
+    *search.COMMANDS,
+    *models.COMMANDS,
+    *report.COMMANDS,
+    *papers.COMMANDS,
+):
     app.command()(command(function))
 
 

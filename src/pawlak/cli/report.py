@@ -1,0 +1,5 @@
+"""The command `report`."""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []
