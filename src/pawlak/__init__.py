@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING, Any
 from pawlak.errors import NoReductError, PawlakError
 
 if TYPE_CHECKING:
+    from pawlak.classifiers.induction import rules
+    from pawlak.classifiers.model import Rule
+    from pawlak.classifiers.rules import Rules
+    from pawlak.classifiers.tree import Tree, tree
     from pawlak.formats.reading import read
     from pawlak.reduction.check import Check, check
     from pawlak.reduction.core import Core, core
@@ -28,6 +32,9 @@ __all__ = [
     "Reduct",
     "Reducts",
     "Regions",
+    "Rule",
+    "Rules",
+    "Tree",
     "check",
     "core",
     "count_reducts",
@@ -37,10 +44,16 @@ __all__ = [
     "reduct",
     "reducts",
     "regions",
+    "rules",
+    "tree",
 ]
 
 # Imported on first use, so that `pawlak --help` loads no numeric library.
 _MODULES = {
+    "classifiers.induction": ["rules"],
+    "classifiers.model": ["Rule"],
+    "classifiers.rules": ["Rules"],
+    "classifiers.tree": ["Tree", "tree"],
     "formats.reading": ["read"],
     "reduction.check": ["Check", "check"],
     "reduction.core": ["Core", "core"],

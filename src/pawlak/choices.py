@@ -11,3 +11,5 @@ Binning: TypeAlias = Literal["auto", "equal-width", "equal-frequency", "mdl", "m
 GivenRole: TypeAlias = Literal["category", "continuous", "ignore"]
 Missing: TypeAlias = Literal["value", "drop"]
 MatrixKind: TypeAlias = Literal["hu", "ye", "idm", "merged-idm", "sidm"]
+RuleMethod: TypeAlias = Literal["value-reduction", "lem2", "classes"]
+TreeMethod: TypeAlias = Literal["segment", "id3", "binary"]

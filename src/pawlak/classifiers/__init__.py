@@ -1,0 +1,1 @@
+"""Rules and trees as data: making them, predicting, saving and SQL."""

@@ -1,0 +1,71 @@
+"""The part of a table that a model is made from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from pawlak.choices import Preserve
+from pawlak.classifiers.model import Schema
+from pawlak.engine.columns import Codes, Column
+from pawlak.engine.grid import Grid
+from pawlak.errors import PawlakError
+from pawlak.reduction.reduct import reduct
+from pawlak.table.decision_table import DecisionTable
+from pawlak.table.source import Name
+
+Attributes: TypeAlias = Literal["all"] | Name | Iterable[Name] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The chosen attributes' columns and each row's decision."""
+
+    schema: Schema
+    columns: list[Column]
+    decisions: Codes
+
+    @classmethod
+    def of(
+        cls, table: DecisionTable, attributes: Attributes, preserve: Preserve = "positive-region"
+    ) -> "Training":
+        """Load a reduct's columns, or all of them, or the named ones."""
+        require_decision(table)
+        if isinstance(attributes, str) and attributes == "all":
+            attributes = table.conditions
+        if attributes is None:
+            # Where no row is certain the reduct is empty, yet the odds may still differ.
+            attributes = reduct(table, preserve=preserve) or reduct(table, preserve="distribution")
+        numbers = sorted(table.attributes(attributes))
+        columns, decisions = table.columns.take(numbers), table.decision_column.codes
+        known = tuple(table.attribute(name) for name in table.names(numbers))
+        classes, counts = tuple(table.decision_values), np.bincount(decisions)
+        schema = Schema(known, table.decision, classes, counts, origin=table.source.path)
+        return cls(schema, columns, decisions)
+
+    def grid(self) -> Grid:
+        """The columns, row by row."""
+        return Grid.of(self.columns, len(self.decisions), self.schema.n_bins)
+
+    def with_sorted_classes(self) -> "Training":
+        """The same rows, with the decisions numbered in ascending order."""
+        classes = self.schema.classes
+        order = np.array(sorted(range(len(classes)), key=classes.__getitem__))
+        counts = self.schema.class_counts[order]
+        schema = replace(self.schema, classes=tuple(sorted(classes)), class_counts=counts)
+        decisions = order.argsort().astype(self.decisions.dtype).take(self.decisions)
+        return Training(schema, self.columns, decisions)
+
+
+def require_decision(table: DecisionTable) -> None:
+    """Refuse a table that has nothing to predict."""
+    if not table.decision:
+        raise PawlakError("A model needs a decision to predict. Name the decision column.")
+
+
+def require_count(option: str, value: object, least: int) -> None:
+    """Refuse a limit that is not a whole number in range."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise PawlakError(f"{option} must be a whole number from {least} up, not {value!r}.")

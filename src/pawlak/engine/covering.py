@@ -1,0 +1,336 @@
+"""Finding the rows in a box, and with that: growing rules, counting them and applying them.
+
+Rows are held as bit planes, 64 to a word. A summary says which words can hold each range of codes,
+so where similar rows are neighbours a search looks at few words. No two rows are ever compared.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.engine.bits import ONE, WORD, Words, lowest_bit, signed, unsigned
+from pawlak.engine.columns import Codes, Rows
+from pawlak.engine.compile import kernel
+from pawlak.engine.grid import Grid, Ints, Tests, starts_of
+
+ALL = unsigned(2**64 - 1)
+NOTHING = unsigned(0)
+# The summary tells codes apart by this many leading bits.
+ZONE_BITS = 5
+NO_LABEL = -1
+
+
+class Index(NamedTuple):
+    """Attribute a has the planes `firsts[a]:firsts[a + 1]`; a label may follow the attributes.
+
+    Bit w of `zones[zone_starts[a] + z]` says that word w has a code in zone z or above in its first
+    half, and one in zone z or below in its second half.
+    """
+
+    planes: Words
+    firsts: Ints
+    zones: Words
+    zone_starts: Ints
+    n_rows: int
+
+    @classmethod
+    def of(cls, grid: Grid, labels: Rows | None = None) -> "Index":
+        """Index rows in the order that they have."""
+        sizes = [*grid.sizes.tolist(), 1 if labels is None else int(labels.max()) + 1]
+        bits = np.array([(size - 1).bit_length() for size in sizes], np.int64)
+        firsts, zone_starts = starts_of(bits), starts_of(1 << bits.clip(0, ZONE_BITS))
+        n_words = -(-len(grid.codes) // WORD)
+        planes = np.zeros((n_words, firsts[-1]), np.uint64)
+        zones = np.zeros((zone_starts[-1], 2, -(-n_words // WORD)), np.uint64)
+        _index(grid.codes, planes, firsts[:-1], zones, zone_starts[:-1])
+        if labels is not None:
+            _index(labels.reshape(-1, 1), planes, firsts[-2:], zones, zone_starts[-2:])
+        return cls(planes, firsts, zones, zone_starts, len(grid.codes))
+
+
+class Ladders(NamedTuple):
+    """How a test may widen: along its attribute's bins, or up a hierarchy of concepts.
+
+    A concept is (low, high, parent). Concept `offsets[a] + code` is that value by itself.
+    """
+
+    n_bins: Ints
+    offsets: Ints
+    concepts: Ints
+
+
+@kernel
+def _index(codes: Codes, planes: Words, firsts: Ints, zones: Words, zone_starts: Ints) -> None:
+    cells = np.zeros(WORD, np.uint64)
+    for word in range(len(planes)):
+        count, mark = min(WORD, len(codes) - word * WORD), ONE << unsigned(word % WORD)
+        for a in range(codes.shape[1]):
+            least, most, bits = 1 << 32, 0, firsts[a + 1] - firsts[a]
+            for row in range(count):
+                code = signed(codes[word * WORD + row, a])
+                cells[row], least, most = code, min(least, code), max(most, code)
+            for bit in range(bits):
+                plane = NOTHING
+                for row in range(WORD):
+                    plane |= (cells[row] >> unsigned(bit) & ONE) << unsigned(row)
+                planes[word, firsts[a] + bit] = plane
+            shift = max(bits - ZONE_BITS, 0)
+            for zone in range(zone_starts[a], zone_starts[a] + (most >> shift) + 1):
+                zones[zone, 0, word // WORD] |= mark
+            for zone in range(zone_starts[a] + (least >> shift), zone_starts[a + 1]):
+                zones[zone, 1, word // WORD] |= mark
+
+
+@kernel
+def _within(planes: Words, word: int, first: int, last: int, low: int, high: int) -> np.uint64:
+    """The rows of a word whose code is from `low` to `high`, compared from the lowest bit up."""
+    above = below = ALL
+    for plane in range(first, last):
+        bits = planes[unsigned(word), unsigned(plane)]
+        above = above & bits if low & 1 else above | bits
+        below = below | ~bits if high & 1 else below & ~bits
+        low, high = low >> 1, high >> 1
+    return np.uint64(above & below)
+
+
+@kernel
+def _search(index: Index, tests: Tests, begin: int, end: int, label: int, found: Ints) -> int:
+    """List the rows in a box. Given a label, say only whether some row in it has another one."""
+    planes, firsts, zones, zone_starts, n_rows = index
+    n_found, n_groups = 0, zones.shape[2]
+    for group in range(n_groups):
+        words = ALL >> unsigned(-len(planes) % WORD) if group == n_groups - 1 else ALL
+        for test in range(begin, end):
+            a = tests[test, 0]
+            shift = max(firsts[a + 1] - firsts[a] - ZONE_BITS, 0)
+            words &= zones[zone_starts[a] + (tests[test, 1] >> shift), 0, group]
+            words &= zones[zone_starts[a] + (tests[test, 2] >> shift), 1, group]
+            if not words:
+                break
+        while words:
+            word = group * WORD + lowest_bit(words)
+            words &= words - ONE
+            rows = ALL >> unsigned(-n_rows % WORD) if word == len(planes) - 1 else ALL
+            # The last tests are those that the order of the rows says least about.
+            for test in range(end - 1, begin - 1, -1):
+                a, low, high = tests[test, 0], signed(tests[test, 1]), signed(tests[test, 2])
+                rows &= _within(planes, word, firsts[a], firsts[a + 1], low, high)
+                if not rows:
+                    break
+            if label == NO_LABEL:
+                while rows:
+                    found[n_found] = word * WORD + lowest_bit(rows)
+                    rows, n_found = rows & (rows - ONE), n_found + 1
+            elif rows and rows & ~_within(planes, word, firsts[-2], firsts[-1], label, label):
+                return 1
+    return n_found
+
+
+@kernel
+def _generalise(
+    index: Index, ladders: Ladders, tests: Tests, begin: int, end: int, label: int, found: Ints
+) -> int:
+    """Drop, then widen, whatever tests can be without letting in another label. Give the end."""
+    n_bins, offsets, concepts = ladders
+    for test in range(end - 1, begin - 1, -1):
+        a, low, high = tests[test, 0], tests[test, 1], tests[test, 2]
+        tests[test, 1], tests[test, 2] = 0, offsets[a + 1] - offsets[a] - 1
+        if _search(index, tests, begin, end, label, found):
+            tests[test, 1], tests[test, 2] = low, high
+            continue
+        end -= 1
+        for later in range(test, end):
+            for part in range(3):
+                tests[later, part] = tests[later + 1, part]
+    for test in range(end - 1, begin - 1, -1):
+        a = tests[test, 0]
+        if tests[test, 2] < n_bins[a]:
+            for side in range(1, 3):
+                safe = signed(tests[test, side])
+                unsafe = -1 if side == 1 else n_bins[a]
+                while abs(safe - unsafe) > 1:
+                    middle = (safe + unsafe) // 2
+                    tests[test, side] = middle
+                    if _search(index, tests, begin, end, label, found):
+                        unsafe = middle
+                    else:
+                        safe = middle
+                tests[test, side] = safe
+            continue
+        concept = offsets[a] + tests[test, 1]
+        while concepts[concept, 2] >= 0:
+            parent = concepts[concept, 2]
+            tests[test, 1], tests[test, 2] = concepts[parent, 0], concepts[parent, 1]
+            if _search(index, tests, begin, end, label, found):
+                break
+            concept = parent
+        tests[test, 1], tests[test, 2] = concepts[concept, 0], concepts[concept, 1]
+    return end
+
+
+@kernel
+def reduce_boxes(
+    index: Index,
+    ladders: Ladders,
+    labels: Rows,
+    starts: Ints,
+    seeds: Tests,
+    spans: Ints,
+    cover: Ints,
+) -> tuple[Ints, Tests]:
+    """Generalise each box of one label, unless its span of rows is covered by then.
+
+    `cover` counts the rules that match each row, and is kept up to date.
+    """
+    ends, tests, made = np.zeros(len(starts), np.int64), np.empty((len(seeds), 3), np.int32), 0
+    found, listing = np.empty(index.n_rows, np.int64), signed(NO_LABEL)
+    for box in range(len(spans)):
+        row = spans[box, 0]
+        while row < spans[box, 1] and cover[row]:
+            row += 1
+        if row == spans[box, 1]:
+            continue
+        begin, length = ends[made], starts[box + 1] - starts[box]
+        for test in range(length):
+            for part in range(3):
+                tests[begin + test, part] = seeds[starts[box] + test, part]
+        end = _generalise(index, ladders, tests, begin, begin + length, signed(labels[row]), found)
+        for place in range(_search(index, tests, begin, end, listing, found)):
+            cover[found[place]] += 1
+        made += 1
+        ends[made] = end
+    return ends[: made + 1], tests[: ends[made]]
+
+
+@kernel
+def _count_values(
+    codes: Codes, offsets: Ints, rows: Ints, begin: int, end: int, step: int, counts: Ints
+) -> None:
+    for place in range(begin, end):
+        row = unsigned(rows[place])
+        for a in range(codes.shape[1]):
+            counts[unsigned(offsets[a] + codes[row, a])] += step
+
+
+@kernel
+def lem2_boxes(
+    index: Index, ladders: Ladders, codes: Codes, blocks: Ints, label: int, goal: Ints, cover: Ints
+) -> tuple[Ints, Tests]:
+    """The next rules of LEM2 for the uncovered rows `goal` of one label: as many as a short call
+    allows. `blocks` has the number of rows with each value."""
+    offsets, width = ladders.offsets, codes.shape[1]
+    most = max(1, min(len(goal), 256, 200_000_000 // (len(goal) * width + offsets[-1] + 1)))
+    ends, tests, made = np.zeros(most + 1, np.int64), np.empty((most * width, 3), np.int32), 0
+    found, listing = np.empty(index.n_rows, np.int64), signed(NO_LABEL)
+    inside, outside = np.empty(len(goal), np.int64), np.empty(len(goal), np.int64)
+    in_goal, counts = np.zeros(offsets[-1], np.int64), np.empty(offsets[-1], np.int64)
+    used, n_goal = np.empty(width, np.int64), len(goal)
+    zero, more, fewer = signed(0), signed(1), signed(-1)
+    _count_values(codes, offsets, goal, zero, n_goal, more, in_goal)
+    while n_goal and made < most:
+        begin = end = ends[made]
+        rows, n_inside = goal, n_goal
+        for value in range(len(counts)):
+            counts[value] = in_goal[value]
+        for a in range(width):
+            used[a] = 0
+        while _search(index, tests, begin, end, label, found):
+            best, attribute = -1, 0
+            for a in range(width):
+                for value in range(offsets[a], offsets[a] if used[a] else offsets[a + 1]):
+                    lead = 1 if best < 0 else counts[value] - counts[best]
+                    if lead > 0 or (lead == 0 and blocks[value] < blocks[best]):
+                        best, attribute = value, a
+            code, used[attribute] = best - offsets[attribute], 1
+            tests[end, 0], tests[end, 1], tests[end, 2] = attribute, code, code
+            end, kept, left = end + 1, 0, 0
+            for place in range(n_inside):
+                row = inside[kept] = outside[left] = rows[place]
+                stays = codes[unsigned(row), attribute] == code
+                kept, left = kept + stays, left + 1 - stays
+            rows, n_inside = inside, kept
+            if left < kept:
+                _count_values(codes, offsets, outside, zero, left, fewer, counts)
+            else:
+                for value in range(len(counts)):
+                    counts[value] = 0
+                _count_values(codes, offsets, inside, zero, kept, more, counts)
+        made += 1
+        ends[made] = end = _generalise(index, ladders, tests, begin, end, label, found)
+        for place in range(_search(index, tests, begin, end, listing, found)):
+            cover[found[place]] += 1
+            if cover[found[place]] == 1:
+                _count_values(codes, offsets, found, place, place + 1, fewer, in_goal)
+        kept = 0
+        for place in range(n_goal):
+            goal[kept] = goal[place]
+            kept += not cover[goal[place]]
+        n_goal = kept
+    return ends[: made + 1], tests[: ends[made]]
+
+
+@kernel
+def needed_boxes(index: Index, starts: Ints, tests: Tests, cover: Ints) -> Ints:
+    """In turn, drop from the cover each box whose rows all have another. Flag those that stay."""
+    needed, found = np.zeros(len(starts) - 1, np.int64), np.empty(index.n_rows, np.int64)
+    for box in range(len(needed)):
+        n_found = _search(index, tests, starts[box], starts[box + 1], signed(NO_LABEL), found)
+        for place in range(n_found):
+            needed[box] |= cover[found[place]] == 1
+        for place in range(0 if needed[box] else n_found):
+            cover[found[place]] -= 1
+    return needed
+
+
+@kernel
+def count_boxes(
+    index: Index, starts: Ints, tests: Tests, decisions: Rows, n_decisions: int
+) -> tuple[Ints, Ints, Ints]:
+    """Tally the decisions in each box."""
+    lengths, found = np.zeros(len(starts) - 1, np.int64), np.empty(index.n_rows, np.int64)
+    seen = np.empty(len(lengths) * n_decisions, np.int64)
+    counts, count, made = np.empty(len(seen), np.int64), np.zeros(n_decisions, np.int64), 0
+    for box in range(len(lengths)):
+        n_found = _search(index, tests, starts[box], starts[box + 1], signed(NO_LABEL), found)
+        for place in range(n_found):
+            count[decisions[found[place]]] += 1
+        for decision in range(n_decisions):
+            if count[decision]:
+                seen[made], counts[made], count[decision] = decision, count[decision], 0
+                lengths[box] += 1
+                made += 1
+    return lengths, seen[:made].copy(), counts[:made].copy()
+
+
+@kernel
+def mark_first(index: Index, starts: Ints, tests: Tests, number: int, first: Ints) -> None:
+    """Give each row that has no box yet the first that holds it. Boxes count from `number`."""
+    found = np.empty(index.n_rows, np.int64)
+    for box in range(len(starts) - 1):
+        n_found = _search(index, tests, starts[box], starts[box + 1], signed(NO_LABEL), found)
+        for place in range(n_found):
+            if first[found[place]] < 0:
+                first[found[place]] = number + box
+
+
+@kernel
+def add_votes(
+    index: Index,
+    starts: Ints,
+    tests: Tests,
+    number: int,
+    ballots: tuple[Ints, Ints, Ints],
+    totals: Ints,
+    first: NDArray[np.int32],
+) -> None:
+    """Add each box's votes to its rows, and note the first box that votes for each decision."""
+    vote_starts, decisions, votes = ballots
+    found = np.empty(index.n_rows, np.int64)
+    for box in range(len(starts) - 1):
+        n_found = _search(index, tests, starts[box], starts[box + 1], signed(NO_LABEL), found)
+        for vote in range(vote_starts[number + box], vote_starts[number + box + 1]):
+            for place in range(n_found):
+                if not totals[found[place], decisions[vote]]:
+                    first[found[place], decisions[vote]] = number + box
+                totals[found[place], decisions[vote]] += votes[vote]

@@ -1,0 +1,139 @@
+"""Rules and trees as text, as a frame and as Graphviz DOT."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from pawlak.table.attribute import Bin
+from pawlak.views.wording import counted, printable, shown
+
+if TYPE_CHECKING:
+    from pawlak.classifiers.model import Condition, Rule
+    from pawlak.classifiers.rules import Rules
+    from pawlak.classifiers.tree import Tree
+
+MEASURES = ("matched", "correct", "confidence", "coverage", "lift")
+MOST_SHOWN_DECISIONS = 6
+
+
+def _whole(value: Any) -> str:
+    return shown(value, 10_000)
+
+
+def condition_text(condition: "Condition") -> str:
+    """As in `colour=red`, `2.5<width<=4` and `age is missing`."""
+    name, value = printable(condition.attribute), condition.value
+    if value is None:
+        return f"{name} is {'not ' * condition.negated}missing"
+    if not isinstance(value, Bin):
+        return f"{name}{'!' * condition.negated}={_whole(value)}"
+    if value.high is None:
+        return f"{name} is not missing" if value.low is None else f"{name}>{value.low}"
+    return f"{name}<={value.high}" if value.low is None else f"{value.low}<{name}<={value.high}"
+
+
+def premise_text(rule: "Rule") -> str:
+    """A rule's conditions."""
+    return " AND ".join(map(condition_text, rule.conditions))
+
+
+def _target(rule: "Rule") -> str:
+    return printable(", ".join(map(str, rule.target)))
+
+
+def _counts(rule: "Rule", prefix: str, joint: str) -> str:
+    counts = list(rule.counts.items())
+    parts = [f"{prefix}{_whole(value)} ({n:,})" for value, n in counts[:MOST_SHOWN_DECISIONS]]
+    if rest := counts[MOST_SHOWN_DECISIONS:]:
+        parts.append(f"{counted(len(rest), 'other')} ({sum(n for _, n in rest):,})")
+    return joint.join(parts)
+
+
+def rule_text(rule: "Rule") -> str:
+    """As in `IF C2=1 AND C5=0 THEN d=0 (2) OR d=1 (1)`."""
+    outcome = _counts(rule, f"{_target(rule)}=", " OR ")
+    return f"IF {premise_text(rule)} THEN {outcome}" if rule.conditions else f"ALWAYS {outcome}"
+
+
+def rules_text(rules: "Rules", most: int | None) -> str:
+    """The first rules, how many more there are, and the notes."""
+    lines = list(map(rule_text, rules[:most]))
+    if hidden := len(rules) - len(lines):
+        lines.append(f"... and {counted(hidden, 'more rule')}")
+    return "\n".join([*(lines or ["No rule meets the limits."]), *map(printable, rules.notes)])
+
+
+def label_array(labels: list[Any]) -> pa.Array:
+    """Decisions in their own type if they share one, and otherwise as text."""
+    types = {type(label) for label in labels if label is not None}
+    if len(types) == 1 and tuple not in types:
+        try:
+            return pa.array(labels)
+        except (pa.ArrowException, OverflowError):
+            pass
+    return pa.array([None if label is None else _whole(label) for label in labels], pa.string())
+
+
+def rules_frame(rules: "Rules") -> pa.Table:
+    """A row a rule: its number from 1, its conditions, its decision and its measures."""
+    listed = list(rules)
+    return pa.table(
+        {
+            "rule": pa.array(range(1, len(listed) + 1), pa.int64()),
+            "conditions": pa.array(map(premise_text, listed), pa.string()),
+            "decision": label_array(list(rules.classes)).take(rules.tally.majority),
+            "length": rules.boxes.lengths,
+            **{name: [getattr(rule, name) for rule in listed] for name in MEASURES},
+        }
+    )
+
+
+def _node_counts(tree: "Tree", node: int) -> "Rule":
+    return tree.schema.rule((), tree.nodes.tally, node)
+
+
+def _walk(tree: "Tree", most: int | None) -> Iterator[tuple[int, str, int]]:
+    """The top nodes, depth first: each with its indent and its number of hidden children."""
+    end = tree.n_nodes if most is None else most
+    pending = [(0, "", "")]
+    while pending:
+        node, own, below = pending.pop()
+        children = tree.children(node)
+        visible = range(children.start, min(children.stop, end))
+        yield node, own, len(children) - len(visible)
+        # The branch for "any other value" is stored first but reads best last.
+        for place, child in enumerate(sorted(visible, key=lambda c: (tree.nodes.low[c] >= 0, -c))):
+            marks = ("├─ ", "│  ") if place else ("└─ ", "   ")
+            pending.append((child, below + marks[0], below + marks[1]))
+
+
+def tree_text(tree: "Tree", most: int | None) -> str:
+    """A node a line, with the decisions of its training rows."""
+    lines = []
+    for node, indent, hidden in _walk(tree, most):
+        counts = _node_counts(tree, node)
+        title = condition_text(tree.branch(node)) if node else _target(counts)
+        lines.append(f"{indent}{title}: {_counts(counts, '', ', ')}{' ...' * bool(hidden)}")
+    if hidden := tree.n_nodes - len(lines):
+        lines.append(f"... and {counted(hidden, 'more node')}")
+    return "\n".join(lines)
+
+
+def _dot_string(*lines: str) -> str:
+    escaped = (t.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for t in lines)
+    return '"' + "\\n".join(escaped) + '"'
+
+
+def tree_dot(tree: "Tree", most: int | None) -> str:
+    """A box a node and an arrow a branch. Leaves are rounded."""
+    lines = ["digraph tree {", "  node [shape=box];"]
+    for node, _, hidden in _walk(tree, most):
+        rule = _node_counts(tree, node)
+        label = [f"{_target(rule)}={_whole(rule.decision)}", _counts(rule, "", ", ")]
+        style = ", style=dashed" if hidden else "" if tree.children(node) else ", style=rounded"
+        lines.append(f"  {node} [label={_dot_string(*label)}{style}];")
+        if node:
+            branch = _dot_string(condition_text(tree.branch(node)))
+            lines.append(f"  {tree.nodes.parent[node]} -> {node} [label={branch}];")
+    return "\n".join([*lines, "}", ""])
