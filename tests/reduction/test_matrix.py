@@ -80,7 +80,7 @@ def test_hus_core_is_too_large_on_an_inconsistent_table():
     [
         ("100p 110q 001p 001q", False, (1,)),
         ("011 020 200 201", True, (1,)),
-        ("0p 1q", True, (0,)),
+        ("00p 01q", True, (1,)),
     ],
     ids=["one direction", "equal entries", "no pivot"],
 )

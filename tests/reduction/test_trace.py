@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import pawlak
 from tests import oracle
-from tests.samples import ROOT, random_sample, samples
+from tests.samples import ROOT, random_sample, samples, typed
 
 EXAMPLES = ROOT / "examples"
 
@@ -69,6 +69,11 @@ def test_every_step_follows_the_definitions(sample, random):
 def test_sig_repeats_and_prunes():
     assert len(traced("sig-one-step-short").trace.sig) > 1
     assert False in traced("sig-needs-pruning").trace.backward.values()
+
+
+def test_sigs_start_is_not_reported_as_the_core():
+    found = pawlak.reduct(typed("000p 011q").table(), "segment-sig", trace=True)
+    assert (found.trace.start, found.core.attributes) == ((2,), ())
 
 
 def test_a_step_below_the_least_significance_adds_nothing():
