@@ -29,7 +29,7 @@ def test_files_are_written_and_the_input_is_not(run, saved, tmp_path):
     run("matrix", path, "--as-is", "-o", tmp_path / "m.tex")
     assert r"x1 & \{a\} \\" in (tmp_path / "m.tex").read_text()
     run("matrix", path, "--as-is", "-o", tmp_path / "m.csv")
-    assert (tmp_path / "m.csv").read_text() == ",x2\nx1,{a}\n"
+    assert (tmp_path / "m.csv").read_text() == "U,x2\nx1,{a}\n"
     assert "never overwritten" in run("matrix", path, "-o", path).stderr
 
 
@@ -49,5 +49,5 @@ def test_a_matrix_past_the_limit_is_refused(run):
 def test_a_large_matrix_is_summed_up(run, saved):
     path = saved("a,b,d\n" + "".join(f"u{n // 10},v{n % 10},{n % 2}\n" for n in range(100)))
     printed = run("matrix", path, "--function").stdout
-    assert "Too large to print" in printed
+    assert "too many or too long to print" in printed
     assert "Function  b\n" in printed

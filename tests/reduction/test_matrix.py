@@ -65,7 +65,7 @@ def test_the_papers_example():
     assert [each.entries for each in found] == [40, 20, 7]
     assert {each.core.attributes for each in found} == {("c1", "c2")}
     simplified = found[0].simplified("pyarrow").to_pydict()
-    assert simplified[""] == ["x1", "x3", "x6", "x7", "x8"]
+    assert simplified["U"] == ["x1", "x3", "x6", "x7", "x8"]
     assert simplified["d"] == ["0", "?1", "0", "1", "0"]
 
 

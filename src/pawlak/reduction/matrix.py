@@ -22,7 +22,7 @@ from pawlak.reduction.core import Core
 from pawlak.reduction.matrix_kinds import KINDS, Universe
 from pawlak.reduction.problem import Witness, analysing
 from pawlak.reduction.result import Result
-from pawlak.reduction.textbook import Sheet, simplified_table, textbook_names
+from pawlak.reduction.textbook import CORNER, Sheet, simplified_table, textbook_names
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
@@ -167,7 +167,7 @@ class Matrix(Result):
         self._require_small(len(lines) * len(columns))
         cells = self.cells
         texts = {e: f"{{{', '.join(map(str, e))}}}" if e else "∅" for e in set(cells.values())}
-        sheet: Sheet = {"": textbook_names(self.table, lines)}
+        sheet: Sheet = {CORNER: textbook_names(self.table, lines)}
         for column, name in zip(columns, textbook_names(self.table, columns), strict=True):
             entries = (cells.get((line, column)) for line in lines)
             sheet[name] = [None if entry is None else texts[entry] for entry in entries]

@@ -12,6 +12,7 @@ from pawlak.table.decision_table import DecisionTable
 
 # Columns of text by their headers. The first has the rows' names.
 Sheet: TypeAlias = dict[str, Sequence[str | None]]
+CORNER = "U"
 
 
 def textbook_names(table: DecisionTable, positions: Sequence[int]) -> list[str]:
@@ -23,7 +24,7 @@ def textbook_names(table: DecisionTable, positions: Sequence[int]) -> list[str]:
     if all(column.role != "identifier" for column in table.describe()):
         return numbered
     names = table.row_names(positions)
-    uses = Counter(["", *names])
+    uses = Counter([CORNER, *names])
     return [n if uses[n] == 1 else f"{n} ({x})" for n, x in zip(names, numbered, strict=True)]
 
 
@@ -45,7 +46,7 @@ def simplified_table(table: DecisionTable, universe: Universe) -> Sheet:
             next(fresh) if label == universe.undecided else decisions[label]
             for label in universe.labels[rows].tolist()
         ]
-    corner = next(header for width in count() if (header := " " * width) not in sheet)
+    corner = next(header for width in count() if (header := CORNER + "_" * width) not in sheet)
     return {corner: textbook_names(table, positions.tolist()), **sheet}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 
 from pawlak.engine.memory import size_text
-from pawlak.reduction.matrix import Matrix
+from pawlak.reduction.matrix import Entry, Matrix
 from pawlak.reduction.regions import regions
 from pawlak.reduction.textbook import textbook_names
 from pawlak.views.layout import BLANK, aside, grid, labelled
@@ -13,6 +13,7 @@ from pawlak.views.wording import counted, listing, printable, shown
 
 TITLES = {"hu": "Hu's", "ye": "Ye's", "idm": "IDM", "merged-idm": "IDM′", "sidm": "SIDM"}
 MOST_SHOWN_ROWS = 20
+MOST_IN_A_CLAUSE = 12
 
 
 def is_small(matrix: Matrix) -> bool:
@@ -43,17 +44,22 @@ def matrix_text(matrix: Matrix, *, function: bool) -> Blocks:
         if is_small(matrix):
             yield from _cells(matrix)
         else:
-            yield aside("Too large to print. -o writes it to a file, and --function sums it up.")
+            hint = "" if function else " --function sums them up, and -o writes them to a file."
+            yield aside(f"The entries are too many or too long to print.{hint}")
 
 
 def _function(matrix: Matrix) -> str:
-    clauses = [
-        f"({' or '.join(map(printable, clause))})" if len(clause) > 1 else printable(clause[0])
-        for clause in matrix.function[:MOST_LISTED]
-    ]
+    clauses = list(map(_clause, matrix.function[:MOST_LISTED]))
     if hidden := len(matrix.function) - len(clauses):
         clauses.append(f"{counted(hidden, 'more clause')}; --json lists them all.")
     return " and ".join(clauses) or "True: no rows need telling apart."
+
+
+def _clause(entry: Entry) -> str:
+    names = list(map(printable, entry[:MOST_IN_A_CLAUSE]))
+    if hidden := len(entry) - len(names):
+        names.append(f"{hidden:,} more")
+    return f"({' or '.join(names)})" if len(names) > 1 else names[0]
 
 
 def _cells(matrix: Matrix) -> Blocks:
