@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 from pawlak.errors import NoReductError, PawlakError
 
 if TYPE_CHECKING:
+    from pawlak.classifiers.evaluation import Evaluation, evaluate
     from pawlak.classifiers.induction import rules
     from pawlak.classifiers.model import Rule
     from pawlak.classifiers.rules import Rules
+    from pawlak.classifiers.saving import load
     from pawlak.classifiers.tree import Tree, tree
     from pawlak.formats.reading import read
     from pawlak.reduction.check import Check, check
@@ -25,6 +27,7 @@ __all__ = [
     "Check",
     "Core",
     "DecisionTable",
+    "Evaluation",
     "Matrix",
     "NoReductError",
     "PawlakError",
@@ -38,6 +41,8 @@ __all__ = [
     "check",
     "core",
     "count_reducts",
+    "evaluate",
+    "load",
     "matrix",
     "rank",
     "read",
@@ -50,9 +55,11 @@ __all__ = [
 
 # Imported on first use, so that `pawlak --help` loads no numeric library.
 _MODULES = {
+    "classifiers.evaluation": ["Evaluation", "evaluate"],
     "classifiers.induction": ["rules"],
     "classifiers.model": ["Rule"],
     "classifiers.rules": ["Rules"],
+    "classifiers.saving": ["load"],
     "classifiers.tree": ["Tree", "tree"],
     "formats.reading": ["read"],
     "reduction.check": ["Check", "check"],

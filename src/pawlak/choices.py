@@ -11,5 +11,7 @@ Binning: TypeAlias = Literal["auto", "equal-width", "equal-frequency", "mdl", "m
 GivenRole: TypeAlias = Literal["category", "continuous", "ignore"]
 Missing: TypeAlias = Literal["value", "drop"]
 MatrixKind: TypeAlias = Literal["hu", "ye", "idm", "merged-idm", "sidm"]
+ModelKind: TypeAlias = Literal["rules", "tree"]
+Dialect: TypeAlias = Literal["standard", "duckdb", "spark"]
 RuleMethod: TypeAlias = Literal["value-reduction", "lem2", "classes"]
 TreeMethod: TypeAlias = Literal["segment", "id3", "binary"]

@@ -80,3 +80,14 @@ def lem2(rows, concept):
         if concept <= set().union(*(block(other) for other in cover if other != pairs)):
             cover.remove(pairs)
     return set(cover)
+
+
+def pessimistic_errors(rows, correct, z):
+    """Rows times the error rate that lies z standard errors above the one seen, by bisection."""
+    seen = low = (rows - correct + 0.5) / rows
+    high = 1
+    for _ in range(60):
+        rate = (low + high) / 2
+        within = rate - seen <= z * (rate * (1 - rate) / rows) ** 0.5
+        low, high = (rate, high) if within else (low, rate)
+    return rows * low

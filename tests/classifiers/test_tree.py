@@ -70,6 +70,20 @@ def test_a_binary_tree_cuts_ordered_columns_and_sets_missing_values_apart():
     ]
 
 
+@given(samples(max_rows=60), st.sampled_from(METHODS))
+def test_pruning_keeps_the_subtree_with_the_fewest_pessimistic_errors(sample, method):
+    whole = pawlak.tree(sample.table(), method)
+
+    def best(node):
+        rule = whole.rule(node)
+        own = (oracle.pessimistic_errors(rule.matched, rule.correct, z=1), {str(rule)})
+        below = [best(child) for child in whole.children(node)]
+        errors = sum(each for each, _ in below)
+        return (errors, set().union(*(b for _, b in below))) if 0 < errors < own[0] else own
+
+    assert set(map(str, leaves(pawlak.tree(sample.table(), method, pruning=1)))) == best(0)[1]
+
+
 def test_limits_are_obeyed_and_checked():
     table = random_sample(300, [3] * 6, 3).table()
     assert pawlak.tree(table, max_depth=2).depth == 2

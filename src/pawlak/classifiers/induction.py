@@ -16,7 +16,7 @@ from pawlak.engine.columns import Columns, Rows
 from pawlak.engine.grid import Boxes, Grid, Tally
 from pawlak.engine.trees import grow
 from pawlak.errors import PawlakError, require_choice
-from pawlak.reduction.problem import RELABELLINGS, analysing
+from pawlak.reduction.problem import RELABELLINGS, analysing, require_seed
 from pawlak.table.decision import number_classes
 from pawlak.table.decision_table import DecisionTable
 
@@ -34,6 +34,9 @@ class Limits:
         require_count("min_support", self.min_support, 1)
         if not isinstance(self.min_confidence, Real) or not 0 <= self.min_confidence <= 1:
             raise PawlakError(f"min_confidence must be from 0 to 1, not {self.min_confidence!r}.")
+
+
+NO_LIMITS = Limits()
 
 
 def rules(
@@ -93,10 +96,21 @@ def induce(
     meets = (tally.largest >= limits.min_support) & (confidence >= limits.min_confidence)
     order = order[meets[order]]
     found = Rules(training.schema, method, (), boxes.take(order), tally.take(order))
-    notes = [] if limits == Limits() else _losses(found, grid, n_consistent)
+    notes = [] if limits == NO_LIMITS else _losses(found, grid, n_consistent)
     if parents and not training.schema.concepts:
         notes.append("The hierarchy names no value of the attributes used, so it changed nothing.")
     return replace(found, notes=tuple(notes))
+
+
+def voting_rules(
+    training: Training, n_covers: int, limits: Limits = NO_LIMITS, seed: int = 0
+) -> Rules:
+    """The rules of several covers, each from a tree of random choices. They vote by support."""
+    require_count("n_covers", n_covers, 1)
+    first = 1 + require_seed(seed) % 2**20 * n_covers
+    found = induce(training, "value-reduction", limits, {}, range(first, first + n_covers))
+
+    return replace(found, votes=found.tally.counts)
 
 
 def _relabel(training: Training) -> tuple[Rows, int]:

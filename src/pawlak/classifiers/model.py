@@ -1,5 +1,6 @@
 """What rules and trees share: how they read new rows, and what they answer."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pawlak.choices import Dialect
 from pawlak.engine.columns import Column, code_type
 from pawlak.engine.grid import Grid, Ints, Tally
 from pawlak.engine.threads import parallel_map, thread_pool
@@ -152,6 +154,18 @@ class Model(ABC):
         """For each row, its decision's place in `classes`, and the rule or node behind it or -1."""
         with thread_pool():
             return self._decide(self._recode(frame))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as JSON, for `pawlak.load`."""
+        from pawlak.classifiers.saving import save
+
+        save(self, path)
+
+    def to_sql(self, dialect: Dialect = "standard") -> str:
+        """One SQL expression over the raw columns, whose value is what `predict` gives."""
+        from pawlak.classifiers.sql import to_sql
+
+        return to_sql(self, dialect)
 
     @cached_property
     def labels(self) -> NDArray[Any]:

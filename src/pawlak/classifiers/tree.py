@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
@@ -10,11 +11,13 @@ from numpy.typing import NDArray
 from pawlak.choices import Preserve, TreeMethod
 from pawlak.classifiers.model import Condition, Model, Rule
 from pawlak.classifiers.training import Attributes, Training, require_count
-from pawlak.engine.grid import Grid, Ints
+from pawlak.engine.grid import Grid, Ints, Tally
 from pawlak.engine.trees import NONE, Nodes, grow
-from pawlak.errors import require_choice
+from pawlak.errors import PawlakError, require_choice
 from pawlak.reduction.problem import analysing
 from pawlak.table.decision_table import DecisionTable
+
+MOST_PRUNING = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,13 +98,15 @@ def tree(
     preserve: Preserve = "positive-region",
     max_depth: int | None = None,
     min_split: int = 2,
+    pruning: float = 0.0,
     threads: int | None = None,
 ) -> Tree:
     """Grow a decision tree over the default reduct, the given `attributes`, or "all" of them.
 
     "segment" splits each task by the next attribute from the right that tells its rows apart.
     "id3" takes the attribute with the greatest information gain, and "binary" the best single cut
-    or value. A node with fewer than `min_split` rows is a leaf.
+    or value. A node with fewer than `min_split` rows is a leaf. `pruning` cuts back the
+    subtrees that do not pay once each error rate is taken that many standard errors higher.
 
     >>> tree(DecisionTable({"wind": ["low", "high", "high"], "sail": ["no", "yes", "yes"]}))
     sail: yes (2), no (1)
@@ -109,14 +114,20 @@ def tree(
     └─ wind=high: yes (2)
     """
     with analysing(table, threads):
-        return grow_tree(Training.of(table, attributes, preserve), method, max_depth, min_split)
+        return grow_tree(
+            Training.of(table, attributes, preserve), method, max_depth, min_split, pruning
+        )
 
 
-def grow_tree(training: Training, method: str, max_depth: int | None, min_split: int) -> Tree:
+def grow_tree(
+    training: Training, method: str, max_depth: int | None, min_split: int, pruning: float
+) -> Tree:
     """Grow a tree on columns that are already chosen."""
     require_choice("method", method, get_args(TreeMethod))
     require_count("max_depth", 0 if max_depth is None else max_depth, 0)
     require_count("min_split", min_split, 2)
+    if not isinstance(pruning, Real) or not 0 <= pruning <= MOST_PRUNING:
+        raise PawlakError(f"pruning must be from 0 to {MOST_PRUNING}, not {pruning!r}.")
     growth = grow(
         training.grid(),
         training.decisions,
@@ -125,4 +136,14 @@ def grow_tree(training: Training, method: str, max_depth: int | None, min_split:
         max_depth=max_depth,
         min_split=min_split,
     )
-    return Tree(training.schema, method, (), growth.nodes)
+    nodes = growth.nodes
+    if pruning:
+        nodes = nodes.pruned(_pessimistic_errors(nodes.tally, float(pruning)))
+    return Tree(training.schema, method, (), nodes)
+
+
+def _pessimistic_errors(tally: Tally, z: float) -> NDArray[np.float64]:
+    """The upper end of Wilson's interval for each node's errors, as in C4.5."""
+    rows, wrong = tally.totals, tally.totals - tally.largest + 0.5
+    margin = z * np.sqrt(wrong * (rows - wrong) / rows + z * z / 4)
+    return np.asarray((wrong + z * z / 2 + margin) * rows / (rows + z * z))

@@ -1,5 +1,230 @@
 """The commands `rules`, `tree`, `predict` and `evaluate`."""
 
+import sys
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+import pawlak
+from pawlak import choices, progress
+from pawlak.cli.file_options import FileOptions
+from pawlak.cli.options import Json, Preserve, TableOptions, split_names
+from pawlak.cli.running import show, show_json, show_lines
+
+Attributes = Annotated[
+    list[str] | None,
+    typer.Option(help="The columns to use, or all. A reduct by default.", metavar="A,B"),
+]
+
+
+@dataclass(frozen=True)
+class ModelOutput:
+    """How to show a model, and where to keep it."""
+
+    top: Annotated[int, typer.Option(min=1, help="How many rules or nodes to show.")] = 40
+    json: Json = False
+    sql: Annotated[bool, typer.Option("--sql", help="Print the model as SQL.")] = False
+    dialect: Annotated[choices.Dialect, typer.Option(help="Which SQL to write.")] = "standard"
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            help="Save the model (.json), its SQL (.sql) or its text (.txt); rules also as a "
+            "table, and a tree for Graphviz (.dot).",
+        ),
+    ] = None
+
+    def check(self, kind: choices.ModelKind, *inputs: Path | None) -> None:
+        """Refuse what cannot be done, before any work."""
+        from pawlak.formats.output import check_target
+        from pawlak.formats.writing import WRITERS
+
+        if self.json and self.sql:
+            raise pawlak.PawlakError("Give only one of --json and --sql.")
+        if self.output:
+            check_target(self.output, *inputs)
+            endings = [".json", ".sql", ".txt", *(WRITERS if kind == "rules" else [".dot"])]
+            if self.output.suffix.lower() not in endings:
+                raise pawlak.PawlakError(
+                    f"Cannot tell what to write to {self.output}. End it in: {', '.join(endings)}."
+                )
+
+    def deliver(self, table: Any, model: Any, record: Any, blocks: Any) -> None:
+        """Write the file, and print the model in the form that was asked for."""
+        from pawlak.formats.output import replacing
+        from pawlak.formats.writing import write_table
+
+        texts: dict[str, Callable[[], str]] = {
+            ".sql": lambda: model.to_sql(self.dialect),
+            ".txt": lambda: model.to_text(),
+            ".dot": lambda: model.to_dot().rstrip(),
+        }
+        if self.output:
+            if (ending := self.output.suffix.lower()) == ".json":
+                model.save(self.output)
+            elif ending in texts:
+                with replacing(self.output) as draft:
+                    draft.write_text(texts[ending]() + "\n", "utf-8", "backslashreplace")
+            else:
+                frame = model.to_frame()
+                write_table(dict(zip(frame.column_names, frame.columns, strict=True)), self.output)
+            progress.announce(f"Wrote {self.output}")
+        if self.sql:
+            _show_verbatim(model.to_sql(self.dialect))
+        elif self.json:
+            show_json(record(table, model))
+        else:
+            show(blocks(table, model, self.top))
+
+
+def _show_verbatim(text: str) -> None:
+    """Exact for a program, and harmless on a terminal."""
+    from pawlak.views.wording import printable
+
+    show_lines(map(printable, text.split("\n")) if sys.stdout.isatty() else [text])
+
+
+def _chosen(attributes: list[str] | None, table: Any) -> Any:
+    if attributes == ["all"] and "all" not in table.source.names:
+        return "all"
+    return split_names(attributes, table.source.names) if attributes else None
+
+
+def rules(
+    given: TableOptions,
+    shown: ModelOutput,
+    method: Annotated[
+        choices.RuleMethod, typer.Option(help="How to induce the rules.")
+    ] = "value-reduction",
+    attributes: Attributes = None,
+    preserve: Preserve = "positive-region",
+    max_length: Annotated[int | None, typer.Option(help="The most conditions in a rule.")] = None,
+    min_support: Annotated[int, typer.Option(help="The fewest rows that a rule gets right.")] = 1,
+    min_confidence: Annotated[float, typer.Option(help="The least confidence, 0 to 1.")] = 0.0,
+    hierarchy: Annotated[
+        Path | None, typer.Option(help="A CSV of attribute, value and parent, for general rules.")
+    ] = None,
+) -> None:
+    """Induce IF-THEN rules."""
+    from pawlak.views import models
+
+    shown.check("rules", given.file, hierarchy)
+    table = given.open()
+    found = pawlak.rules(
+        table,
+        method,
+        attributes=_chosen(attributes, table),
+        preserve=preserve,
+        max_length=max_length,
+        min_support=min_support,
+        min_confidence=min_confidence,
+        hierarchy=hierarchy,
+    )
+    shown.deliver(table, found, models.rules_record, models.rules_blocks)
+
+
+def tree(
+    given: TableOptions,
+    shown: ModelOutput,
+    method: Annotated[choices.TreeMethod, typer.Option(help="How to choose splits.")] = "segment",
+    attributes: Attributes = None,
+    preserve: Preserve = "positive-region",
+    max_depth: Annotated[int | None, typer.Option(help="The most branches to a leaf.")] = None,
+    min_split: Annotated[int, typer.Option(help="Split no node with fewer rows.")] = 2,
+    pruning: Annotated[
+        float, typer.Option(help="How hard to prune: 0 is not at all, 1 is usual.")
+    ] = 0.0,
+) -> None:
+    """Grow a decision tree."""
+    from pawlak.views import models
+
+    shown.check("tree", given.file)
+    table = given.open()
+    found = pawlak.tree(
+        table,
+        method,
+        attributes=_chosen(attributes, table),
+        preserve=preserve,
+        max_depth=max_depth,
+        min_split=min_split,
+        pruning=pruning,
+    )
+    shown.deliver(table, found, models.tree_record, models.tree_blocks)
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A saved model.", metavar="MODEL", readable=False)],
+    given: FileOptions,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add each decision's probability.")
+    ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the rule or path that decided each row.")
+    ] = False,
+    json: Json = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="Write the labelled table to this file.")
+    ] = None,
+) -> None:
+    """Label each row of a file with a saved model, and print the table as CSV."""
+    import tempfile
+
+    from pawlak.formats.output import check_target
+    from pawlak.formats.writing import stored_cells, write_table, writer_for
+    from pawlak.table.cleaning import Cleaner
+    from pawlak.views.models import prediction_columns
+
+    if output:
+        check_target(output, given.file, model)
+        writer_for(output)
+    loaded, source = pawlak.load(model), given.read()
+    added, unmatched = prediction_columns(
+        loaded, source, probabilities=probabilities, explain=explain
+    )
+    notes = list(source.notes)
+    if unmatched:
+        rows = f"{unmatched:,} of {source.n_rows:,} rows"
+        notes.append(f"No rule matched {rows}, which got the most frequent decision.")
+    if output or not json:
+        with tempfile.TemporaryDirectory() as folder:
+            target, cleaner = output or Path(folder) / "labelled.csv", Cleaner(source)
+            columns: dict[Any, Any] = {n: stored_cells(cleaner, n, target) for n in source.names}
+            write_table(columns | added, target)
+            if output:
+                progress.announce(f"Wrote {output}")
+            else:
+                _show_verbatim(target.read_bytes().decode().removesuffix("\n"))
+    if json:
+        listed = {name: cells.to_pylist() for name, cells in added.items()}
+        show_json({"rows": source.n_rows, "notes": notes} | listed)
+    for note in () if json else notes:
+        progress.announce(note)
+
+
+def evaluate(
+    given: TableOptions,
+    model: Annotated[choices.ModelKind, typer.Option(help="What to cross-validate.")] = "rules",
+    method: Annotated[
+        str | None, typer.Option(help="A method of that model's command.", metavar="NAME")
+    ] = None,
+    preserve: Preserve = "positive-region",
+    folds: Annotated[int, typer.Option(help="How many parts to hold out in turn.")] = 5,
+    seed: Annotated[int, typer.Option(help="Which shuffle of the rows to use.")] = 0,
+    json: Json = False,
+) -> None:
+    """Cross-validate a model on the reduct, beside one on all columns and a constant guess."""
+    from pawlak.views import models
+
+    table = given.open()
+    found = pawlak.evaluate(table, model, method=method, preserve=preserve, folds=folds, seed=seed)
+    if json:
+        show_json(models.evaluation_record(found))
+    else:
+        show(models.evaluation_blocks(found))
+
+
+COMMANDS: list[Callable[..., None]] = [rules, tree, predict, evaluate]

@@ -43,6 +43,26 @@ class Nodes:
         """The tests on the way to each of these nodes, from the root on, one an attribute."""
         return Boxes(*_paths(self.attribute, self.parent, self.low, self.high, nodes))
 
+    def pruned(self, errors: NDArray[np.float64]) -> "Nodes":
+        """The tree with the fewest errors in its leaves, given what each node would have as one."""
+        firsts = [0]
+        while firsts[-1] < len(errors):
+            firsts.append(int(self.children[firsts[-1]]))
+        levels = [slice(*ends) for ends in pairwise(firsts)]
+        splits, below = self.attribute != NONE, np.zeros(len(errors))
+        for level in reversed(levels):
+            splits[level] &= below[level] < errors[level]
+            if level.start:
+                np.add.at(
+                    below, self.parent[level], np.where(splits[level], below[level], errors[level])
+                )
+        for level in levels[1:]:
+            splits[level] &= splits[self.parent[level]]
+        kept = np.flatnonzero(np.append(True, splits[self.parent[1:]]))
+        children = starts_of((np.diff(self.children) * splits)[kept]) + 1
+        attribute = np.where(splits, self.attribute, NONE)[kept]
+        return Nodes(attribute, children, self.low[kept], self.high[kept], self.tally.take(kept))
+
     def descend(self, grid: Grid) -> Ints:
         """The last node that each row reaches."""
 

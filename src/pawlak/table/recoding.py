@@ -18,6 +18,8 @@ from pawlak.table.symbols import code_cells
 from pawlak.table.values import Values, clean, forced_numbers, has_many_values
 
 UNSEEN = -1
+AS_IS = "taken as it is"
+TRUTH_WORDS = (("yes", "no"), ("y", "n"), ("t", "f"))
 
 
 def recode(attribute: Attribute, source: Source) -> NDArray[np.int32]:
@@ -42,6 +44,17 @@ def recode(attribute: Attribute, source: Source) -> NDArray[np.int32]:
         guesses = leniently(attribute, source, each_once, missing)
         codes = np.where(codes == UNSEEN, np.array(guesses, np.int32), codes)
     return codes.take(column.codes)
+
+
+def known_spellings(attribute: Attribute) -> dict[str, int]:
+    """The code of each text that stands for a value. Other readers make booleans of yes and no."""
+    spellings = dict(attribute.spellings)
+    if attribute.cleaned and len(attribute.values) <= 3:
+        code_of = {str(v).lower(): code for code, v in enumerate(attribute.values) if v is not None}
+        for yes, no in TRUTH_WORDS:
+            if set(code_of) == {yes, no}:
+                return {"true": code_of[yes], "false": code_of[no]} | spellings
+    return spellings
 
 
 def _quantities(attribute: Attribute, source: Source, cells: Any) -> Values:
@@ -83,7 +96,7 @@ def _match_quantities(
 
 def _match_words(attribute: Attribute, source: Source, distinct: Any, missing: int) -> list[int]:
     """A frame may hold as numbers or booleans what a file had as text, and the other way round."""
-    from_file = attribute.cleaned or (source.raw_text and attribute.reason != "taken as it is")
+    from_file = attribute.cleaned or (source.raw_text and attribute.reason != AS_IS)
 
     def key(value: Any) -> str | None:
         if not from_file:
@@ -94,7 +107,8 @@ def _match_words(attribute: Attribute, source: Source, distinct: Any, missing: i
         )
 
     code_of: dict[str | None, int] = {None: missing}
-    spellings = [*attribute.spellings.items(), *((v, c) for c, v in enumerate(attribute.values))]
+    own = ((value, code) for code, value in enumerate(attribute.values))
+    spellings = [*known_spellings(attribute).items(), *own]
     code_of |= {key(value): code for value, code in spellings if value is not None}
     listed = python_values(distinct.values)
     return [UNSEEN if value is None else code_of.get(key(value), UNSEEN) for value in listed]

@@ -1,0 +1,83 @@
+import csv
+import io
+import json
+
+import pyarrow.parquet as pq
+import pytest
+
+import pawlak
+from tests.samples import ROOT
+
+LOANS = ROOT / "examples" / "loans.csv"
+
+
+@pytest.mark.parametrize("kind", ["rules", "tree"])
+def test_a_saved_model_labels_a_file(run, tmp_path, kind):
+    model, labelled = tmp_path / "model.json", tmp_path / "labelled.parquet"
+    assert run(kind, LOANS, "-o", model).exit_code == 0
+    printed = run("predict", model, LOANS, "--explain", "--probabilities").stdout
+    rows = list(csv.DictReader(io.StringIO(printed)))
+    expected = [row["approved"] for row in rows]
+    assert [row["predicted"] for row in rows] == expected
+    assert all(row["rule"].startswith("IF ") for row in rows)
+    assert all(float(row[f"probability {row['approved']}"]) == 1 for row in rows)
+    assert json.loads(run("predict", model, LOANS, "--json").stdout)["predicted"] == expected
+    run("predict", model, LOANS, "-o", labelled)
+    assert pq.read_table(labelled)["predicted"].to_pylist() == expected
+    assert run("predict", model, labelled).stdout.splitlines()[0].endswith("predicted,predicted_")
+
+
+def test_rows_that_no_rule_matches_are_counted(run, saved, tmp_path):
+    run("rules", LOANS, "-o", tmp_path / "m.json")
+    new = saved("employed,history,income\nyes,unheard of,high\nyes,good,low\n")
+    result = run("predict", tmp_path / "m.json", new, "--explain")
+    assert "no rule matched" in result.stdout.splitlines()[1]
+    assert "No rule matched 1 of 2 rows" in result.stderr
+
+
+def test_every_form_of_output(run, tmp_path):
+    table = pawlak.read(LOANS)
+    rules, tree = pawlak.rules(table), pawlak.tree(table)
+    assert run("rules", LOANS, "--sql").stdout == rules.to_sql() + "\n"
+    assert len(json.loads(run("rules", LOANS, "--json").stdout)["rules"]) == len(rules)
+    assert len(json.loads(run("tree", LOANS, "--json").stdout)["nodes"]) == tree.n_nodes
+    assert f"and {len(rules) - 2} more" in run("rules", LOANS, "--top", 2).stdout
+    record = json.loads(run("tree", LOANS, "--attributes", "all", "--json").stdout)
+    assert record["attributes"] == list(table.conditions)
+    files = {"t.dot": tree.to_dot(), "t.sql": tree.to_sql() + "\n", "t.txt": tree.to_text() + "\n"}
+    for name, text in files.items():
+        run("tree", LOANS, "-o", tmp_path / name)
+        assert (tmp_path / name).read_text("utf-8") == text
+    run("rules", LOANS, "-o", tmp_path / "r.csv")
+    assert len((tmp_path / "r.csv").read_text().splitlines()) == len(rules) + 1
+
+
+def test_evaluate_shows_three_accuracies(run, saved):
+    record = json.loads(run("evaluate", LOANS, "--model", "tree", "--json").stdout)
+    found = pawlak.evaluate(pawlak.read(LOANS), "tree")
+    assert record["all_attributes"]["confusion"] == found.all_attributes.confusion.tolist()
+    many = saved("a,d\n" + "".join(f"v{n % 7},c{n % 20}\n" for n in range(200)))
+    assert "most frequent mistakes" in run("evaluate", many).stdout
+
+
+def test_a_users_text_cannot_steer_the_terminal(run, saved):
+    file = saved("a\x1b[1m,d\n\x1b[2J,[red]x\ny,z\n")
+    for command in ("rules", "tree"):
+        assert "\x1b" not in (printed := run(command, file).stdout)
+        assert "[red]x" in printed
+
+
+def test_mistakes_get_one_clear_error(run, saved, tmp_path):
+    model, other = tmp_path / "m.json", saved("a,b\n1,2\n")
+    run("rules", LOANS, "-o", model)
+    for words, message in [
+        (("predict", LOANS, LOANS), "not a pawlak model"),
+        (("predict", model, other), "has no column"),
+        (("predict", model, LOANS, "-o", model), "never overwritten"),
+        (("rules", other, "-o", other), "never overwritten"),
+        (("tree", LOANS, "-o", tmp_path / "t.csv"), "End it in"),
+        (("rules", LOANS, "--no-decision"), "needs a decision"),
+        (("evaluate", other), "folds"),
+    ]:
+        result = run(*words)
+        assert (result.exit_code, message in result.stderr) == (1, True), result.stderr
