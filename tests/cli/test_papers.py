@@ -40,10 +40,12 @@ def test_tables_with_nothing_to_tell_apart(run, saved, tmp_path, kind, text):
     assert "no rows need telling apart" in result.stdout
 
 
-def test_a_matrix_past_the_limit_is_refused(run):
-    result = run("matrix", PAPER, "--kind", "idm", "--memory", "100")
+def test_a_matrix_past_the_limit_is_refused(run, saved):
+    path = saved("a,b,d\n" + "".join(f"u{n // 600},v{n % 600},{n % 2}\n" for n in range(360_000)))
+    result = run("matrix", path, "--kind", "idm", "--memory", "4GB")
     assert (result.exit_code, result.stdout) == (1, "")
-    assert "40 entries in 320 B, more than the limit of 100 B. `pawlak core`" in result.stderr
+    assert "129,600,000,000 entries in 1.04 TB, more than the limit of " in result.stderr
+    assert "`pawlak core`" in result.stderr
 
 
 def test_a_large_matrix_is_summed_up(run, saved):

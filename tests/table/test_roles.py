@@ -118,6 +118,11 @@ def test_a_continuous_decision_says_how_to_bin_it(decision):
     assert [rows for rows, _, _ in pawlak.regions(quarters).sizes().values()] == [50] * 4
 
 
+def test_an_empty_decision_is_named():
+    with pytest.raises(pawlak.PawlakError, match="Column 'remarks': it is the decision, but"):
+        pawlak.DecisionTable({"a": [1, 2], "remarks": [None, None]})
+
+
 def test_300_numbered_classes_are_classes():
     assert pawlak.DecisionTable({"a": [0] * 300, "d": range(300)}).decision_column.size == 300
 

@@ -40,6 +40,12 @@ class FileOptions:
     keep_rows: Annotated[
         list[str] | None, typer.Option(help="Rows that look odd but are data.", metavar="ROWS")
     ] = None
+    memory: Annotated[
+        str | None,
+        typer.Option(
+            help="The most memory to use, such as 600MB. What is free by default.", metavar="SIZE"
+        ),
+    ] = None
 
     def read(self) -> "Source":
         """The file's columns."""
@@ -47,6 +53,7 @@ class FileOptions:
 
         return read_source(
             self.file,
+            memory=self.memory,
             sheet=self.sheet,
             encoding=self.encoding,
             separator=self.separator,

@@ -26,10 +26,6 @@ def matrix(
     simplified: Annotated[
         bool, typer.Option("--simplified", help="Give the table with equal rows merged instead.")
     ] = False,
-    memory: Annotated[
-        str | None,
-        typer.Option(help="Refuse a larger matrix. Half the machine's by default.", metavar="2GB"),
-    ] = None,
     json: Json = False,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="Write it as LaTeX (.tex) or as a table.")
@@ -53,7 +49,7 @@ def matrix(
         else:
             show(matrix_text.counts_text(every))
         return
-    found = pawlak.matrix(table, kind, memory=memory)
+    found = pawlak.matrix(table, kind)
     if output:
         found.write(output, simplified=simplified)
         progress.announce(f"Wrote the {'simplified table' if simplified else 'matrix'} to {output}")

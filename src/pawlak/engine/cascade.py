@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pawlak.engine.columns import Codes, Column, Rows, code_type
 from pawlak.engine.compile import kernel
+from pawlak.engine.spill import Spill, release
 from pawlak.engine.splitting import Starts, bits_of, split
 
 # A larger task is first cut by a short key, into parts that fit the cache and share the threads.
@@ -90,7 +91,14 @@ class Cascade:
 
     def is_split_by(self, column: Column) -> bool:
         """Whether some task holds two of the column's values."""
-        return _varies(self.rows, self.starts, column.codes)
+        varies = _varies(self.rows, self.starts, column.codes)
+        release(column.codes)
+        return varies
+
+    def parked(self) -> "Cascade":
+        """The same cascade on disk, in a file that goes when it does."""
+        spill = Spill()
+        return Cascade(self.labels, spill.put(self.rows), spill.put(self.starts))
 
     def largest_task(self) -> "Cascade":
         """A cascade of the largest task alone."""
@@ -117,7 +125,9 @@ class Cascade:
         return 10 if unshared else 63
 
     def _split(self, columns: Sequence[Column]) -> "Cascade":
-        return Cascade(self.labels, *split(self.rows, self.starts, self.labels, columns))
+        refined = Cascade(self.labels, *split(self.rows, self.starts, self.labels, columns))
+        release(self.rows)
+        return refined
 
 
 @kernel

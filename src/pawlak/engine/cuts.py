@@ -16,6 +16,7 @@ from pawlak.engine.bits import Words, signed, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Column, Rows, code_type
 from pawlak.engine.compile import kernel
+from pawlak.engine.spill import beside, is_spilled, release
 from pawlak.engine.threads import parallel_map
 
 Numbers: TypeAlias = NDArray[np.float64]
@@ -86,10 +87,12 @@ def discerning_gaps(columns: Sequence[Numbers], cascade: Cascade) -> list[list[G
 
     def ascending(numbers: Numbers) -> Rows:
         present = cascade.rows[~np.isnan(numbers[cascade.rows])]
-        return present[numbers[present].argsort()]
+        return beside(numbers, present[numbers[present].argsort()])
 
-    orders = parallel_map(ascending, columns, cells=len(cascade.rows) * len(columns))
-    cascade = cascade.refine(Column(bin_codes(numbers, []), 2) for numbers in columns)
+    orders = parallel_map(ascending, columns, cells=_shared_cells(columns, cascade))
+    for numbers in columns:
+        cascade = cascade.refine([Column(bin_codes(numbers, []), 2)])
+        release(numbers)
     while cascade and columns:
         progress.report(f"Choosing cuts: {len(cascade.rows):,} rows are still undecided")
         offers = _best_cuts(columns, orders, cascade)
@@ -115,10 +118,20 @@ def _best_cuts(
     rivals = cascade.sizes[task_of].astype(np.int64) - np.diff(segments)
 
     def best_cut(column: int) -> tuple[int, float, float]:
-        rows = orders[column] = orders[column][segment_of[orders[column]] >= 0]
-        return _most_discerning(columns[column][rows], segment_of[rows], task_of, rivals)
+        rows = orders[column][segment_of[orders[column]] >= 0]
+        numbers = columns[column][rows]
+        release(columns[column])
+        release(orders[column])
+        if not is_spilled(orders[column]):
+            orders[column] = rows
+        return _most_discerning(numbers, segment_of[rows], task_of, rivals)
 
-    return parallel_map(best_cut, range(len(columns)), cells=len(cascade.rows) * len(columns))
+    return parallel_map(best_cut, range(len(columns)), cells=_shared_cells(columns, cascade))
+
+
+def _shared_cells(columns: Sequence[Numbers], cascade: Cascade) -> int:
+    """Columns that had to go to disk are taken one at a time."""
+    return 0 if any(map(is_spilled, columns)) else len(cascade.rows) * len(columns)
 
 
 @kernel

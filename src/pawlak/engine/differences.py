@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pawlak.engine.bits import ONE, WORD, Words, signed, unsigned
 from pawlak.engine.columns import Codes, Column, Rows
 from pawlak.engine.compile import kernel
+from pawlak.engine.spill import gather
 from pawlak.engine.splitting import bits_of
 from pawlak.engine.threads import parallel_map
 
@@ -74,7 +75,7 @@ class Planes:
         wanted = rows.astype(np.intp)
         for attribute, column in enumerate(columns):
             planes = bits[attribute // WORD, : bits_of(column)]
-            _spread(column.codes.take(wanted), planes, attribute % WORD)
+            _spread(gather(column.codes, wanted), planes, attribute % WORD)
         return cls(bits)
 
     def take(self, rows: NDArray[np.integer]) -> "Planes":

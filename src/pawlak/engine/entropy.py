@@ -22,15 +22,14 @@ SCALE = 1 << 24
 SMALLEST_SAMPLED_TASK = 512
 
 
+@lru_cache(maxsize=2)
 def n_log_n(largest: int) -> NDArray[np.int64]:
-    """A table of n log n, for n from 0 to at least `largest`."""
-    return _n_log_n(1 << int(largest).bit_length())
-
-
-@lru_cache(maxsize=4)
-def _n_log_n(size: int) -> NDArray[np.int64]:
-    counts = np.arange(size + 1.0)
-    return np.array(counts * np.log2(np.maximum(counts, 1)) * SCALE + 0.5, np.int64)
+    """A table of n log n, for n from 0 to `largest`."""
+    table = np.empty(largest + 1, np.int64)
+    for first in range(0, largest + 1, 1 << 16):
+        counts = np.arange(first, min(first + (1 << 16), largest + 1))
+        table[counts] = counts * np.log2(np.maximum(counts, 1)) * SCALE + 0.5
+    return table
 
 
 def entropy(cascade: Cascade) -> int:

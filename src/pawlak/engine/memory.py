@@ -1,26 +1,22 @@
-"""Amounts of memory: how much may be used, and how to say it."""
+"""Amounts of memory: how much is used and free, and how to say it."""
 
-import os
 import re
 from pathlib import Path
+
+import psutil
 
 from pawlak.errors import PawlakError
 
 UNITS = ["B", "kB", "MB", "GB", "TB", "PB", "EB"]
-ASSUMED_MEMORY = 8 * 1000**3
 CONTAINER_LIMITS = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
 
 
-def memory_limit(given: int | str | None) -> int:
-    """The bytes in a number, or in a size such as "2GB". By default, half of the machine's."""
-    if given is None:
-        return _machine_memory() // 2
-    size = re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?([KMGT]?)B?", str(given).strip().upper())
+def parse_size(given: int | str) -> int:
+    """The bytes in a number, or in a size such as "600MB" or "2GiB"."""
+    size = re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?([KMGT]?)(I?)B?", str(given).strip().upper())
     if not size:
-        raise PawlakError(
-            f"memory cannot be {given!r}. Give bytes, or a size such as 500MB or 2GB."
-        )
-    return int(float(size[1]) * 1000 ** ["", *"KMGT"].index(size[2]))
+        raise PawlakError(f"memory cannot be {given!r}. Give a size such as 600MB or 2GB.")
+    return int(float(size[1]) * (1024 if size[3] else 1000) ** ["", *"KMGT"].index(size[2]))
 
 
 def size_text(nbytes: int) -> str:
@@ -30,9 +26,13 @@ def size_text(nbytes: int) -> str:
     return f"{rounded / 1000**power:g} {UNITS[power]}"
 
 
-def _machine_memory() -> int:
-    if not hasattr(os, "sysconf"):
-        return ASSUMED_MEMORY
+def resident_memory() -> int:
+    """What this process holds now."""
+    return int(psutil.Process().memory_info().rss)
+
+
+def available_memory() -> int:
+    """What this process could still take, on the machine and within its container's limit."""
     limits = (path.read_text().strip() for path in map(Path, CONTAINER_LIMITS) if path.exists())
-    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return min([physical, *(int(limit) for limit in limits if limit.isdigit())])
+    contained = (int(limit) - resident_memory() for limit in limits if limit.isdigit())
+    return min([psutil.virtual_memory().available, *contained])

@@ -1,6 +1,7 @@
 """What splitting a cascade by each of several columns would do, found without doing it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from pawlak.engine.bits import ONE, WORD, Words, lowest_bit, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Column, Columns, Rows
 from pawlak.engine.compile import kernel
+from pawlak.engine.spill import beside, release
 from pawlak.engine.splitting import Starts, pieces
 from pawlak.engine.threads import parallel_map
 
@@ -34,37 +36,47 @@ class Previewer:
         self._words: list[Words] = []
         self._used_bits: list[int] = []
         self._first_bit: dict[int, int] = {}
+        sharing: list[tuple[Codes, int]] = []
         used = 0
         for attribute, (codes, size) in zip(attributes, columns.stream(attributes), strict=True):
             if size <= WORD:
-                if not self._words or used + size > WORD:
-                    self._words.append(np.zeros(len(codes), np.uint64))
-                    self._used_bits.append(used := 0)
-                self._first_bit[attribute] = (len(self._words) - 1) * WORD + used
-                _set_bits(self._words[-1], codes, used)
+                if used + size > WORD:
+                    self._add_word(sharing, used)
+                    sharing, used = [], 0
+                self._first_bit[attribute] = len(self._words) * WORD + used
+                sharing.append((codes, used))
                 used += size
-                self._used_bits[-1] = (1 << used) - 1
+        if sharing:
+            self._add_word(sharing, used)
+
+    def _add_word(self, sharing: list[tuple[Codes, int]], used: int) -> None:
+        words = np.zeros(self._columns.n_rows, np.uint64)
+        for codes, first_bit in sharing:
+            _set_bits(words, codes, first_bit)
+            release(codes)
+        self._words.append(beside(sharing[0][0], words))
+        self._used_bits.append((1 << used) - 1)
 
     def preview(
         self, cascade: Cascade, attributes: Sequence[int], counted: int
     ) -> dict[int, Preview]:
         """Preview some columns. Only rows with a label below `counted` count as settled."""
 
-        def tally(starts: Starts) -> NDArray[np.int64]:
-            rows, labels, words = cascade.rows, cascade.labels, self._words
+        def tally(words: Words, used: int, starts: Starts) -> NDArray[np.int64]:
+            rows, labels = cascade.rows, cascade.labels
             if starts[-1] - starts[0] < SMALL_TASK * len(starts):
                 # Small tasks are read whole, and a plain gather overlaps its cache misses.
                 wanted = rows[starts[0] : starts[-1]].astype(np.intp)
-                labels, words = labels.take(wanted), [word.take(wanted) for word in words]
+                labels, words = labels.take(wanted), words.take(wanted)
                 rows, starts = np.arange(len(wanted), dtype=np.uint32), starts - starts[0]
-            tallies = [
-                _tally(rows, starts, labels, word, unsigned(used), counted)
-                for word, used in zip(words, self._used_bits, strict=True)
-            ]
-            return np.concatenate([np.zeros((1, 2), np.int64), *tallies])
+            return _tally(rows, starts, labels, words, unsigned(used), counted)
 
-        tallies = parallel_map(tally, pieces(cascade.starts), cells=4 * len(cascade.rows))
-        totals = np.sum(tallies, axis=0).cumsum(axis=0).tolist()
+        tallies, parts = [np.zeros((1, 2), np.int64)], pieces(cascade.starts)
+        for words, used in zip(self._words, self._used_bits, strict=True):
+            each = parallel_map(partial(tally, words, used), parts, cells=4 * len(cascade.rows))
+            tallies.append(np.sum(each, axis=0))
+            release(words)
+        totals = np.concatenate(tallies).cumsum(axis=0).tolist()
 
         def of(attribute: int) -> Preview:
             if (first := self._first_bit.get(attribute)) is None:

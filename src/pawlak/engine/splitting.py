@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pawlak.engine.bits import ONE, signed, unsigned
 from pawlak.engine.columns import Codes, Column, Rows
 from pawlak.engine.compile import kernel
+from pawlak.engine.spill import is_spilled, release
 from pawlak.engine.threads import parallel_map
 
 Starts: TypeAlias = NDArray[np.uint32]
@@ -36,21 +37,38 @@ def split(
     """
     digits = [(column.codes, bits_of(column)) for column in columns]
     bits = sum(width for _, width in digits)
+    on_disk = any(is_spilled(codes) for codes, _ in digits)
     # Packing in row order vectorises, which pays unless most rows are already gone.
     if len(columns) > 2 and len(rows) > max(PIECE // 8, len(labels) // 4):
         digits = [(_pack_every_row(digits, np.uint32 if bits <= 32 else np.uint64), 0)]
+        on_disk = False
 
-    def split_piece(bounds: Starts) -> tuple[Rows, Starts]:
-        members, bounds = rows[bounds[0] : bounds[-1]], bounds - bounds[0]
+    def keys_of(members: Rows) -> Codes:
         keys: Codes = np.zeros(len(members), np.uint32 if bits <= DIRECT_BITS else np.uint64)
         for codes, width in digits:
             _append_gathered(keys, codes, width, members)
+            if every_key_first:
+                release(codes)
+        return keys
+
+    # Every piece reads every column, so many columns on disk are read once, for all the pieces.
+    every_key_first = on_disk and len(digits) > 2
+    every_key = keys_of(rows) if every_key_first else None
+
+    def split_piece(bounds: Starts) -> tuple[Rows, Starts]:
+        span, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
+        members = rows[span]
+        keys = keys_of(members) if every_key is None else every_key[span]
         slots, n_slots = (keys, 1 << bits) if bits <= DIRECT_BITS else _number_keys(keys, bounds)
         return _split_by_slot(members, bounds, labels, slots, n_slots)
 
     if len(rows) <= PIECE or len(starts) == 2:
-        return split_piece(starts)
-    return _join(parallel_map(split_piece, pieces(starts), cells=4 * len(rows)))
+        outcome = split_piece(starts)
+    else:
+        outcome = _join(parallel_map(split_piece, pieces(starts), cells=4 * len(rows)))
+    for codes, _ in digits if on_disk else ():
+        release(codes)
+    return outcome
 
 
 def pieces(starts: Starts) -> list[Starts]:
@@ -77,6 +95,7 @@ def _pack_every_row(digits: list[tuple[Codes, int]], dtype: type) -> Codes:
         block.fill(0)
         for codes, width in digits:
             _append(block, codes[first : first + 4 * PIECE], width)
+            release(codes)
 
     parallel_map(pack, range(0, len(keys), 4 * PIECE), cells=len(keys) // 2)
     return keys

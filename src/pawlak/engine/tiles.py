@@ -10,6 +10,7 @@ from pawlak.engine.bits import signed
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Columns, Rows
 from pawlak.engine.compile import kernel
+from pawlak.engine.spill import gather, is_spilled
 from pawlak.engine.splitting import Starts
 from pawlak.engine.threads import parallel_map
 
@@ -42,7 +43,8 @@ class Tiles:
         ]
         # Laying out a short table once is cheaper than laying out every sample of it.
         self._whole = None
-        if columns.n_rows <= 16 * self._sample_size:
+        on_disk = any(is_spilled(column.codes) for column in self._columns[:1])
+        if columns.n_rows <= 16 * self._sample_size and not on_disk:
             cells = columns.n_rows * len(candidates)
             self._whole = parallel_map(self._tile, self._groups, cells=cells // 8)
 
@@ -72,7 +74,7 @@ class Tiles:
 
     def _tile(self, places: list[int], rows: NDArray[np.intp] | None = None) -> Tile:
         columns = [self._columns[place] for place in places]
-        stacked = np.array([c.codes if rows is None else c.codes.take(rows) for c in columns])
+        stacked = np.array([c.codes if rows is None else gather(c.codes, rows) for c in columns])
         cells = np.zeros((stacked.shape[1], -(-len(places) // LANES) * LANES), stacked.dtype)
         cells[:, : len(places)] = stacked.T
         return cells, np.cumsum([0, *(column.size for column in columns)], dtype=np.uint32)

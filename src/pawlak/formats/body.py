@@ -69,7 +69,7 @@ def _with_names(places: dict[int, str], heading: Heading, notes: list[str]) -> d
 
 def _blank_rows(columns: Sequence[pa.ChunkedArray]) -> Positions:
     rows = blank_cells(columns[-1])
-    for column in columns[:-1]:
+    for column in columns[:-1] if len(rows) else ():
         if len(rows) > FEW_ROWS:
             rows = rows[blank_cells(take_texts(column, rows))]
         elif len(rows):

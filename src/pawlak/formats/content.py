@@ -18,6 +18,7 @@ import pyarrow as pa
 
 from pawlak.errors import PawlakError
 from pawlak.formats.limits import MAX_ROW_LENGTH
+from pawlak.table.budget import Budget
 
 CODECS = {
     rb"\x1f\x8b": "gzip",
@@ -25,7 +26,8 @@ CODECS = {
     rb"\x28\xb5\x2f\xfd": "zstd",
     rb"\x04\x22\x4d\x18": "lz4",
 }
-ZIP, XZ = b"PK\x03\x04", b"\xfd7zXZ"
+GZIP, ZIP, XZ = b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ"
+BEST_DEFLATE_RATIO = 1032
 # What Windows and spreadsheets save text in. With rarer candidates, short files are misjudged.
 ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp949", "cp874"),
@@ -57,21 +59,22 @@ class Content:
     """Bytes that can be read any number of times. What came down a pipe is held in `piped`."""
 
     path: Path | None
+    budget: Budget
     piped: bytes | None = None
     encoding: str = "utf-8"
 
     @classmethod
-    def at(cls, path: Path) -> Self:
+    def at(cls, path: Path, budget: Budget) -> Self:
         """A file, a pipe, or standard input for `-`."""
         if str(path) == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise PawlakError("Nothing is piped to standard input. Name a file instead.")
-            return cls(None, sys.stdin.buffer.read())
+            return cls(None, budget, sys.stdin.buffer.read())
         if not path.exists():
             raise PawlakError(f"There is no file {path}. Check the name and the folder.")
         if path.is_char_device():
             raise PawlakError(f"{path} is a device. Name a file, or pipe a table in.")
-        return cls(path, None if path.is_file() or path.is_dir() else path.read_bytes())
+        return cls(path, budget, None if path.is_file() or path.is_dir() else path.read_bytes())
 
     @property
     def title(self) -> str:
@@ -90,6 +93,16 @@ class Content:
         """The first stored bytes, by which binary formats are known."""
         with self.packed() as stream:
             return bytes(stream.read(8))
+
+    def largest_size(self) -> int:
+        """The most bytes that unpacking can give."""
+        with self.packed() as stream:
+            size, magic = int(stream.size()), self.magic()
+        if magic.startswith((GZIP, ZIP)):
+            return size * BEST_DEFLATE_RATIO
+        # The other methods can pack any amount into next to nothing.
+        is_packed = magic.startswith(XZ) or any(re.match(pattern, magic) for pattern in CODECS)
+        return sys.maxsize if is_packed else size
 
     def members(self) -> list[str]:
         """The files in a zip archive, hidden ones aside. Any other file has none."""

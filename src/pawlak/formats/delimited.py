@@ -18,6 +18,7 @@ from pawlak.errors import PawlakError
 from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
 from pawlak.formats.dialect import Dialect, UnclosedQuoteError, find_dialect
+from pawlak.formats.gathering import fits_in_memory, gather
 from pawlak.formats.heading import HEAD_ROWS, SPACES, Heading, find_heading, ragged
 from pawlak.formats.limits import MAX_COLUMNS
 from pawlak.formats.options import BLANKS, Hints
@@ -167,21 +168,30 @@ def parse(content: Content, layout: Layout, hints: Hints) -> list[pa.ChunkedArra
             if (columns := _parse_with_arrow(content, attempt)) is not None:
                 return columns[:width]
     schema = pa.schema(islice(layout.schema, width))
-    return list(pa.Table.from_batches(split_batches(content, layout, hints), schema).columns)
+    return list(gather(split_batches(content, layout, hints), schema, content).columns)
 
 
 def _parse_with_arrow(content: Content, layout: Layout) -> list[pa.ChunkedArray] | None:
     reading, parsing, converting = layout.arrow_options()
     reading.encoding = content.encoding
+
+    def faithful(table: pa.Table) -> pa.Table:
+        if not is_faithful(table.columns, layout):
+            raise pa.ArrowInvalid("irregular rows")
+        return table
+
     try:
         with content.open() as stream:
-            columns: list[pa.ChunkedArray]
-            columns = csv.read_csv(stream, reading, parsing, converting).columns
+            if fits_in_memory(content):
+                return list(faithful(csv.read_csv(stream, reading, parsing, converting)).columns)
+            # Arrow reads dozens of blocks ahead.
+            reading.block_size = min(layout.block_size, max(content.budget.spare // 256, 1 << 18))
+            batches = csv.open_csv(stream, reading, parsing, converting)
+            return list(gather(batches, layout.schema, content, faithful).columns)
     except pa.ArrowInvalid as error:
         if "invalid UTF8" in str(error):
             raise UnicodeError("it is not UTF-8") from error
         return None
-    return columns if is_faithful(columns, layout) else None
 
 
 def is_faithful(columns: list[pa.ChunkedArray], layout: Layout) -> bool:

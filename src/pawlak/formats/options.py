@@ -25,6 +25,7 @@ class FileOptions(TypedDict, total=False):
     skip_rows: Rows | None
     keep_rows: Rows | None
     sheet: str | int | None
+    memory: int | str | None
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Hints:
     def of(cls, options: FileOptions) -> Self:
         """Check the options."""
         given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
+        given.pop("memory", None)  # It is no hint about the content.
         if "encoding" in given:
             _check_encoding(given["encoding"])
         if "separator" in given:

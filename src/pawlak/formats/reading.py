@@ -15,6 +15,7 @@ from pawlak.formats.delimited import read_delimited
 from pawlak.formats.options import FileOptions, Hints
 from pawlak.formats.parquet import is_parquet, read_parquet
 from pawlak.formats.workbook import is_workbook, read_workbook
+from pawlak.table.budget import Budget
 from pawlak.table.decision_table import Decision, DecisionTable, Default
 from pawlak.table.options import TableOptions
 from pawlak.table.source import Source
@@ -41,7 +42,8 @@ def read(
     """Read a table from a file, or from standard input if the path is `-`.
 
     The content settles the format and the layout. `encoding`, `separator`, `decimal`, `header`,
-    `skip_rows`, `keep_rows` and `sheet` overrule it. Other options go to `DecisionTable`.
+    `skip_rows`, `keep_rows` and `sheet` overrule it. `memory`, such as "600MB", bounds the whole
+    process, and is what the machine has free by default. Other options go to `DecisionTable`.
     """
     others: dict[str, Any] = dict(options)
     of_file = {name: others.pop(name) for name in FileOptions.__annotations__ if name in others}
@@ -56,10 +58,13 @@ def read_source(path: str | os.PathLike[str], **options: Unpack[FileOptions]) ->
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on Excel's ~$ files)
     progress.report(f"Reading {path}")
     with reporting_damage(str(path)):
-        content = Content.at(path)
+        content = Content.at(path, Budget.of(options.get("memory")))
         if is_parquet(content):
-            return read_parquet(content, hints)
-        return read_workbook(content, hints) if is_workbook(content) else _read_text(content, hints)
+            source = read_parquet(content, hints)
+        else:
+            source = (read_workbook if is_workbook(content) else _read_text)(content, hints)
+    content.budget.require(source.n_rows, content.title)
+    return replace(source, budget=content.budget)
 
 
 def _read_text(content: Content, hints: Hints) -> Source:

@@ -16,6 +16,7 @@ from pawlak.formats.numerals import as_numbers
 from pawlak.formats.output import replacing
 from pawlak.formats.parquet import write_parquet
 from pawlak.formats.workbook import SHEET_ROWS, too_much, write_workbook
+from pawlak.table.budget import Budget
 from pawlak.table.cleaning import Cleaner
 from pawlak.table.source import Cells, Name, Source
 
@@ -62,7 +63,10 @@ def write_columns(
             columns[name] = _as_arrow(source.fetch(position)).cast(pa.large_string())
         else:
             columns[name] = stored_cells(cleaner, name, target)
-    write_table(columns, target, source.path)
+        if budget := source.tight_budget:
+            columns[name] = budget.park_table(pa.table({"": columns[name]}))[0]
+            budget.release()
+    write_table(columns, target, source.path, budget=source.tight_budget)
 
 
 def stored_cells(cleaner: Cleaner, name: Name, target: str | os.PathLike[str]) -> pa.ChunkedArray:
@@ -79,6 +83,7 @@ def write_table(
     table: Mapping[Name, Cells] | pa.RecordBatchReader,
     target: str | os.PathLike[str],
     *inputs: Path | None,
+    budget: Budget | None = None,
 ) -> None:
     """Write named columns or a stream of batches: whole or not at all, and never over an input."""
     write = writer_for(Path(target))
@@ -88,7 +93,8 @@ def write_table(
         whole = pa.table({str(name): _as_arrow(cells) for name, cells in table.items()})
         if write is write_workbook and len(whole) >= SHEET_ROWS:
             raise too_much(SHEET_ROWS - 1, "rows")
-        step = max(CELLS_PER_BATCH // len(table), FEWEST_BATCH_ROWS)
+        cells = CELLS_PER_BATCH // 8 if budget else CELLS_PER_BATCH
+        step = max(cells // len(table), FEWEST_BATCH_ROWS)
         parts = (whole.slice(start, step).combine_chunks() for start in range(0, len(whole), step))
         table = pa.RecordBatchReader.from_batches(
             whole.schema, (b for part in parts for b in part.to_batches())
@@ -101,6 +107,8 @@ def write_table(
             progress.report(f"Writing {target} from row {done + 1:,}")
             done += len(batch)
             yield batch.cast(schema)
+            if budget:
+                budget.release()
 
     with replacing(target, *inputs) as draft:
         try:

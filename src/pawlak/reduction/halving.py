@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Columns
+from pawlak.engine.spill import is_spilled
 from pawlak.reduction.problem import Problem, Witness
+
+FEWEST_PARKED_ROWS = 1 << 16
 
 
 def leave_one_out(
@@ -18,8 +21,8 @@ def leave_one_out(
         return
     middle = len(attributes) // 2
     left, right = attributes[:middle], attributes[middle:]
-    yield from leave_one_out(columns, cascade.refine(columns.stream(right[::-1])), left)
-    yield from leave_one_out(columns, cascade.refine(columns.stream(left[::-1])), right)
+    yield from leave_one_out(columns, _refined(columns, cascade, right[::-1], left), left)
+    yield from leave_one_out(columns, _refined(columns, cascade, left[::-1], right), right)
 
 
 def drop_needless(
@@ -35,8 +38,20 @@ def drop_needless(
         return {attributes[0]: cascade.conflict()}
     middle = (len(attributes) + 1) // 2
     earlier, later = attributes[:middle], attributes[middle:]
-    kept = drop_needless(columns, cascade.refine(columns.stream(earlier)), later, enough)
-    return drop_needless(columns, cascade.refine(columns.stream([*kept])), earlier, enough) | kept
+    kept = drop_needless(columns, _refined(columns, cascade, earlier, later), later, enough)
+    return (
+        drop_needless(columns, _refined(columns, cascade, [*kept], earlier), earlier, enough) | kept
+    )
+
+
+def _refined(
+    columns: Columns, cascade: Cascade, attributes: Sequence[int], to_test: Sequence[int]
+) -> Cascade:
+    """Each level of halving holds a cascade, so where memory is short the large ones go to disk."""
+    refined = cascade.refine(columns.stream(attributes))
+    large = len(to_test) > 2 and len(refined.rows) > max(FEWEST_PARKED_ROWS, columns.n_rows // 8)
+    on_disk = large and attributes and is_spilled(columns[attributes[0]].codes)
+    return refined.parked() if on_disk else refined
 
 
 def indispensable(problem: Problem, attributes: Sequence[int]) -> dict[int, Witness]:

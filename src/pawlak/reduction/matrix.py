@@ -13,7 +13,7 @@ from pawlak.choices import MatrixKind, Preserve
 from pawlak.engine.bits import Words
 from pawlak.engine.differences import Planes, members, n_words
 from pawlak.engine.matrix import Pairs, absorb
-from pawlak.engine.memory import memory_limit, size_text
+from pawlak.engine.memory import parse_size, size_text
 from pawlak.errors import PawlakError, require_choice
 from pawlak.formats.latex import tabular
 from pawlak.formats.output import replacing
@@ -23,6 +23,7 @@ from pawlak.reduction.matrix_kinds import KINDS, Universe
 from pawlak.reduction.problem import Witness, analysing
 from pawlak.reduction.result import Result
 from pawlak.reduction.textbook import CORNER, Sheet, simplified_table, textbook_names
+from pawlak.table.budget import Budget
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
@@ -193,8 +194,8 @@ def matrix(
 ) -> Matrix:
     """Lay out a discernibility matrix: "hu", "ye", "idm", "merged-idm" or "sidm".
 
-    One that takes more than `memory` (bytes, or a size such as "2GB"; half of the machine's by
-    default) can be counted, but is refused when anything needs its cells.
+    One that takes more than `memory` (bytes, or a size such as "2GB"; by default half of what
+    the table's budget leaves) can be counted, but is refused when anything needs its cells.
 
     >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
     >>> found = matrix(table)
@@ -202,7 +203,8 @@ def matrix(
     (2, {(0, 1): ('b',), (0, 2): ('a', 'b')}, <Core: 'b'>)
     """
     require_choice("kind", kind, KINDS)
-    limit = memory_limit(memory)
+    spare = (table.source.budget or Budget.of(None)).spare
+    limit = max(spare // 2, 1 << 20) if memory is None else parse_size(memory)
     with analysing(table, threads):
         universe = Universe.of(table)
         return Matrix(table, kind, universe, KINDS[kind](universe), limit, threads)

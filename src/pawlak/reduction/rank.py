@@ -13,6 +13,7 @@ from pawlak import progress
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Column, Columns
 from pawlak.engine.entropy import entropy, entropy_left
+from pawlak.engine.spill import gather
 from pawlak.engine.threads import parallel_map
 from pawlak.engine.tiles import EXACT_ROWS, Tiles
 from pawlak.errors import PawlakError
@@ -138,7 +139,7 @@ def _trial(
     rows = np.sort(
         rng.choice(n_rows, min(EXACT_ROWS, math.ceil(ROW_SHARE * n_rows)), replace=False)
     )
-    columns = Columns.of([Column(codes.take(rows), size) for codes, size in offered], len(rows))
+    columns = Columns.of([Column(gather(codes, rows), size) for codes, size in offered], len(rows))
     everything: Sequence[int] = range(len(columns))
     cascade = start = Cascade.start(decision.codes.take(rows))
     quality = Quality.of("entropy", start, start.refine(columns.take(everything)))

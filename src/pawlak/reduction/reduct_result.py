@@ -91,7 +91,9 @@ class Reduct(AttributeSet):
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Save the reduct's columns and the decision, with their original values."""
-        write_columns(self.table.source, [*self.attributes, *self.table.decision], path)
+        write_columns(
+            self.table.source, [*self.attributes, *self.table.decision], path, self.table.decision
+        )
 
     def _summary(self) -> str:
         remark = {None: "", True: ", proven optimal", False: ", not proven optimal"}[self.optimal]

@@ -48,6 +48,9 @@ def trimmed(texts: Any) -> Any:
 
 def among_numbers(texts: Any) -> Any:
     """Trimmed texts with `NA` and the like as null, as they are in a column of numbers or times."""
+    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        is_wide = pc.match_substring_regex(texts, "[\uff00-\uffef]")
+        texts = pc.if_else(is_wide, pc.utf8_normalize(texts, "NFKC"), texts)
     marks = pa.array(sorted(MISSING_NUMBERS), texts.type)
     return pc.if_else(pc.is_in(pc.ascii_lower(texts), marks), None, texts)
 
@@ -124,7 +127,7 @@ def words(texts: Any, codes: Any) -> tuple[Any, Spellings | None]:
     bare = trimmed(texts)
     present = bare.drop_null()
     simple = pc.all(pc.match_substring_regex(present, "^[ -~]*$")).as_py()
-    padded = pc.any(pc.match_substring_regex(present, "[.,]00?$")).as_py()
+    padded = pc.any(pc.match_substring_regex(present, r"[.,]00?$|\.$")).as_py()
     if simple and not padded and len(pc.unique(pc.ascii_lower(present))) == len(pc.unique(present)):
         return bare, None
     coded = pc.dictionary_encode(bare)

@@ -8,7 +8,7 @@ from pawlak.engine.threads import thread_pool
 from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
 from pawlak.table.options import Settings
-from pawlak.table.preparation import Prepared, Preparer, cut_together
+from pawlak.table.preparation import Prepared, Preparer
 
 
 class Conditions:
@@ -44,7 +44,7 @@ class Conditions:
         if all(each.attribute.role == "identifier" for each in prepared):
             prepared = self._preparer.conditions(self.positions, self._decision, keep=True)
         if self._decision and any(each.numbers is not None for each in prepared):
-            prepared = cut_together(prepared, self._decision)
+            prepared = self._preparer.cut_together(prepared, self._decision)
         self.prepared.update(zip(self.positions, prepared, strict=True))
         self.positions = [position for position in self.positions if self.prepared[position].column]
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Column, code_type
 from pawlak.engine.cuts import Numbers, bin_codes, discerning_gaps
+from pawlak.engine.spill import release
 from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute, bins_of
 from pawlak.table.binning import Cutter, cuts_in, given_cuts
@@ -54,6 +55,8 @@ class Preparer:
             name, given = self.source.names[position], self.given.get(position)
             with self._naming(position):
                 values = self._values(position, cells)
+                if not self._settings.as_is and values.is_missing().all():
+                    raise PawlakError("it is the decision, but it is empty. Name another with -d.")
                 if given and given.role == "ignored":
                     raise PawlakError("it is the decision, so it cannot be ignored. Name another.")
                 if given and given.role == "continuous":
@@ -83,14 +86,34 @@ class Preparer:
                 values = self._values(position, cells)
                 verdict = self._verdict(position, values)
                 if verdict.role == "continuous":
-                    return self._binned(position, values, verdict, cutter)
+                    return self._parked(self._binned(position, values, verdict, cutter))
                 if verdict.role == "identifier" and keep:
                     verdict = Verdict("category", "no other column is left")
                 if verdict.role == "identifier":
                     return Prepared(Attribute(self.source.names[position], *verdict, values.kind))
-                return self._category(position, values, verdict)
+                return self._parked(self._category(position, values, verdict))
 
         return map_columns(prepare, self.source, positions, has_many_values)
+
+    def cut_together(self, prepared: list[Prepared], decision: Column) -> list[Prepared]:
+        """Cut the waiting columns by the MD heuristic, for what the others leave undecided."""
+        waiting = {place: p.numbers for place, p in enumerate(prepared) if p.numbers is not None}
+        cascade = Cascade.start(decision.codes).refine(p.column for p in prepared if p.column)
+        done = list(prepared)
+        gaps = discerning_gaps(list(waiting.values()), cascade)
+        for (place, numbers), found in zip(waiting.items(), gaps, strict=True):
+            attribute = prepared[place].attribute
+            done[place] = self._parked(_cut(attribute, numbers, cuts_in(found, attribute.kind)))
+            release(numbers)
+        return done
+
+    def _parked(self, prepared: Prepared) -> Prepared:
+        """Under a tight budget, the same with its codes or numbers on disk."""
+        if not (budget := self.source.tight_budget):
+            return prepared
+        if column := prepared.column:
+            return prepared._replace(column=Column(budget.park(column.codes), column.size))
+        return prepared._replace(numbers=budget.park(np.asarray(prepared.numbers)))
 
     def ignored(self, position: int) -> Attribute | None:
         """The attribute of a column that the user or the file says to leave out."""
@@ -211,18 +234,6 @@ def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Pre
     values = [*bins_of(cuts, attribute.kind), *([None] if codes.max() > len(cuts) else [])]
     column = Column(codes.astype(code_type(len(values)), copy=False), len(values))
     return Prepared(replace(attribute, values=values, cuts=cuts), column)
-
-
-def cut_together(prepared: list[Prepared], decision: Column) -> list[Prepared]:
-    """Cut the waiting columns by the MD heuristic, for what the other columns leave undecided."""
-    waiting = {place: p.numbers for place, p in enumerate(prepared) if p.numbers is not None}
-    cascade = Cascade.start(decision.codes).refine(p.column for p in prepared if p.column)
-    done = list(prepared)
-    gaps = discerning_gaps(list(waiting.values()), cascade)
-    for (place, numbers), found in zip(waiting.items(), gaps, strict=True):
-        attribute = prepared[place].attribute
-        done[place] = _cut(attribute, numbers, cuts_in(found, attribute.kind))
-    return done
 
 
 def _continuous_decision(name: Name, n_bins: int) -> str:

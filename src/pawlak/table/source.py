@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pawlak.errors import PawlakError
+from pawlak.table.budget import Budget
 
 # Frames may number their columns, and results must be able to index them.
 Name: TypeAlias = str | int
@@ -41,6 +42,7 @@ class Source:
     decision: tuple[Name, ...] = ()
     declared: Mapping[Name, Declared] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    budget: Budget | None = None
 
     def __post_init__(self) -> None:
         if not self.names:
@@ -66,6 +68,12 @@ class Source:
     def _positions(self) -> dict[str, int]:
         return {str(name): position for position, name in enumerate(self.names)}
 
+    @cached_property
+    def tight_budget(self) -> Budget | None:
+        """The budget, if it is too small for the columns to stay in memory."""
+        budget = self.budget
+        return budget if budget and budget.is_tight(self.n_rows, len(self.names)) else None
+
     def position(self, name: Name) -> int:
         """Where a column stands."""
         if (position := self._positions.get(str(name))) is not None:
@@ -85,13 +93,20 @@ class Source:
         """Some of the rows, which keep their numbers."""
         numbers = self.row_numbers
         kept = positions + numbers if isinstance(numbers, int) else numbers[positions]
+        kept = self.tight_budget.park(kept) if self.tight_budget else kept
         fetch = partial(_fetch_some, self.fetch, positions)
         return replace(self, n_rows=len(positions), fetch=fetch, row_numbers=kept)
 
     def cells(self, name: Name, positions: Sequence[int]) -> list[Any]:
         """Some of a column's original values."""
-        cells = self.fetch(self.position(name)).take(np.asarray(positions, np.int64))
-        return python_values(cells)
+        column = self.fetch(self.position(name))
+        if isinstance(column, np.ndarray):
+            return python_values(column.take(np.asarray(positions, np.int64)))
+        # Arrow's own take would first join all the chunks.
+        values = [column[position].as_py() for position in positions]
+        if self.tight_budget:
+            self.tight_budget.release()
+        return values
 
 
 def _fetch_some(

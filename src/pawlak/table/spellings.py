@@ -10,7 +10,7 @@ SHORT_WORDS = {"no", "ok", "on", "up", "si", "sí", "ja", "da"}
 INITIALS = [{"y", "n"}, {"t", "f"}, {"m", "f"}]
 LONGEST_CODE = 6
 _WIDE = re.compile("[\u3000\uff00-\uffef]+")
-_WHOLE_NUMBER = re.compile(r"^(-?\d+)[.,]0{1,2}$")
+_NEEDLESS_END = re.compile(r"^(-?\d+)[.,]0{1,2}$|([^\W_])\.$")
 
 
 class Spellings(NamedTuple):
@@ -22,9 +22,9 @@ class Spellings(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """A text in ordinary width, and with "1.0" as "1"."""
+    """A text in ordinary width, with "1.0" as "1", and with no full stop after a word."""
     narrow = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
-    return _WHOLE_NUMBER.sub(r"\1", unicodedata.normalize("NFC", narrow))
+    return _NEEDLESS_END.sub(r"\1\2", unicodedata.normalize("NFC", narrow))
 
 
 def settle_spellings(texts: Sequence[str], counts: Sequence[int]) -> Spellings:

@@ -1,6 +1,7 @@
 """Cells to codes: one code for each distinct value, and one for all that are missing."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pawlak import progress
 from pawlak.engine.coding import code_integers
 from pawlak.engine.columns import Column, code_type
 from pawlak.engine.threads import parallel_map
@@ -34,7 +36,7 @@ def map_columns(
     leave_uncoded: Callable[[Cells], bool],
 ) -> list[Outcome]:
     """Call a function, on threads, with each column's position and its `Symbols` or its cells."""
-    step = max(1, CELLS_PER_BATCH // source.n_rows)
+    step, budget = max(1, CELLS_PER_BATCH // source.n_rows), source.tight_budget
 
     def coded(position: int, cells: Cells) -> Symbols | Cells:
         try:
@@ -46,7 +48,14 @@ def map_columns(
             ) from error
 
     def map_batch(first: int) -> list[Outcome]:
-        batch = positions[first : first + step]
+        if len(positions) > 8 * step:
+            progress.report(f"Reading column {first + 1:,} of {len(positions):,}")
+        outcomes = code_batch(positions[first : first + step])
+        if budget:
+            budget.release()
+        return outcomes
+
+    def code_batch(batch: Sequence[int]) -> list[Outcome]:
         columns = [source.fetch(position) for position in batch]
         dtypes = {cells.dtype if type(cells) is np.ndarray else None for cells in columns}
         if len(dtypes) == 1 and (dtype := dtypes.pop()) and dtype.kind in "iu":
@@ -56,7 +65,8 @@ def map_columns(
     firsts = range(0, len(positions), step)
     # Short columns spend their time in Python, where threads only get in each other's way.
     cells = len(positions) * source.n_rows // 4 if source.n_rows >= 1000 else 0
-    return [outcome for batch in parallel_map(map_batch, firsts, cells=cells) for outcome in batch]
+    with budget.few_threads(source.n_rows) if budget else nullcontext():
+        return [each for batch in parallel_map(map_batch, firsts, cells=cells) for each in batch]
 
 
 def code_cells(cells: Cells) -> Symbols:

@@ -45,8 +45,8 @@ def _consistency(found: Regions) -> str:
     after = " after binning" if any(note.startswith("Binned") for note in found.notes) else ""
     more = ", ..." if len(found.boundary) > 6 else ""
     return (
-        f"Inconsistent{after}: {counted(len(found.boundary), 'row')} have the conditions of a row with "
-        f"another decision (rows {rows}{more}). The other {percent(found.dependency)} are decided."
+        f"Inconsistent{after}: {counted(len(found.boundary), 'row')} have the conditions of a row "
+        f"with another decision (rows {rows}{more}). {percent(found.dependency)} are decided."
     )
 
 

@@ -1,0 +1,42 @@
+"""Collecting a file's batches of rows into columns, on disk where memory is short."""
+
+from collections.abc import Callable, Iterable
+
+import pyarrow as pa
+
+from pawlak import progress
+from pawlak.formats.content import Content
+
+# A cell of one character and its separator become a 4-byte code, and then get coded again.
+BYTES_PER_BYTE = 4
+
+
+def fits_in_memory(content: Content) -> bool:
+    """Whether a text file is sure to fit once it is parsed."""
+    return BYTES_PER_BYTE * content.largest_size() < max(content.budget.spare // 2, 1 << 24)
+
+
+def gather(
+    batches: Iterable[pa.RecordBatch],
+    schema: pa.Schema,
+    content: Content,
+    checked: Callable[[pa.Table], pa.Table] = lambda table: table,
+) -> pa.Table:
+    """One table of all the batches. All but the last group of them go to disk, if they must."""
+    budget, fits = content.budget, fits_in_memory(content)
+    groups: list[pa.Table] = []
+    waiting: list[pa.RecordBatch] = []
+    n_rows = waiting_bytes = 0
+    for batch in batches:
+        waiting.append(batch)
+        n_rows, waiting_bytes = n_rows + len(batch), waiting_bytes + batch.get_total_buffer_size()
+        if not fits and waiting_bytes > min(max(budget.spare // 8, 1 << 22), 1 << 28):
+            progress.report(f"Reading {content.title}: {n_rows:,} rows so far")
+            budget.require(n_rows, content.title, at_least=True)
+            # Joined, since every piece of every column costs some memory even on disk.
+            group = pa.Table.from_batches(waiting, schema).combine_chunks()
+            waiting, waiting_bytes = [], 0
+            groups.append(budget.park_table(checked(group)))
+            del group
+            budget.release()
+    return pa.concat_tables([*groups, checked(pa.Table.from_batches(waiting, schema))])

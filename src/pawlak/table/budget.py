@@ -1,0 +1,77 @@
+"""How much memory a table may use, and keeping its columns on disk when that is too little."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from pawlak.engine.memory import available_memory, parse_size, resident_memory, size_text
+from pawlak.engine.spill import Array, Spill
+from pawlak.engine.threads import thread_count, thread_pool
+from pawlak.errors import PawlakError
+
+# For Numba, its kernels and the buffers of readers, beyond what the process holds at the start.
+OVERHEAD = 220 * 1000**2
+# For the cascade tasks, or for one column while it is read, cleaned and binned.
+BYTES_PER_ROW = 48
+# For codes, their row-major copy, and a column of text that turns into numbers.
+BYTES_PER_CELL = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Budget:
+    """A limit on the whole process, and what is `spare` for the table under it."""
+
+    limit: int
+    spare: int
+    given: bool
+    _spill: Spill = field(default_factory=Spill)
+
+    @classmethod
+    def of(cls, memory: int | str | None) -> Self:
+        """A budget of this size. By default, it is most of what the machine has free."""
+        held = resident_memory()
+        limit = held + available_memory() * 4 // 5 if memory is None else parse_size(memory)
+        return cls(limit, limit - held - OVERHEAD, memory is not None)
+
+    def require(self, n_rows: int, title: str, at_least: bool = False) -> None:
+        """Refuse a table whose rows alone do not fit."""
+        if (short := BYTES_PER_ROW * n_rows - self.spare) > 0 and (self.given or n_rows > 100_000):
+            needed = size_text(int((self.limit + short) * 1.01))
+            rows = f"{'at least ' * at_least}{n_rows:,} rows"
+            has = "the budget is" if self.given else "what is free comes to"
+            raise PawlakError(
+                f"{title} has {rows} and needs {needed} of memory, but {has} "
+                f"{size_text(self.limit)}. Allow that much with --memory, or use fewer rows."
+            )
+
+    def is_tight(self, n_rows: int, n_columns: int) -> bool:
+        """Whether a table's columns must stay on disk."""
+        return n_rows * (2 * BYTES_PER_ROW + BYTES_PER_CELL * n_columns) > self.spare // 2
+
+    @contextmanager
+    def few_threads(self, n_rows: int) -> Iterator[None]:
+        """Work on no more columns at once than fit."""
+        affordable = max(1, self.spare // (BYTES_PER_ROW * n_rows))
+        with thread_pool(affordable if affordable < thread_count() else None):
+            yield
+
+    def park(self, array: Array) -> Array:
+        """The same array, on disk."""
+        return self._spill.put(array)
+
+    def park_table(self, table: pa.Table) -> Any:
+        """The same Arrow table, on disk."""
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema) as writer:
+            writer.write_table(table)
+        stored = self.park(np.frombuffer(sink.getvalue(), np.uint8))
+        return pa.ipc.open_stream(pa.py_buffer(stored)).read_all()
+
+    def release(self) -> None:
+        """Give back the pages that were read from disk, and the memory that Arrow has freed."""
+        self._spill.release()
+        pa.default_memory_pool().release_unused()
