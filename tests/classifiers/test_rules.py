@@ -174,6 +174,14 @@ def test_bad_options_are_refused():
         pawlak.rules(pawlak.DecisionTable(XOR.frame, None))
 
 
+def test_new_cells_may_be_empty_in_a_file_but_not_compound(saved):
+    rules = pawlak.rules(pawlak.DecisionTable({"a": ["x", "x", None], "d": [1, 1, 2]}, as_is=True))
+    assert rules.predict(pawlak.read(saved("a,b\nx,1\n,2\n"))).tolist() == [1, 2]
+    for cells in ([[1], [2]], [{"k": 1}, 2]):
+        with pytest.raises(pawlak.PawlakError, match="compound"):
+            rules.predict({"a": cells})
+
+
 def test_only_the_columns_used_are_read():
     rows = list(product(range(2), repeat=3))
     table = Sample(rows, [row[1] for row in rows]).table()

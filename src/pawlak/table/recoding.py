@@ -24,6 +24,16 @@ TRUTH_WORDS = (("yes", "no"), ("y", "n"), ("t", "f"))
 
 def recode(attribute: Attribute, source: Source) -> NDArray[np.int32]:
     """Each row's code. It is UNSEEN for a value, missing included, that the attribute never had."""
+    try:
+        return _recode(attribute, source)
+    except (pa.ArrowNotImplementedError, TypeError) as error:
+        raise PawlakError(
+            f"Column {attribute.name!r} holds lists or other compound values. "
+            "Give it one value a cell."
+        ) from error
+
+
+def _recode(attribute: Attribute, source: Source) -> NDArray[np.int32]:
     cells = source.fetch(source.position(attribute.name))
     missing = next((code for code, v in enumerate(attribute.values) if v is None), UNSEEN)
     if attribute.role == "continuous":
@@ -106,7 +116,7 @@ def _match_words(attribute: Attribute, source: Source, distinct: Any, missing: i
             None if text in MISSING else text if case_matters(text.casefold()) else text.casefold()
         )
 
-    code_of: dict[str | None, int] = {None: missing}
+    code_of: dict[str | None, int] = {None: missing} | ({"": missing} if source.raw_text else {})
     own = ((value, code) for code, value in enumerate(attribute.values))
     spellings = [*known_spellings(attribute).items(), *own]
     code_of |= {key(value): code for value, code in spellings if value is not None}
