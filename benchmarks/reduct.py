@@ -18,7 +18,7 @@ from benchmarks.measuring import (
     process_time,
     run,
 )
-from benchmarks.scikit_rough import time_peer
+from benchmarks.peers import time_peer
 
 GENERATED = [
     (100_000, 100, "mixed"),
@@ -55,7 +55,7 @@ def compare(name, frame, peer):
     greedy, found = best_time(lambda: pawlak.reduct(table()))
     segment, _ = best_time(lambda: pawlak.reduct(table(), "segment-sig"))
     core, _ = best_time(lambda: pawlak.core(table()))
-    theirs, length = (peer and time_peer(peer, frame)) or (None, "-")
+    theirs, length = (peer and time_peer(peer, "reduct", frame)) or (None, "-")
     ratio = theirs and theirs / greedy
     lengths = f"{len(found)} / {length}"
     print_row(

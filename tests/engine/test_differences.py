@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pawlak.engine.differences import Planes, members, minimal_sets, set_of
+from pawlak.engine.differences import ConflictingPairs, Planes, members, minimal_sets, set_of
 from tests.samples import random_sample
 
 
@@ -27,7 +27,7 @@ def test_difference_sets_of_pairs(sizes):
 
     known = [{0, 2, width - 1}, {3, width - 3}]
     begins, ends = np.zeros(60, np.uint32), np.arange(60, dtype=np.uint32)
-    new = planes.new_differences(
-        range(60), begins, ends, np.array([set_of(k, width) for k in known])
+    new = ConflictingPairs(planes, begins, ends).sift(
+        10**6, np.array([set_of(k, width) for k in known])
     )
     assert list(map(members, new)) == [e for e in expected if not any(k <= set(e) for k in known)]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pawlak
-from pawlak.engine import hitting
+from pawlak.engine import hitting, lattice
 from pawlak.reduction import difference_sets, reducts
 from tests import oracle
 from tests.samples import Sample, random_sample, samples, typed
@@ -28,7 +28,12 @@ PARITY = Sample(
 PATHS = {
     "plain": [],
     "branching": [(difference_sets, "WORK_PER_STEP", 0), (difference_sets, "WORK_PER_ROW", 0)],
-    "divided": [(reducts, "MOST_SETS", 3), (reducts, "FEW_PAIRS", 40)],
+    "divided": [
+        (reducts, "MOST_SETS", 3),
+        (reducts, "FEW_PAIRS", 40),
+        (lattice, "MOST_ATTRIBUTES", 0),
+    ],
+    "lattice": [(reducts, "MOST_SETS", 0), (reducts, "PAIRS_AT_ONCE", 9)],
     "resumed": [
         (hitting, "FIRST_BUDGET", 1),
         (hitting, "LARGEST_BUDGET", 1),

@@ -5,6 +5,7 @@ A family of sets is an array with a line for each set. Attribute a is bit a % 64
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ from pawlak.engine.threads import parallel_map
 # Sets are sifted this many at a time, against a few known sets between compactions.
 BATCH = 512
 SIFTS_PER_COMPACTION = 8
+MOST_WORDS_AT_ONCE = 1 << 22
 
 
 def n_words(n_attributes: int) -> int:
@@ -87,10 +89,27 @@ class Planes:
         differing = self.bits.take(ones, axis=2) ^ self.bits.take(others, axis=2)
         return np.ascontiguousarray(np.bitwise_or.reduce(differing, axis=1).T)
 
-    def new_differences(self, rows: range, begins: Rows, ends: Rows, known: Words) -> Words:
-        """The sets that contain no known set, of each row r with rows `begins[r]:ends[r]`."""
-        span = slice(rows.start, rows.stop)
-        return _sift_pairs(self.bits, rows.start, begins[span], ends[span], known)
+
+class ConflictingPairs:
+    """Compares each row r with the rows `begins[r]:ends[r]`, a batch of pairs at a time."""
+
+    def __init__(self, planes: Planes, begins: Rows, ends: Rows) -> None:
+        self._bits, self._begins, self._ends, self._row = planes.bits, begins, ends, 0
+        self._before = np.concatenate([[0], (ends - begins).cumsum(dtype=np.int64)])
+        self.total, self.compared = int(self._before[-1]), 0
+
+    def sift(self, n_pairs: int, known: Words) -> Words:
+        """The difference sets of about this many more pairs, except those that hold a known set."""
+        n_pairs = min(n_pairs, MOST_WORDS_AT_ONCE // len(self._bits))
+        marks = self._before.searchsorted(self.compared + np.arange(1, 5) * n_pairs // 4)
+        cuts = [self._row, *marks.clip(self._row + 1, len(self._begins)).tolist()]
+
+        def sift_rows(span: slice) -> Words:
+            return _sift_pairs(self._bits, span.start, self._begins[span], self._ends[span], known)
+
+        spans = [slice(*each) for each in pairwise(dict.fromkeys(cuts))]
+        self._row, self.compared = cuts[-1], int(self._before[cuts[-1]])
+        return np.concatenate(parallel_map(sift_rows, spans, cells=n_pairs // 2))
 
 
 def minimal_sets(sets: Words) -> Words:

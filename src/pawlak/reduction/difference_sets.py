@@ -5,8 +5,6 @@ A set of attributes is sufficient exactly when it meets every one of them.
 
 import math
 from collections.abc import Sequence
-from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +13,7 @@ from pawlak.engine.bits import Words
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Column, Rows
 from pawlak.engine.differences import (
+    ConflictingPairs,
     Planes,
     members,
     minimal_sets,
@@ -23,7 +22,6 @@ from pawlak.engine.differences import (
     sizes,
     without_supersets,
 )
-from pawlak.engine.threads import parallel_map
 from pawlak.reduction.deadline import Deadline
 
 # Work is counted in pairs compared. These are what a refinement costs in that unit.
@@ -31,7 +29,6 @@ WORK_PER_ROW = 8
 WORK_PER_STEP = 60_000
 DEEPEST = 200
 FIRST_BATCH = 1 << 9
-LARGEST_BATCH = 1 << 23
 
 
 class TooManySetsError(Exception):
@@ -117,25 +114,23 @@ class DifferenceSets:
 
     def _compare(self, cascade: Cascade, agreed: Words, n_pairs: int) -> None:
         """Compare the cascade's first pairs, in batches that grow while they bring little new."""
-        planes = self._planes.take(self._place[cascade.rows])
-        begins, ends = cascade.earlier_rivals()
-        compared = np.concatenate([[0], (ends - begins).cumsum(dtype=np.int64)])
-        known = self._unhit(agreed)
-        row, batch = 0, 64 * FIRST_BATCH if len(known) > 8 else FIRST_BATCH
-        while compared[row] < n_pairs and row < len(begins):
+        pairs, known = self.pairs_of(cascade), self._unhit(agreed)
+        batch = 64 * FIRST_BATCH if len(known) > 8 else FIRST_BATCH
+        while pairs.compared < min(n_pairs, pairs.total):
             self._deadline.check()
             progress.report(f"Comparing rows: {len(self.sets):,} minimal differences so far")
-            batch = min(batch, LARGEST_BATCH // planes.bits.shape[0], n_pairs)
-            marks = compared[row] + np.arange(1, 5) * batch // 4
-            cuts = [row, *compared.searchsorted(marks).clip(row + 1, len(begins)).tolist()]
-            parts = [range(*each) for each in pairwise(dict.fromkeys(cuts))]
-            sift = partial(planes.new_differences, begins=begins, ends=ends, known=known)
-            new, row = np.concatenate(parallel_map(sift, parts, cells=batch // 2)), cuts[-1]
+            new = pairs.sift(min(batch, n_pairs), known)
             if len(new):
                 self._absorb(minimal_sets(new))
                 known = self._unhit(agreed)
             batch *= 4 if len(new) < FIRST_BATCH else 2 if len(new) < len(known) // 4 else 1
-        self._work += int(compared[row]) + WORK_PER_STEP
+        self._work += pairs.compared + WORK_PER_STEP
+
+    def pairs_of(self, cascade: Cascade) -> ConflictingPairs:
+        """The cascade's pairs, ready to be compared."""
+        return ConflictingPairs(
+            self._planes.take(self._place[cascade.rows]), *cascade.earlier_rivals()
+        )
 
     def _absorb(self, new: Words) -> None:
         merged = np.concatenate([without_supersets(self.sets, new), new])

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from pawlak import progress
 from pawlak.choices import Preserve
+from pawlak.engine import lattice
 from pawlak.engine.cascade import Cascade
-from pawlak.engine.differences import from_flags, set_of, to_flags
+from pawlak.engine.differences import SIFTS_PER_COMPACTION, from_flags, set_of, sizes, to_flags
 from pawlak.engine.hitting import hitting_sets
 from pawlak.errors import PawlakError
 from pawlak.reduction.core import find_core
@@ -26,6 +27,7 @@ from pawlak.table.source import Name
 # A larger family is not held. The search is divided until each part has few pairs.
 MOST_SETS = 1 << 15
 FEW_PAIRS = 1 << 16
+PAIRS_AT_ONCE = 1 << 20
 
 
 class Batch(NamedTuple):
@@ -80,9 +82,20 @@ class _Search:
         attributes = np.array([*chosen, *candidates])
         rows = np.concatenate([cascade.rows for cascade in cascades])
         columns = self.problem.table.columns.take(attributes.tolist())
-        family = DifferenceSets(columns, rows, self.deadline, MOST_SETS)
-        for cascade in cascades:
-            family.add_all(cascade)
+        # Counting can wait for a large family, where a stream must start soon.
+        most = MOST_SETS if self.keep else 8 * MOST_SETS
+        narrow = not chosen and len(attributes) <= lattice.MOST_ATTRIBUTES
+        if narrow:
+            most = min(MOST_SETS, max(MOST_SETS // 16, 1 << len(attributes) // 2))
+        family = DifferenceSets(columns, rows, self.deadline, most)
+        try:
+            for cascade in cascades:
+                family.add_all(cascade)
+        except TooManySetsError:
+            if not narrow:
+                raise
+            yield from self._by_lattice(candidates, family, room)
+            return
         # An attribute in no minimal set is in no reduct, and fewer attributes take fewer words.
         flags = to_flags(family.sets)[:, : len(attributes)]
         used = np.logical_or.reduce(flags, axis=0)
@@ -92,6 +105,21 @@ class _Search:
         start, costs = set_of(range(len(chosen)), len(attributes)), np.ones(len(attributes))
         for turn in hitting_sets(sets, costs, chosen=start, limit=float(room), keep=self.keep):
             yield Batch(turn.found, attributes.tolist(), to_flags(turn.sets)[:, : len(attributes)])
+            self.deadline.check()
+
+    def _by_lattice(
+        self, attributes: list[int], family: DifferenceSets, room: float
+    ) -> Iterator[Batch]:
+        """With few attributes, marking every pair's set is quicker than absorbing many."""
+        subsets, pairs = lattice.Lattice(len(attributes)), family.pairs_of(self.after_core)
+        subsets.add(known := family.sets[:SIFTS_PER_COMPACTION])
+        while pairs.compared < pairs.total:
+            self.deadline.check()
+            progress.report(f"Comparing rows: {pairs.compared / pairs.total:.0%} of the pairs")
+            subsets.add(pairs.sift(PAIRS_AT_ONCE, known))
+        for sets in subsets.minimal_hitting_sets():
+            short = sets[sizes(sets) <= room]
+            yield Batch(len(short), attributes, to_flags(short)[:, : len(attributes)])
             self.deadline.check()
 
     def _narrow_difference(self, cascade: Cascade, candidates: list[int]) -> list[int]:

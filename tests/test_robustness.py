@@ -1,0 +1,127 @@
+"""Unkind surroundings: each gives the right answer or one clear error, and damages no file."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from pyarrow import csv
+
+import pawlak
+from tests.samples import ROOT, random_sample
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses forks, signals and limits")
+LOANS = ROOT / "examples" / "loans.csv"
+COMMAND = [sys.executable, "-m", "pawlak"]
+
+
+def start(*words, **environment):
+    return subprocess.Popen(
+        [*COMMAND, *map(str, words)],
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def answer(table):
+    return (
+        pawlak.reduct(table).witnesses,
+        pawlak.count_reducts(table),
+        pawlak.core(table).attributes,
+    )
+
+
+def large_table():
+    return random_sample(70_000, [4, 300, 7, 90, 2, 5, 1000], 3).table()
+
+
+def test_several_threads_can_share_a_new_table():
+    shared = large_table()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(answer, [shared] * 4)) == [answer(large_table())] * 4
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_gets_the_same_answer():
+    expected = answer(large_table())
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(answer, [large_table()]).get(120) == expected
+
+
+def test_two_processes_share_a_cold_cache_and_say_why_they_wait(tmp_path):
+    both = [start("core", LOANS, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
+    outputs = [process.communicate() for process in both]
+    assert all(b"income, history, employed" in printed for printed, _ in outputs)
+    assert any(b"Compiling" in said for _, said in outputs)
+    assert start("core", LOANS, NUMBA_CACHE_DIR=str(tmp_path)).communicate() == (outputs[0][0], b"")
+
+
+def test_it_runs_where_no_cache_can_be_written(tmp_path):
+    copy = shutil.copytree(
+        Path(pawlak.__file__).parent, tmp_path / "pawlak", ignore=lambda *_: ["__pycache__"]
+    )
+    # A plain file in a folder's place stops even root.
+    (blocked := copy / "engine" / "__pycache__").touch()
+    nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    printed, said = start("core", LOANS, PYTHONPATH=str(tmp_path), **nowhere).communicate()
+    assert b"income, history, employed" in printed
+    assert b"Compiling" in said
+
+
+@pytest.fixture(scope="module")
+def endless(tmp_path_factory):
+    """A table with more reducts than anyone could wait for."""
+    path = tmp_path_factory.mktemp("endless") / "t.csv"
+    cells = np.random.default_rng(0).integers(0, 2, (150, 150))
+    csv.write_csv(pa.table({f"a{j}": column for j, column in enumerate(cells)}), path)
+    return path
+
+
+def test_ctrl_c_stops_a_search_and_leaves_no_file(endless, tmp_path):
+    process = start("reducts", endless, "-o", tmp_path / "all.txt")
+    while not any(path.stat().st_size for path in tmp_path.glob("*/all.txt")):
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.05)
+    process.send_signal(signal.SIGINT)
+    _, said = process.communicate(timeout=60)
+    assert (process.returncode, b"Traceback" in said, list(tmp_path.iterdir())) == (130, False, [])
+
+
+def test_a_closed_pipe_ends_quietly(endless):
+    with start("reducts", endless) as process:
+        assert process.stdout.readline().startswith(b"a")
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read()
+
+
+def test_a_full_disk_under_standard_output_gives_one_error():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            [*COMMAND, "core", LOANS], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert (done.returncode, done.stderr.count("No space left")) == (1, 1)
+
+
+def test_an_ascii_locale(saved):
+    path = saved("温度,d\n高,p\n低,q\n高,p\n", "温度.csv")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    process = start("reduce", path, "--explain", **locale)
+    assert b"\\u6e29\\u5ea6 is needed" in process.communicate()[0]
+    assert process.returncode == 0
+
+
+def test_counts_past_32_bits():
+    rows = np.arange(200_000)
+    table = pawlak.DecisionTable({"a": rows % 2, "b": rows % 3, "d": rows % 6}, as_is=True)
+    # Of the 16,666,666,666 conflicting pairs, b alone tells apart 13,333,333,333.
+    found = pawlak.reduct(table, epsilon=0.25, measure="conflicts")
+    assert (found.attributes, found.kept) == (("b",), pytest.approx(0.8))
