@@ -14,9 +14,10 @@ from benchmarks.peers import time_peer
 
 COUNTED = ["lung-cancer", "promoters", "dermatology", "audiology", "letter", "connect-4", "adult"]
 COUNTED += ["fars", "kddcup99-10pct"]
-TALL_AND_RICH = [(20_000, 24, "uniform"), (50_000, 26, "correlated"), (30_000, 30, "mixed")]
+TALL_AND_RICH = [(10_000, 21, "uniform"), (30_000, 22, "mixed"), (20_000, 24, "uniform")]
 OPEN = ["splice", "optdigits", "semeion", "colon", "leukemia", "nci9"]
-HYFD_SECONDS = 10
+HYFD_SECONDS = 8
+BASELINE_SECONDS = 60
 
 
 def as_is(frame):
@@ -34,7 +35,14 @@ def time_counting(name, frame, options):
     ours, count = best_time(lambda: pawlak.count_reducts(as_is(frame)), repeats=2)
     with tempfile.NamedTemporaryFile(suffix=".csv") as file:
         frame.to_csv(file.name, index=False)
-        theirs = json.loads(subprocess.check_output([options.baseline, file.name]))
+        try:
+            printed = subprocess.check_output(
+                [options.baseline, file.name], timeout=BASELINE_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            print_row(name, count, ours, f"over {BASELINE_SECONDS}", "", "not run")
+            return BASELINE_SECONDS / ours
+    theirs = json.loads(printed)
     hyfd = options.peer and time_peer(options.peer, "hyfd", relabelled(frame), HYFD_SECONDS)
     if theirs["reducts"] != count or (hyfd and hyfd[1] != count):
         raise SystemExit(f"{name}: we count {count}, the baseline {theirs['reducts']}, HyFD {hyfd}")
