@@ -7,6 +7,7 @@ from pawlak.choices import Preserve
 from pawlak.reduction.halving import indispensable
 from pawlak.reduction.problem import Problem, Witness, analysing
 from pawlak.reduction.result import Result
+from pawlak.table.cluster_table import ClusterTable
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name, abridge
 
@@ -75,6 +76,10 @@ def check(
     >>> check(table, ["a", "b"]).redundant, check(table, ["a"]).conflict
     (('a',), (0, 1))
     """
+    if isinstance(table, ClusterTable):
+        from pawlak.reduction import cluster
+
+        return cluster.check(table, attributes, preserve, threads)
     with analysing(table, threads):
         chosen = sorted(table.attributes(attributes))
         problem = Problem.of(table, preserve)

@@ -7,6 +7,7 @@ from pawlak.choices import Preserve
 from pawlak.reduction.halving import indispensable
 from pawlak.reduction.problem import Problem, Witness, analysing
 from pawlak.reduction.result import AttributeSet
+from pawlak.table.cluster_table import ClusterTable
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -24,6 +25,10 @@ def core(
     >>> core(table).witnesses
     {'b': (0, 1)}
     """
+    if isinstance(table, ClusterTable):
+        from pawlak.reduction import cluster
+
+        return cluster.core(table, preserve, threads)
     with analysing(table, threads):
         problem = Problem.of(table, preserve)
         return core_of(problem, find_core(problem))

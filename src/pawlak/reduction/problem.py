@@ -20,6 +20,7 @@ from pawlak.choices import Preserve
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.threads import thread_pool
 from pawlak.errors import NoReductError, PawlakError, require_choice
+from pawlak.table.cluster_table import ClusterTable, not_on_a_cluster
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name, abridge
 
@@ -213,6 +214,8 @@ def analysing(table: DecisionTable, threads: int | None) -> Iterator[None]:
             f"Expected a DecisionTable, not a {type(table).__name__}. Wrap a frame with "
             "pawlak.DecisionTable(frame), or open a file with pawlak.read(path)."
         )
+    if isinstance(table, ClusterTable):
+        not_on_a_cluster()
     with thread_pool(threads):
         yield
 

@@ -21,6 +21,7 @@ from pawlak.reduction.reduct_result import Reduct
 from pawlak.reduction.segment_sig import segment_sig
 from pawlak.reduction.shortest import shortest
 from pawlak.reduction.trace import Trace
+from pawlak.table.cluster_table import ClusterTable, not_on_a_cluster
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
@@ -77,6 +78,18 @@ def reduct(
         raise PawlakError(
             "measure says what epsilon is a share of. Give epsilon too, such as 0.05."
         )
+
+    if isinstance(table, ClusterTable):
+        from pawlak.reduction import cluster
+
+        for option, value in zip(METHODS_TAKING, given, strict=True):
+            if value is not None and option != "order":
+                not_on_a_cluster(f"A reduct with {option}")
+        if method == "shortest":
+            not_on_a_cluster("The shortest method")
+        constraints = Constraints.of(table, require, exclude)
+        preference = constraints.free(_preference(table, order))
+        return cluster.reduct(table, method, preserve, constraints, preference, threads)
 
     with analysing(table, threads):
         constraints = Constraints.of(table, require, exclude)

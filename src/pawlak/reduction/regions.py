@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pawlak.engine.cascade import Cascade
 from pawlak.reduction.problem import analysing, inconsistent_classes, undivided
 from pawlak.reduction.result import Result
+from pawlak.table.cluster_table import ClusterTable
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
@@ -141,6 +142,10 @@ def regions(
     >>> found.lower["yes"].tolist(), found.upper["yes"].tolist(), found.boundary.tolist()
     ([2], [0, 1, 2], [0, 1])
     """
+    if isinstance(table, ClusterTable):
+        from pawlak.reduction import cluster
+
+        return cast(Regions, cluster.regions(table, attributes))
     with analysing(table, threads):
         if attributes is None:
             return Regions(table, table.conditions, inconsistent_classes(table))

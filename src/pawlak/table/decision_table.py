@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.engine.columns import Column, Columns
+from pawlak.engine.spark import is_spark_frame
 from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
 from pawlak.table.conditions import Conditions
@@ -29,10 +30,26 @@ class Default(Enum):
 Decision: TypeAlias = Name | Iterable[Name] | Default | None
 
 
+def decision_positions(preparer: Preparer, decision: Decision) -> list[int]:
+    """Where the decision's columns stand."""
+    source = preparer.source
+    if isinstance(decision, Default):
+        last = (p for p in reversed(range(len(source.names))) if not preparer.ignored(p))
+        decision = source.decision or source.names[next(last, -1)]
+    named = [] if decision is None else listed_names(decision)
+    return sorted(set(map(source.position, named)))
+
+
+def set_aside(attribute: Attribute) -> PawlakError:
+    """The error for naming a column that takes no part."""
+    name, reason = attribute.name, attribute.reason
+    return PawlakError(f"{name!r} was set aside ({reason}). Give it the role category.")
+
+
 class DecisionTable:
     """Rows described by condition attributes, and the decision made for each.
 
-    `frame` is a pandas, Polars or Arrow table, or a dict of columns; do not change it afterwards.
+    `frame` is a pandas, Polars, Arrow or Spark table, or a dict of columns; do not change it later.
     `decision` names one column or several. It is the last by default, and `None` means none.
 
     Columns that only name the rows are set aside and continuous ones are binned. The options:
@@ -42,11 +59,19 @@ class DecisionTable:
     - `bins`, `n_bins`, `cuts`: the binning method, its number of bins, and your own cuts by name.
     - `missing`: "value" keeps a missing cell as a value of its own, and "drop" drops its row.
     - `date_format`: how dates are written, in `strptime` codes, where the text leaves doubt.
+    - `sample_size`: for Spark, how many rows the driver fetches at a time.
 
     >>> table = DecisionTable({"wind": ["low", "high"], "sail": ["no", "yes"]})
     >>> table.conditions, table.decision
     (('wind',), ('sail',))
     """
+
+    def __new__(cls, frame: Any = None, *_: Any, **__: Any) -> "DecisionTable":
+        if is_spark_frame(frame):
+            from pawlak.table.cluster_table import ClusterTable
+
+            return super().__new__(ClusterTable)
+        return super().__new__(cls)
 
     def __init__(
         self, frame: Any, decision: Decision = Default.LAST_COLUMN, **options: Unpack[TableOptions]
@@ -55,11 +80,7 @@ class DecisionTable:
         self.options = options
         self._settings = Settings(**options)
         self._preparer = Preparer(source, self._settings)
-        if isinstance(decision, Default):
-            last = (p for p in reversed(range(len(source.names))) if not self._preparer.ignored(p))
-            decision = source.decision or source.names[next(last, -1)]
-        named = [] if decision is None else listed_names(decision)
-        self._decision_positions = sorted(set(map(source.position, named)))
+        self._decision_positions = decision_positions(self._preparer, decision)
         self.decision = tuple(source.names[position] for position in self._decision_positions)
 
         self._kept: NDArray[np.intp] | None = None
@@ -161,8 +182,7 @@ class DecisionTable:
             if (position := self.source.position(name)) in self._decision_positions:
                 raise PawlakError(f"{name!r} is the decision. Name condition columns only.")
             if position not in self._numbers:
-                reason = self._conditions.prepared[position].attribute.reason
-                raise PawlakError(f"{name!r} was set aside ({reason}). Give it the role category.")
+                raise set_aside(self._conditions.prepared[position].attribute)
             chosen.append(self._numbers[position])
         return list(dict.fromkeys(chosen))
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pawlak.engine.spark import is_spark_frame
 from pawlak.errors import PawlakError
 from pawlak.table.source import Cells, Name, Source
 
@@ -26,6 +27,11 @@ def source_of(frame: Any) -> Source:
         return Source(tuple(frame.column_names), frame.num_rows, frame.column)
     if (pandas := sys.modules.get("pandas")) and isinstance(frame, pandas.DataFrame):
         return _from_pandas(frame)
+    if is_spark_frame(frame):
+        raise PawlakError(
+            "This cannot run on a cluster. Analyse a Spark frame with pawlak.DecisionTable(frame), "
+            "and predict on it with pyspark.sql.functions.expr(model.to_sql(dialect='spark'))."
+        )
 
     import narwhals
 

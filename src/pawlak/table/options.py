@@ -21,6 +21,7 @@ class TableOptions(TypedDict, total=False):
     cuts: Mapping[Any, Any] | None
     missing: Missing
     date_format: str | None
+    sample_size: int
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,17 @@ class Settings:
     cuts: Mapping[Any, Any] | None = None
     missing: Missing = "value"
     date_format: str | None = None
+    sample_size: int = 100_000
 
     def __post_init__(self) -> None:
         require_choice("bins", self.bins, get_args(Binning))
         require_choice("missing", self.missing, get_args(Missing))
         if not isinstance(self.n_bins, Integral) or not 2 <= self.n_bins <= MOST_BINS:
             raise PawlakError(f"n_bins must be from 2 to {MOST_BINS:,}, not {self.n_bins!r}.")
+        if not isinstance(self.sample_size, Integral) or not 10 <= self.sample_size <= 10**7:
+            raise PawlakError(
+                f"sample_size must be from 10 to 10,000,000, not {self.sample_size!r}."
+            )
         for option, given in (("roles", self.roles), ("cuts", self.cuts)):
             if given is not None and not isinstance(given, Mapping):
                 raise PawlakError(f"{option} must be a dict with column names as its keys.")

@@ -62,6 +62,21 @@ def judge(name: Name, values: Values, *, first: bool) -> Verdict:
     return Verdict("continuous", _many(values))
 
 
+def judge_by_counts(
+    name: Name, n_values: int, n_present: int, n_rows: int, span: int | None, *, first: bool
+) -> Verdict:
+    """`judge` for a long column of texts, or of many whole numbers with this `span`, in any order."""
+    nearly_all = n_values >= max(NEARLY_ALL * n_present, 2 * FEWEST_NAMED_ROWS)
+    if span is None:
+        if nearly_all:
+            return Verdict("identifier", "nearly every row has its own text")
+        return Verdict("category", "values with no order")
+    running = n_values == n_rows and span <= n_rows * (3 if first else 1)
+    if nearly_all if _NAMES_ROWS.search(str(name)) else running:
+        return Verdict("identifier", "it numbers the rows")
+    return Verdict("continuous", "many different numbers")
+
+
 def is_continuous_decision(values: Values) -> bool:
     """Whether a decision is a quantity. Hundreds of numbered classes are not."""
     if values.kind == "symbol":

@@ -1,0 +1,146 @@
+"""A decision table whose rows stay on a Spark cluster."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NoReturn, Unpack
+
+import pyarrow as pa
+
+from pawlak import progress
+from pawlak.engine.spark import Frame, Symbol
+from pawlak.engine.spark_classes import Coded
+from pawlak.errors import PawlakError
+from pawlak.table.attribute import Attribute, Bin
+from pawlak.table.cleaning import MISSING
+from pawlak.table.decision_table import (
+    Decision,
+    DecisionTable,
+    Default,
+    decision_positions,
+    set_aside,
+)
+from pawlak.table.notes import column_notes
+from pawlak.table.options import Settings, TableOptions
+from pawlak.table.preparation import Prepared, Preparer
+from pawlak.table.source import Name, Source, abridge, listed_names
+from pawlak.table.survey import Survey, is_binned
+
+
+def not_on_a_cluster(what: str = "This") -> NoReturn:
+    """Refuse work that needs the rows on this machine."""
+    raise PawlakError(
+        f"{what} cannot run on a cluster. These can: core, reduct (greedy, segment-sig or "
+        "ordered), check, regions(table).dependency, rules and tree. For the rest, collect a "
+        "sample or a reduct's columns with frame.toArrow(), and make a DecisionTable of that."
+    )
+
+
+class ClusterTable(DecisionTable):
+    """What `DecisionTable` gives for a Spark frame. It has names, roles and bins, but no rows."""
+
+    def __init__(
+        self, frame: Any, decision: Decision = Default.LAST_COLUMN, **options: Unpack[TableOptions]
+    ) -> None:
+        self.options = options
+        self._settings = settings = Settings(**options)
+        self._header = Source(tuple(frame.columns), 1, lambda _: not_on_a_cluster())
+        names, preparer = self._header.names, Preparer(self._header, settings)
+        self._decision_positions = decisions = decision_positions(preparer, decision)
+        if not decisions:
+            not_on_a_cluster("A table with no decision")
+        self.decision = tuple(names[position] for position in decisions)
+        self.sample_size = settings.sample_size
+
+        progress.report("Looking at the columns")
+        used = [p for p in range(len(names)) if p in decisions or not preparer.ignored(p)]
+        self._frame = Frame.of(frame, set(range(len(names))) - set(used))
+        self._profile = self._frame.profile(used)
+        if not self._profile.n_rows:
+            raise PawlakError("The table has no rows. Check the query that makes it.")
+        self._row_notes = []
+        drops = settings.missing == "drop"
+        if drops or (self._profile.lacking & set(decisions) and not settings.as_is):
+            self._drop_rows(decisions, used, "no decision")
+        self._survey = Survey(self._frame, self._profile, names, decisions, settings)
+        if drops and self._drop_rows(self._positions(), used, "a missing cell"):
+            self._survey = Survey(self._frame, self._profile, names, decisions, settings)
+
+        self.n_rows, self.conditions = self._profile.n_rows, self._survey.pilot.conditions
+        symbols = list(map(self._survey.symbol, self._positions()))
+        self.coded = Coded(self._frame, self.n_rows, symbols, self._survey.decisions)
+        self.notes = tuple(self._notes())
+
+    def _positions(self) -> list[int]:
+        return list(map(self._header.position, self._survey.pilot.conditions))
+
+    def _drop_rows(self, positions: list[int], used: list[int], reason: str) -> int:
+        before, blank = self._profile.n_rows, MISSING if self._settings.as_is else ()
+        self._frame = self._frame.without_missing(positions, blank)
+        self._profile = self._frame.profile(used)
+        if not self._profile.n_rows:
+            raise PawlakError(f"Every row has {reason}, so none is left. Check the columns used.")
+        if count := before - self._profile.n_rows:
+            self._row_notes.append(f"Left out {count:,} row{'s' * (count > 1)} with {reason}.")
+        return count
+
+    def _notes(self) -> Iterable[str]:
+        yield from self._row_notes
+        prepared = []
+        for position, each in enumerate(self.describe()):
+            lacks = position in self._profile.lacking and each.role != "identifier"
+            if not self._settings.as_is or is_binned(each) or each.reason == "you said so":
+                prepared.append(Prepared(replace(each, values=[None] * lacks)))
+        yield from column_notes(prepared, self._settings)
+        if estimated := self._survey.estimated:
+            yield (
+                f"Cuts chosen on a sample: {abridge(estimated)}. They may differ from the whole "
+                "table's, and the answers are exact for them."
+            )
+
+    def describe(self) -> list[Attribute]:
+        """Every column's role, the reason for it, and its bins. Categories list no values."""
+        return list(self._survey.attributes)
+
+    def attribute(self, name: Name) -> Attribute:
+        """What is known of one condition."""
+        self.attributes(name)
+        return self._survey.attributes[self._header.position(name)]
+
+    def attributes(self, names: Name | Iterable[Name]) -> list[int]:
+        """The numbers of these conditions, each once, in the order given."""
+        for name in (listed := listed_names(names)):
+            if (each := self._survey.attributes[self._header.position(name)]).role == "identifier":
+                raise set_aside(each)
+        return self._survey.pilot.attributes(listed)
+
+    def values(self, attribute: int, cells: pa.ChunkedArray) -> list[Any]:
+        """The values or bins that a condition's cells from the cluster stand for."""
+        known = self.attribute(self.conditions[attribute])
+        return _values(known, self.coded.symbols[attribute], cells)
+
+    @property
+    def decision_values(self) -> list[Any]:
+        """The decision that each code stands for: a tuple where it has several columns."""
+        found, parts = self.coded.decisions, []
+        for p, symbol, cells in zip(
+            self._decision_positions, found.symbols, found.cells.columns, strict=True
+        ):
+            values = _values(self._survey.attributes[p], symbol, cells)
+            parts.append([str(value) if isinstance(value, Bin) else value for value in values])
+        return parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
+
+    def __getattr__(self, name: str) -> Any:
+        # What a local table keeps of its rows. Whatever asks for it cannot run here.
+        if name in ("source", "_preparer", "_decisions", "_kept"):
+            not_on_a_cluster()
+        raise AttributeError(name)
+
+    def _find_conditions(self) -> NoReturn:
+        not_on_a_cluster()
+
+
+def _values(attribute: Attribute, symbol: Symbol, cells: pa.ChunkedArray) -> list[Any]:
+    values = map(symbol.value, cells.to_pylist())
+    if is_binned(attribute):
+        return [None if number is None else attribute.values[number] for number in values]
+    return list(values)

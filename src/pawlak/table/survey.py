@@ -1,0 +1,168 @@
+"""Roles and bins for a table on a cluster: the local code, run on summaries of its columns."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pawlak.engine.columns import Column, code_type
+from pawlak.engine.spark import Decisions, Frame, Profile, Symbol, draw
+from pawlak.errors import PawlakError
+from pawlak.table.attribute import Attribute, bins_of
+from pawlak.table.decision_table import DecisionTable
+from pawlak.table.options import Settings
+from pawlak.table.preparation import Preparer
+from pawlak.table.roles import MOST_REPEATED_FRACTIONS, NEARLY_ALL, judge_by_counts
+from pawlak.table.source import Name, Source
+
+MOST_DECISIONS = 100_000
+# Value-by-decision counts are fetched for a column that has at most this many, or `sample_size`.
+MOST_PAIRS = 1000
+# The local code takes rows, so counts are spelled out again, and scaled down past this many.
+MOST_SPELLED_ROWS = 4_000_000
+_GIVEN = {"category": "category", "continuous": "continuous", "identifier": "ignore"}
+
+
+class Survey:
+    """Every column's `Attribute`. `estimated` names those whose role or cuts may not be local's."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        profile: Profile,
+        names: tuple[Name, ...],
+        decision: list[int],
+        settings: Settings,
+    ) -> None:
+        self._frame, self._profile, self._names, self._settings = frame, profile, names, settings
+        self._decision = [names[position] for position in decision]
+        self._sample = draw(frame.rows, profile.n_rows, settings.sample_size)
+        self._source = Source(names, len(self._sample), self._sample.column)
+        self.pilot = self._pilot(settings)
+        self.attributes = self.pilot.describe()
+        self.decisions = Decisions.of(frame, list(map(self.symbol, decision)), MOST_DECISIONS)
+        if len(self.decisions.cells) > MOST_DECISIONS:
+            raise PawlakError(
+                f"The decision has over {MOST_DECISIONS:,} values. Bin it, or name another."
+            )
+        self.estimated = self._correct() if len(self._sample) < profile.n_rows else []
+        self.attributes = list(map(self._completed, range(len(names))))
+
+    def _pilot(self, settings: Settings) -> DecisionTable:
+        options: dict[str, Any] = {**vars(settings), "missing": "value"}
+        return DecisionTable(self._source, self._decision, **options)
+
+    def symbol(self, position: int) -> Symbol:
+        """How the cluster gets a column's values or bins."""
+        attribute = self.attributes[position]
+        if not is_binned(attribute):
+            return self._frame.category(position, self._profile)
+        if not self._frame.is_ordered(position):
+            raise PawlakError(
+                f"Column {attribute.name!r}: on a cluster, only numbers, dates and timestamps can "
+                "be binned. Cast it to one of these, or give it the role category."
+            )
+        return self._frame.binned(position, attribute.cuts)
+
+    def _completed(self, position: int) -> Attribute:
+        """A sample knows only some of a category's values, so none are listed."""
+        attribute = self.attributes[position]
+        if not is_binned(attribute):
+            return replace(attribute, values=())
+        missing = [None] if position in self._profile.lacking else []
+        return replace(attribute, values=[*bins_of(attribute.cuts, attribute.kind), *missing])
+
+    def _correct(self) -> list[Name]:
+        """Put what the whole table says in place of what the sample said, wherever it can."""
+        cut = {self._source.position(name) for name in self._settings.cuts or ()}
+        given = {self._source.position(name) for name in self._settings.roles or ()} | cut
+        doubtful = [
+            p
+            for p, each in enumerate(self.attributes)
+            if each.role != "decision"
+            and (is_binned(each) and p not in cut if p in given else self._is_doubtful(p))
+        ]
+        counted = self._from_counts([p for p in doubtful if self._frame.is_ordered(p)])
+        judged = self._from_distinct([p for p in doubtful if p not in given and p not in counted])
+        for position, attribute in (counted | judged).items():
+            self.attributes[position] = attribute
+        if not any(each.role in ("category", "continuous") for each in self.attributes):
+            kept = {"role": "category", "reason": "no other column is left"}
+            self.attributes = [
+                replace(a, **kept) if a.role == "identifier" else a  # type: ignore[arg-type]
+                for a in self.attributes
+            ]
+        roles = {a.name: _GIVEN[a.role] for a in self.attributes if a.role in _GIVEN}
+        settled: Any = {**(self._settings.roles or {}), **roles}
+        self.pilot = self._pilot(replace(self._settings, roles=settled))
+
+        estimated = []
+        for position, redone in enumerate(self.pilot.describe()):
+            attribute = self.attributes[position]
+            if not is_binned(attribute) or position in cut:
+                continue
+            if position not in counted or self._settings.bins == "md":
+                self.attributes[position] = replace(attribute, cuts=redone.cuts)
+            elif self._profile.n_rows <= MOST_SPELLED_ROWS:
+                continue
+            estimated.append(attribute.name)
+        return estimated
+
+    def _is_doubtful(self, position: int) -> bool:
+        if self._settings.as_is:
+            return False
+        low, high = self._profile.ranges.get(position, (0, MOST_REPEATED_FRACTIONS))
+        return high - low >= MOST_REPEATED_FRACTIONS
+
+    def _share_different(self, position: int, least_rows: int = 1) -> float:
+        cells = self._sample.column(position)
+        present = max(len(cells) - cells.null_count, least_rows)
+        return float(pc.count_distinct(cells).as_py() / present)
+
+    def _from_counts(self, positions: list[int]) -> dict[int, Attribute]:
+        """Rows with the same value-by-decision counts get the same role and the same cuts."""
+        hopeful = [p for p in positions if self._share_different(p, MOST_PAIRS) < NEARLY_ALL]
+        most = max(MOST_PAIRS, self._settings.sample_size)
+        tallies = self._frame.count_values(hopeful, self.decisions, most) if hopeful else {}
+        return {position: self._spelled_out(position, each) for position, each in tallies.items()}
+
+    def _spelled_out(self, position: int, tally: pa.Table) -> Attribute:
+        rows = spell_out(tally["count"].to_numpy())
+        cells, size = tally["number"], len(self.decisions.cells)
+        if self.attributes[position].kind != "number":
+            times = cells.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
+            cells = times.cast(self._sample.column(position).type)
+        source = Source(self._names, len(rows), lambda _: cells.take(rows))
+        decision = Column(tally["decision"].to_numpy().astype(code_type(size))[rows], size)
+        return Preparer(source, self._settings).conditions([position], decision)[0].attribute
+
+    def _from_distinct(self, positions: list[int]) -> dict[int, Attribute]:
+        """Values that hardly repeat in a sample may name the rows. Only a full count says so."""
+        whole = self._profile.ranges
+        suspects = [
+            p
+            for p in positions
+            if (p in whole or self.attributes[p].kind == "symbol")
+            and self._share_different(p) >= NEARLY_ALL / 2
+        ]
+        judged = {}
+        for p, counts in zip(suspects, self._frame.count_distinct(suspects), strict=True):
+            span = whole[p][1] - whole[p][0] + 1 if p in whole else None
+            name, n_rows = self._names[p], self._profile.n_rows
+            role, reason = judge_by_counts(name, *counts, n_rows, span, first=p == 0)
+            judged[p] = replace(self.attributes[p], role=role, reason=reason, cuts=())
+        return judged
+
+
+def spell_out(counts: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Each count's place, that many times. Too many are scaled down, but none to nothing."""
+    scale = min(1.0, MOST_SPELLED_ROWS / int(counts.sum()))
+    return np.arange(len(counts)).repeat(np.ceil(counts * scale).astype(np.int64))
+
+
+def is_binned(attribute: Attribute) -> bool:
+    """Whether the analysis sees a column's bins rather than its values."""
+    return attribute.role == "continuous" or attribute.reason == "binned"
