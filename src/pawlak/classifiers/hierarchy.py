@@ -84,7 +84,7 @@ def with_concepts(training: Training, parents: Parents) -> tuple[Training, Ladde
                 names[number, low, high] = name
     schema = replace(training.schema, attributes=tuple(attributes), concepts=names)
     ladders = Ladders(np.array(schema.n_bins, np.int64), offsets, np.concatenate(blocks))
-    return Training(schema, columns, training.decisions), ladders
+    return replace(training, schema=schema, columns=columns), ladders
 
 
 def _lay_out(

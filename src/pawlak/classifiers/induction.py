@@ -5,6 +5,7 @@ from numbers import Real
 from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pawlak.choices import Preserve, RuleMethod
 from pawlak.classifiers.hierarchy import Hierarchy, Parents, read_hierarchy, with_concepts
@@ -13,8 +14,9 @@ from pawlak.classifiers.training import Attributes, Training, require_count
 from pawlak.engine.boxes import Sorted, first_boxes
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Columns, Rows
-from pawlak.engine.grid import Boxes, Grid, Tally
+from pawlak.engine.grid import Boxes, Grid, Ints, Tally
 from pawlak.engine.trees import grow
+from pawlak.engine.weighing import weigh_boxes
 from pawlak.errors import PawlakError, require_choice
 from pawlak.reduction.problem import RELABELLINGS, analysing, require_seed
 from pawlak.table.decision import number_classes
@@ -63,8 +65,8 @@ def rules(
     IF wind=low THEN sail=no (1)
     """
     limits = Limits(max_length, min_support, min_confidence)
-    with analysing(table, threads):
-        parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.source)
+    with analysing(table, threads, cluster=True):
+        parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.header)
         return induce(Training.of(table, attributes, preserve), method, limits, parents)
 
 
@@ -90,13 +92,13 @@ def induce(
     if len(covers) > 1 or limits.max_length is not None:
         boxes = boxes.distinct()
 
-    tally = rows.count(boxes, training.decisions.astype(np.uint32))
+    tally = weigh_boxes(rows, boxes, training.decisions, training.weights)
     confidence = tally.largest / tally.totals
     order = np.lexsort((tally.majority, boxes.lengths, -tally.largest, -confidence))
     meets = (tally.largest >= limits.min_support) & (confidence >= limits.min_confidence)
     order = order[meets[order]]
     found = Rules(training.schema, method, (), boxes.take(order), tally.take(order))
-    notes = [] if limits == NO_LIMITS else _losses(found, grid, n_consistent)
+    notes = [] if limits == NO_LIMITS else _losses(found, grid, n_consistent, training.weights)
     if parents and not training.schema.concepts:
         notes.append("The hierarchy names no value of the attributes used, so it changed nothing.")
     return replace(found, notes=tuple(notes))
@@ -120,11 +122,18 @@ def _relabel(training: Training) -> tuple[Rows, int]:
     if classes:
         segments = classes.segment_starts().astype(np.int64)
         decisions = labels[classes.rows[segments[:-1]]].astype(np.int64)
-        tally = Tally(segments.searchsorted(classes.starts), decisions, np.diff(segments))
+        counts = np.diff(segments)
+        if training.weights is not None:
+            counts = np.add.reduceat(training.weights[classes.rows], segments[:-1])
+        tally = Tally(segments.searchsorted(classes.starts), decisions, counts)
         sets = RELABELLINGS["generalized-decision"](classes).astype(np.int64)
         fresh = np.unique(sets << 32 | tally.majority, return_inverse=True)[1]
         labels[classes.rows] = (len(training.schema.classes) + fresh).repeat(classes.sizes)
-    return labels, len(labels) - len(classes.rows)
+    return labels, _count(labels < len(training.schema.classes), training.weights)
+
+
+def _count(chosen: NDArray[np.bool_], weights: Ints | None) -> int:
+    return int(np.count_nonzero(chosen) if weights is None else weights[chosen].sum())
 
 
 def _classes(training: Training, grid: Grid) -> Boxes:
@@ -136,15 +145,15 @@ def _classes(training: Training, grid: Grid) -> Boxes:
     return Boxes(np.arange(len(codes) + 1) * codes.shape[1], tests.reshape(-1, 3))
 
 
-def _losses(found: Rules, grid: Grid, n_consistent: int) -> list[str]:
-    first = first_boxes(grid, found.boxes)
-    n_certain = int(np.append(found.tally.largest == found.tally.totals, False)[first].sum())
+def _losses(found: Rules, grid: Grid, n_consistent: int, weights: Ints | None) -> list[str]:
+    first, n_rows = first_boxes(grid, found.boxes), int(found.schema.class_counts.sum())
+    n_certain = _count(np.append(found.tally.largest == found.tally.totals, False)[first], weights)
     notes = []
     if n_certain < n_consistent:
         notes.append(
-            f"The limits cost certainty: a certain rule decides {n_certain:,} of {len(first):,} "
+            f"The limits cost certainty: a certain rule decides {n_certain:,} of {n_rows:,} "
             f"rows, against {n_consistent:,} without them."
         )
-    if unmatched := int((first < 0).sum()):
-        notes.append(f"No rule matches {unmatched:,} of {len(first):,} rows.")
+    if unmatched := _count(first < 0, weights):
+        notes.append(f"No rule matches {unmatched:,} of {n_rows:,} rows.")
     return notes

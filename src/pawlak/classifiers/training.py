@@ -10,9 +10,11 @@ import numpy as np
 from pawlak.choices import Preserve
 from pawlak.classifiers.model import Schema
 from pawlak.engine.columns import Codes, Column
-from pawlak.engine.grid import Grid
+from pawlak.engine.grid import Grid, Ints
 from pawlak.errors import PawlakError
 from pawlak.reduction.reduct import reduct
+from pawlak.table.class_counts import counted_rows
+from pawlak.table.cluster_table import ClusterTable
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
@@ -26,6 +28,8 @@ class Training:
     schema: Schema
     columns: list[Column]
     decisions: Codes
+    # How many of the table's rows each row stands for, where that is not one.
+    weights: Ints | None = None
 
     @classmethod
     def of(
@@ -39,6 +43,11 @@ class Training:
             # Where no row is certain the reduct is empty, yet the odds may still differ.
             attributes = reduct(table, preserve=preserve) or reduct(table, preserve="distribution")
         numbers = sorted(table.attributes(attributes))
+        if isinstance(table, ClusterTable):
+            known, columns, decisions, weights = counted_rows(table, numbers)
+            counts = np.bincount(decisions, weights).astype(np.int64)
+            schema = Schema(known, table.decision, tuple(table.decision_values), counts)
+            return cls(schema, columns, decisions, weights)
         columns, decisions = table.columns.take(numbers), table.decision_column.codes
         known = tuple(table.attribute(name) for name in table.names(numbers))
         classes, counts = tuple(table.decision_values), np.bincount(decisions)
@@ -56,7 +65,7 @@ class Training:
         counts = self.schema.class_counts[order]
         schema = replace(self.schema, classes=tuple(sorted(classes)), class_counts=counts)
         decisions = order.argsort().astype(self.decisions.dtype).take(self.decisions)
-        return Training(schema, self.columns, decisions)
+        return replace(self, schema=schema, decisions=decisions)
 
 
 def require_decision(table: DecisionTable) -> None:

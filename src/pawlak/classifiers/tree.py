@@ -13,6 +13,7 @@ from pawlak.classifiers.model import Condition, Model, Rule
 from pawlak.classifiers.training import Attributes, Training, require_count
 from pawlak.engine.grid import Grid, Ints, Tally
 from pawlak.engine.trees import NONE, Nodes, grow
+from pawlak.engine.weighing import weigh_nodes
 from pawlak.errors import PawlakError, require_choice
 from pawlak.reduction.problem import analysing
 from pawlak.table.decision_table import DecisionTable
@@ -113,7 +114,7 @@ def tree(
     ├─ wind=low: no (1)
     └─ wind=high: yes (2)
     """
-    with analysing(table, threads):
+    with analysing(table, threads, cluster=True):
         return grow_tree(
             Training.of(table, attributes, preserve), method, max_depth, min_split, pruning
         )
@@ -128,6 +129,8 @@ def grow_tree(
     require_count("min_split", min_split, 2)
     if not isinstance(pruning, Real) or not 0 <= pruning <= MOST_PRUNING:
         raise PawlakError(f"pruning must be from 0 to {MOST_PRUNING}, not {pruning!r}.")
+    if training.weights is not None and min_split > 2:
+        raise PawlakError("min_split cannot run on a cluster's table this long. Use pruning.")
     growth = grow(
         training.grid(),
         training.decisions,
@@ -137,6 +140,8 @@ def grow_tree(
         min_split=min_split,
     )
     nodes = growth.nodes
+    if training.weights is not None:
+        nodes = weigh_nodes(nodes, training.grid(), training.decisions, training.weights)
     if pruning:
         nodes = nodes.pruned(_pessimistic_errors(nodes.tally, float(pruning)))
     return Tree(training.schema, method, (), nodes)

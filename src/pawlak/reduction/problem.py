@@ -207,14 +207,19 @@ def inconsistent_classes(table: DecisionTable) -> Cascade:
 
 
 @contextmanager
-def analysing(table: DecisionTable, threads: int | None) -> Iterator[None]:
-    """What every public call does first: check that it got a table, and start the threads."""
+def analysing(
+    table: DecisionTable, threads: int | None, *, cluster: bool = False
+) -> Iterator[None]:
+    """What every public call does first: check that it got a table, and start the threads.
+
+    A table on a cluster is refused, unless the caller can work with one.
+    """
     if not isinstance(table, DecisionTable):
         raise PawlakError(
             f"Expected a DecisionTable, not a {type(table).__name__}. Wrap a frame with "
             "pawlak.DecisionTable(frame), or open a file with pawlak.read(path)."
         )
-    if isinstance(table, ClusterTable):
+    if isinstance(table, ClusterTable) and not cluster:
         not_on_a_cluster()
     with thread_pool(threads):
         yield

@@ -43,8 +43,8 @@ class ClusterTable(DecisionTable):
     ) -> None:
         self.options = options
         self._settings = settings = Settings(**options)
-        self._header = Source(tuple(frame.columns), 1, lambda _: not_on_a_cluster())
-        names, preparer = self._header.names, Preparer(self._header, settings)
+        self.header = Source(tuple(frame.columns), 1, lambda _: not_on_a_cluster())
+        names, preparer = self.header.names, Preparer(self.header, settings)
         self._decision_positions = decisions = decision_positions(preparer, decision)
         if not decisions:
             not_on_a_cluster("A table with no decision")
@@ -71,7 +71,7 @@ class ClusterTable(DecisionTable):
         self.notes = tuple(self._notes())
 
     def _positions(self) -> list[int]:
-        return list(map(self._header.position, self._survey.pilot.conditions))
+        return list(map(self.header.position, self._survey.pilot.conditions))
 
     def _drop_rows(self, positions: list[int], used: list[int], reason: str) -> int:
         before, blank = self._profile.n_rows, MISSING if self._settings.as_is else ()
@@ -104,12 +104,12 @@ class ClusterTable(DecisionTable):
     def attribute(self, name: Name) -> Attribute:
         """What is known of one condition."""
         self.attributes(name)
-        return self._survey.attributes[self._header.position(name)]
+        return self._survey.attributes[self.header.position(name)]
 
     def attributes(self, names: Name | Iterable[Name]) -> list[int]:
         """The numbers of these conditions, each once, in the order given."""
         for name in (listed := listed_names(names)):
-            if (each := self._survey.attributes[self._header.position(name)]).role == "identifier":
+            if (each := self._survey.attributes[self.header.position(name)]).role == "identifier":
                 raise set_aside(each)
         return self._survey.pilot.attributes(listed)
 

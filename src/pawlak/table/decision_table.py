@@ -76,7 +76,8 @@ class DecisionTable:
     def __init__(
         self, frame: Any, decision: Decision = Default.LAST_COLUMN, **options: Unpack[TableOptions]
     ) -> None:
-        self.source = source = source_of(frame)
+        # A table on a cluster has only the `header`, which is for looking up names.
+        self.source = self.header = source = source_of(frame)
         self.options = options
         self._settings = Settings(**options)
         self._preparer = Preparer(source, self._settings)

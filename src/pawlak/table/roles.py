@@ -65,7 +65,7 @@ def judge(name: Name, values: Values, *, first: bool) -> Verdict:
 def judge_by_counts(
     name: Name, n_values: int, n_present: int, n_rows: int, span: int | None, *, first: bool
 ) -> Verdict:
-    """`judge` for a long column of texts, or of many whole numbers with this `span`, in any order."""
+    """`judge` for unordered rows: of texts, or of many whole numbers that have this `span`."""
     nearly_all = n_values >= max(NEARLY_ALL * n_present, 2 * FEWEST_NAMED_ROWS)
     if span is None:
         if nearly_all:
