@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from pawlak.reduction.reducts import Reducts, count_reducts, reducts
     from pawlak.reduction.regions import Regions, regions
     from pawlak.table.decision_table import DecisionTable
+    from pawlak.views.report import report
 
 __all__ = [
     "Check",
@@ -49,6 +50,7 @@ __all__ = [
     "reduct",
     "reducts",
     "regions",
+    "report",
     "rules",
     "tree",
 ]
@@ -71,6 +73,7 @@ _MODULES = {
     "reduction.reducts": ["Reducts", "count_reducts", "reducts"],
     "reduction.regions": ["Regions", "regions"],
     "table.decision_table": ["DecisionTable"],
+    "views.report": ["report"],
 }
 
 if not TYPE_CHECKING:
@@ -78,6 +81,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name == "__version__":
             return import_module("importlib.metadata").version("pawlak")
+        if name == "plots":
+            return import_module("pawlak.plots")
         for module, names in _MODULES.items():
             if name in names:
                 globals()[name] = getattr(import_module(f"pawlak.{module}"), name)

@@ -211,6 +211,11 @@ class Model(ABC):
     def __repr__(self) -> str:
         return self.to_text(20)
 
+    def _repr_html_(self) -> str | None:
+        from pawlak.views.notebook import display
+
+        return display(self)
+
     @abstractmethod
     def to_text(self, most: int | None = None) -> str:
         """The model for people to read, cut short after `most` rules or nodes."""

@@ -1,5 +1,58 @@
 """The command `report`."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+from pawlak.cli.options import Json, Preserve, Seed, TableOptions
+from pawlak.cli.running import show_json, show_lines
+
+
+def report(
+    given: TableOptions,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The page to write.")] = Path(
+        "report.html"
+    ),
+    preserve: Preserve = "positive-region",
+    time_limit: Annotated[
+        float, typer.Option(help="How long to look for other reducts.", metavar="SECONDS")
+    ] = 3,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Write one HTML page that explains the table to a colleague."""
+    from pawlak.formats.output import check_target
+    from pawlak.views.findings import Findings
+    from pawlak.views.records import reduct_record
+    from pawlak.views.report import write_report
+    from pawlak.views.verdict import verdict
+    from pawlak.views.wording import printable
+
+    check_target(output, given.file)
+    findings = Findings(given.open(), preserve, time_limit, seed)
+    own = [f"--preserve={preserve}", f"--time-limit={time_limit:g}", f"--seed={seed}"]
+    command = shlex.join(["pawlak", "report", given.file.name, *_flags(given), *own])
+    write_report(findings, output, [command])
+    if json:
+        show_json(reduct_record(findings.reduct) | {"report": str(output)})
+    else:
+        show_lines([f"{verdict(findings).headline}.", f"Wrote {printable(output)}"])
+
+
+def _flags(given: TableOptions) -> Iterator[str]:
+    """The options that were given, as they are typed."""
+    for field in fields(given):
+        flag, value = field.name.replace("_", "-"), getattr(given, field.name)
+        if field.name == "file" or value == field.default:
+            continue
+        if isinstance(value, bool):
+            yield f"--{flag}" if value else f"--no-{flag}"
+        else:
+            yield from (f"--{flag}={v}" for v in (value if isinstance(value, list) else [value]))
+
+
+COMMANDS: list[Callable[..., None]] = [report]

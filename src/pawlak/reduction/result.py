@@ -20,6 +20,11 @@ class Result:
         """What was done to the table before it was analysed."""
         return self.table.notes
 
+    def _repr_html_(self) -> str | None:
+        from pawlak.views.notebook import display
+
+        return display(self)
+
 
 @dataclass(frozen=True, repr=False)
 class AttributeSet(Result):

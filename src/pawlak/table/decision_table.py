@@ -116,6 +116,11 @@ class DecisionTable:
             f"decision {abridge(self.decision) or 'none'}>"
         )
 
+    def _repr_html_(self) -> str | None:
+        from pawlak.views.notebook import display
+
+        return display(self)
+
     def _find_conditions(self) -> Conditions:
         others = [p for p in range(len(self.source.names)) if p not in self._decision_positions]
         decision = self.decision_column if self.decision else None

@@ -1,0 +1,86 @@
+"""One self-contained page about a table."""
+
+import base64
+import hashlib
+import os
+
+import pawlak
+from pawlak import progress
+from pawlak.choices import Preserve
+from pawlak.formats.output import replacing
+from pawlak.reduction.deadline import Deadline
+from pawlak.reduction.problem import analysing, require_seed
+from pawlak.table.decision_table import DecisionTable
+from pawlak.views import plots, verdict
+from pawlak.views.extra import needing_extra
+from pawlak.views.findings import Findings
+
+
+def report(
+    table: DecisionTable,
+    path: str | os.PathLike[str],
+    *,
+    preserve: Preserve = "positive-region",
+    time_limit: float = 3,
+    seed: int = 0,
+    threads: int | None = None,
+) -> None:
+    """Write an HTML page that explains the table to someone who knows nothing of rough sets.
+
+    `time_limit` is the seconds to spend looking for other reducts. `seed` fixes the ranking, the
+    samples and the held-out rows. It needs the `report` extra.
+    """
+    with analysing(table, threads):
+        findings = Findings(table, preserve, time_limit, seed)
+        write_report(findings, path, _as_python(findings))
+
+
+def write_report(findings: Findings, path: str | os.PathLike[str], recipe: list[str]) -> None:
+    """Write the page. `recipe` is the lines that make it again."""
+    # Checked now, since some tables never reach the searches that use them.
+    Deadline(findings.time_limit)
+    require_seed(findings.seed)
+    with replacing(path, findings.table.source.path) as draft:
+        draft.write_bytes(_page(findings, recipe).encode())
+
+
+def _page(findings: Findings, recipe: list[str]) -> str:
+    with needing_extra():
+        from pawlak.views.figures import svg
+        from pawlak.views.templating import asset, templates
+
+    progress.report("Writing the report")
+    path = findings.table.source.path
+    style, script = asset("parts.css") + asset("report.css"), asset("report.js")
+    return templates.get_template("report.html").render(
+        findings=findings,
+        title=path.name if path else "A table",
+        verdict=verdict.verdict(findings),
+        cautions=list(verdict.cautions(findings)),
+        outcome=verdict.outcome(findings),
+        plots=plots,
+        svg=svg,
+        style=style,
+        script=script,
+        digest=_digest,
+        recipe=recipe,
+        version=pawlak.__version__,  # type: ignore[attr-defined]
+    )
+
+
+def _digest(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
+
+
+def _as_python(findings: Findings) -> list[str]:
+    table, path = findings.table, findings.table.source.path
+    decision = table.decision[0] if len(table.decision) == 1 else list(table.decision) or None
+    options = ", ".join(f"{k}={v!r}" for k, v in {"decision": decision, **table.options}.items())
+    opening = f"read({path.name!r}" if path else "DecisionTable(frame"
+    return [
+        "import pawlak",
+        *(["# Add any options that the file was read with, such as sheet."] if path else []),
+        f"table = pawlak.{opening}, {options})",
+        f"pawlak.report(table, 'report.html', preserve={findings.preserve!r}, "
+        f"time_limit={findings.time_limit!r}, seed={findings.seed!r})",
+    ]

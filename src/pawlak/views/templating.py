@@ -1,0 +1,39 @@
+"""The templates that the report and the notebook displays share."""
+
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from pawlak.classifiers.model import Condition
+from pawlak.engine.memory import size_text
+from pawlak.views import excerpts, matrix_text
+from pawlak.views.wording import counted, listing, percent, printable, shown
+
+
+def _visible(value: Any) -> str:
+    return value if isinstance(value, Markup) else printable(value)
+
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("pawlak.views"),
+    autoescape=True,
+    finalize=_visible,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters.update(
+    counted=counted,
+    listing=listing,
+    number="{:,}".format,
+    percent=percent,
+    shown=shown,
+    size=size_text,
+)
+templates.globals.update(Condition=Condition, excerpts=excerpts, matrix_text=matrix_text)
+
+
+def asset(name: str) -> Markup:
+    """One of the package's own style sheets or scripts."""
+    return Markup(templates.get_template(name).render())

@@ -1,0 +1,132 @@
+"""A report's first screen, in words for someone who has never heard of rough sets."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pawlak.table.source import Name
+from pawlak.views.findings import Findings
+from pawlak.views.wording import counted, listing, percent, shown
+
+FEW_ROWS = 50
+# Held-out accuracies that are closer than this are taken as equal.
+MARGIN = 0.02
+WIDE_GAP = 0.2
+
+
+class Verdict(NamedTuple):
+    """The answer in one line, and what it means."""
+
+    headline: str
+    meaning: str
+
+
+class Caution(NamedTuple):
+    """A reason not to take the answer at face value, and the section that has the evidence."""
+
+    title: str
+    text: str
+    section: str
+
+
+def outcome(findings: Findings) -> str:
+    """What the page calls the decision."""
+    return f"“{shown(findings.table.decision, 30)}”"
+
+
+def verdict(findings: Findings) -> Verdict:
+    """Which columns decide the outcome, and how completely."""
+    table, reduct = findings.table, findings.reduct
+    total, kept, target = len(table.conditions), len(reduct), outcome(findings)
+    if table.decision_column.size == 1:
+        same = f"has the same {target}" if table.decision else "is the same"
+        return Verdict(f"Every row {same}", "There is nothing to explain, so no column is needed.")
+    if not reduct.positive_region:
+        return Verdict(
+            f"No row's {target} follows for certain from the other columns",
+            "Every row has a twin that looks the same and has another outcome. The columns may "
+            "still shift the odds, which the rules below show.",
+        )
+    these, ending = ("this column", "s") if kept == 1 else ("these columns", "")
+    subject = f"{kept:,} of the {total:,} columns"
+    others = "column" if total - kept == 1 else f"{total - kept:,} columns"
+    rest = f"The other {others} can go, and just as many rows are settled."
+    if kept == total:
+        subject = "The one column" if total == 1 else f"All {total:,} columns together"
+        rest = "Nothing can go without losing some of that."
+    if not table.decision:
+        return Verdict(
+            f"{subject} tell{ending} the rows apart",
+            f"No outcome was named. Rows that agree on {these} agree on all that were used. {rest}",
+        )
+    if findings.regions.is_consistent:
+        return Verdict(
+            f"{subject} decide{ending} {target} in every row",
+            f"In this table, rows that agree on {these} always have the same outcome. {rest}",
+        )
+    return Verdict(
+        f"{subject} decide{ending} {target} in {percent(reduct.dependency)} of the rows",
+        f"A row is decided if all the rows that agree with it on {these} have its outcome. {rest}",
+    )
+
+
+def _some(names: Sequence[Name]) -> str:
+    return listing([f"“{shown(name, 30)}”" for name in names], 4)
+
+
+def cautions(findings: Findings) -> Iterator[Caution]:
+    """Whatever a careful colleague would add."""
+    table, reduct, regions = findings.table, findings.reduct, findings.regions
+    if reduct.positive_region and not regions.is_consistent:
+        binned = any(each.role == "continuous" for each in table.describe())
+        yield Caution(
+            f"{counted(len(regions.boundary), 'row')} contradict each other.",
+            f"They look the same{', once numbers are grouped into ranges,' * binned} yet have "
+            "different outcomes. That may be a typing error, or a cause that the table lacks.",
+            "contradictions",
+        )
+    if accuracy := findings.accuracy:
+        kept, whole = accuracy.reduct.accuracy, accuracy.all_attributes.accuracy
+        if kept < accuracy.majority.accuracy + MARGIN and kept < 1:
+            yield Caution(
+                "Do not rely on this to predict.",
+                "On rows they had not seen, the rules did about as well as always guessing the "
+                "commonest outcome, or worse. The fit to this table may be chance.",
+                "accuracy",
+            )
+        elif kept < reduct.dependency - WIDE_GAP:
+            yield Caution(
+                "The fit flatters.",
+                f"These columns decide {percent(reduct.dependency)} of this table, but predicted "
+                f"only {percent(kept)} of the rows held back. Much of the fit may be chance.",
+                "accuracy",
+            )
+        elif kept < whole - MARGIN:
+            yield Caution(
+                "To predict, keep more columns.",
+                "The kept columns sum up this table, but all of them did better on new rows.",
+                "accuracy",
+            )
+    sound = findings.beyond_chance if table.n_rows >= FEW_ROWS else ()
+    if 0 < len(sound) < len(reduct):
+        doubtful = [name for name in reduct.steps if name not in sound]
+        yield Caution(
+            "Some of this may be noise.",
+            f"Only {_some([name for name in reduct.steps if name in sound])} did clearly better "
+            f"than shuffled values. The need for {_some(doubtful)} may come from a few odd rows.",
+            "importance",
+        )
+    elif weak := reduct.weak_attributes:
+        others = list(reduct.steps.values())[-len(weak) - 1]
+        rows = counted(reduct.positive_region - round(others * table.n_rows), "row")
+        yield Caution(
+            "Some of this may be noise.",
+            f"It takes {_some(weak)} to settle the last {rows}. "
+            f"The other kept columns decide {percent(others)} on their own.",
+            "importance",
+        )
+    if findings.has_choice and table.n_rows < FEW_ROWS:
+        yield Caution(
+            "The table is small.",
+            f"With {counted(table.n_rows, 'row')}, columns can fit by luck.",
+            "accuracy",
+        )
