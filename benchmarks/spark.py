@@ -17,7 +17,7 @@ from benchmarks.measuring import print_header, print_row
 def generate(spark, n_rows, n_columns, noise):
     """Four values a column. The decision depends on 8 columns, but for a share of the rows."""
     words = [f"xxhash64(id, {word}) AS w{word}" for word in range(n_columns // 32 + 1)]
-    columns = [f"byte(shiftright(w{c // 32}, {c % 32 * 2}) & 3) AS a{c}" for c in range(n_columns)]
+    columns = [f"int(shiftright(w{c // 32}, {c % 32 * 2}) & 3) AS a{c}" for c in range(n_columns)]
     relevant = sorted({c * n_columns // 8 for c in range(8)})
     signal = f"({' + '.join(f'a{c}' for c in relevant)}) > {len(relevant) * 3 // 2}"
     flipped = f"pmod(xxhash64(id, -1), 1000000) < {round(noise * 1e6)}"
