@@ -19,3 +19,8 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
     """Refuse a value that is not one of an option's choices."""
     if not isinstance(value, str) or value not in choices:
         raise PawlakError(f"{option} cannot be {value!r}. Choose one of: {', '.join(choices)}.")
+
+
+def how_to_install(extra: str) -> str:
+    """The remedy for a missing extra."""
+    return f'Install pawlak[{extra}]: in a clone, run pip install ".[{extra}]"'

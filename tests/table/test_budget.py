@@ -60,6 +60,19 @@ def test_a_budget_changes_no_answer(files, tight, tmp_path, name):
     assert not is_spilled(free.columns[0].codes)
 
 
+def test_a_budget_changes_no_model_and_no_prediction(files, tight, run, monkeypatch, tmp_path):
+    free, bound = pawlak.read(files / "t.csv", memory="1TB"), tight(files / "t.csv")
+    for make in (pawlak.tree, pawlak.rules):
+        model = make(bound, attributes=["a1", "real", "word"])
+        assert model.to_text() == make(free, attributes=model.attributes).to_text()
+    model.save(tmp_path / "m.json")
+    words = ["predict", tmp_path / "m.json", files / "t.csv", "--explain", "--memory"]
+    assert run(*words, bound.source.budget.limit).stdout == run(*words, "1TB").stdout
+    monkeypatch.setattr(budget, "resident_memory", lambda: bound.source.budget.limit)
+    with pytest.raises(pawlak.PawlakError, match="The model needs over"):
+        pawlak.tree(bound)
+
+
 def test_a_budget_changes_no_cut(files, tight):
     options = {"bins": "md", "roles": {"a3": "continuous"}}
     free, bound = pawlak.read(files / "t.parquet", **options), tight(files / "t.parquet", **options)

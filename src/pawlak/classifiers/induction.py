@@ -67,7 +67,9 @@ def rules(
     limits = Limits(max_length, min_support, min_confidence)
     with analysing(table, threads, cluster=True):
         parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.header)
-        return induce(Training.of(table, attributes, preserve), method, limits, parents)
+        training = Training.of(table, attributes, preserve)
+        with training.within_budget():
+            return induce(training, method, limits, parents)
 
 
 def induce(

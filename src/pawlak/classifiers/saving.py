@@ -19,7 +19,7 @@ from pawlak.engine.trees import NONE, Nodes
 from pawlak.errors import PawlakError
 from pawlak.formats.output import replacing
 from pawlak.table.attribute import Attribute, bins_of
-from pawlak.table.recoding import AS_IS
+from pawlak.table.roles import AS_IS
 from pawlak.table.values import Kind
 
 FORMAT = "pawlak-model"
@@ -96,7 +96,7 @@ def _attribute_record(attribute: Attribute) -> dict[str, Any]:
     record = {
         "name": attribute.name,
         "kind": attribute.kind,
-        "as_is": attribute.reason == AS_IS,
+        "as_is": attribute.reason == AS_IS.reason,
         "cleaned": attribute.cleaned,
         "decimal": attribute.decimal,
         "date_format": attribute.date_format,
@@ -172,7 +172,7 @@ def _attribute(record: Any) -> Attribute:
     return Attribute(
         _typed(record["name"], str, int),
         "continuous" if "cuts" in record else "category",
-        AS_IS if _typed(record["as_is"], bool) else "as the model was saved",
+        AS_IS.reason if _typed(record["as_is"], bool) else "as the model was saved",
         kind,
         values,
         cuts,

@@ -1,6 +1,7 @@
 """The part of a table that a model is made from."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Literal, TypeAlias
@@ -13,12 +14,15 @@ from pawlak.engine.columns import Codes, Column
 from pawlak.engine.grid import Grid, Ints
 from pawlak.errors import PawlakError
 from pawlak.reduction.reduct import reduct
+from pawlak.table.budget import Budget
 from pawlak.table.class_counts import counted_rows
 from pawlak.table.cluster_table import ClusterTable
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
 Attributes: TypeAlias = Literal["all"] | Name | Iterable[Name] | None
+
+WORKING_BYTES_PER_ROW = 36
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,7 @@ class Training:
     decisions: Codes
     # How many of the table's rows each row stands for, where that is not one.
     weights: Ints | None = None
+    budget: Budget | None = None
 
     @classmethod
     def of(
@@ -52,7 +57,15 @@ class Training:
         known = tuple(table.attribute(name) for name in table.names(numbers))
         classes, counts = tuple(table.decision_values), np.bincount(decisions)
         schema = Schema(known, table.decision, classes, counts, origin=table.source.path)
-        return cls(schema, columns, decisions)
+        return cls(schema, columns, decisions, budget=table.source.tight_budget)
+
+    def within_budget(self) -> AbstractContextManager[None]:
+        """What a model is made inside of."""
+        if not self.budget:
+            return nullcontext()
+        cell = max([1, *(column.codes.itemsize for column in self.columns)])
+        per_row = WORKING_BYTES_PER_ROW + 2 * cell * len(self.columns)
+        return self.budget.holding_model(per_row * len(self.decisions))
 
     def grid(self) -> Grid:
         """The columns, row by row."""

@@ -115,9 +115,9 @@ def tree(
     └─ wind=high: yes (2)
     """
     with analysing(table, threads, cluster=True):
-        return grow_tree(
-            Training.of(table, attributes, preserve), method, max_depth, min_split, pruning
-        )
+        training = Training.of(table, attributes, preserve)
+        with training.within_budget():
+            return grow_tree(training, method, max_depth, min_split, pruning)
 
 
 def grow_tree(

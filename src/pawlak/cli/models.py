@@ -193,11 +193,13 @@ def predict(
         with tempfile.TemporaryDirectory() as folder:
             target, cleaner = output or Path(folder) / "labelled.csv", Cleaner(source)
             columns: dict[Any, Any] = {n: stored_cells(cleaner, n, target) for n in source.names}
-            write_table(columns | added, target)
+            write_table(columns | added, target, budget=source.tight_budget)
             if output:
                 progress.announce(f"Wrote {output}")
             else:
-                _show_verbatim(target.read_bytes().decode().removesuffix("\n"))
+                with target.open(encoding="utf-8", newline="\n") as written:
+                    while lines := written.readlines(1 << 20):
+                        _show_verbatim("".join(lines).removesuffix("\n"))
     if json:
         listed = {name: cells.to_pylist() for name, cells in added.items()}
         show_json({"rows": source.n_rows, "notes": notes} | listed)

@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.engine.columns import Codes, Column, code_type
+from pawlak.engine.spill import release
 
 Ints: TypeAlias = NDArray[np.int64]
 Tests: TypeAlias = NDArray[np.int32]
+
+ROWS_PER_COPY = 1 << 15
 
 
 class Grid(NamedTuple):
@@ -25,8 +28,13 @@ class Grid(NamedTuple):
     def of(cls, columns: Sequence[Column], n_rows: int, n_bins: Sequence[int]) -> "Grid":
         """Copy columns side by side."""
         sizes = np.array([column.size for column in columns], np.int64)
-        block = np.array([column.codes for column in columns], code_type(sizes.max(initial=1)))
-        return cls(block.reshape(len(columns), n_rows).T.copy(), sizes, np.array(n_bins, np.int64))
+        codes = np.empty((n_rows, len(columns)), code_type(sizes.max(initial=1)))
+        for first in range(0, n_rows if columns else 0, ROWS_PER_COPY):
+            block = np.array([column.codes[first : first + ROWS_PER_COPY] for column in columns])
+            codes[first : first + ROWS_PER_COPY] = block.T
+            for column in columns:
+                release(column.codes)
+        return cls(codes, sizes, np.array(n_bins, np.int64))
 
     def take(self, rows: NDArray[Any]) -> "Grid":
         """Some of the rows."""

@@ -102,8 +102,8 @@ def grow(
     labels = labels.astype(np.uint32)
     offsets = starts_of(grid.sizes)
     in_two = np.zeros(len(grid.sizes), np.bool_) if binary is None else binary
-    numbers = np.arange(0 if choice == "first" else len(order) + 1, dtype=np.float64)
-    x_log_x = numbers * np.log(numbers.clip(1))
+    x_log_x = np.arange(1 if choice == "first" else len(order) + 1, dtype=np.float64)
+    x_log_x[1:] *= np.log(x_log_x[1:])
 
     def split(tasks: Ints) -> tuple[Ints, Ints, Ints, tuple[Ints, Ints, Ints]]:
         if choice == "first":

@@ -15,7 +15,9 @@ def as_numbers(cells: pa.ChunkedArray, cleaner: Cleaner) -> pa.ChunkedArray:
     """The cells as numbers if all read so, with every digit, and no two texts become one."""
     if not is_text(cells.type):
         return cells
-    coded = pc.dictionary_encode(among_numbers(trimmed(cells))).combine_chunks()
+    # Only the distinct texts are cleaned, which spares several copies of a long column.
+    typed = pc.dictionary_encode(cells)
+    coded = pc.dictionary_encode(among_numbers(trimmed(typed.chunks[-1].dictionary)))
     texts = coded.dictionary
     try:
         meanings = cleaner.quantities(texts)
@@ -32,7 +34,8 @@ def as_numbers(cells: pa.ChunkedArray, cleaner: Cleaner) -> pa.ChunkedArray:
     long = pc.greater(pc.binary_length(texts), EXACT_DIGITS)
     if not _digits(texts.filter(long)).equals(_digits(numbers.filter(long))):
         return cells
-    return pa.chunked_array([numbers.take(coded.indices)])
+    meant = numbers.take(coded.indices)
+    return pa.chunked_array([meant.take(chunk.indices) for chunk in typed.chunks])
 
 
 def _digits(values: pa.Array) -> pa.Array:

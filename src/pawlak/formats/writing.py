@@ -63,9 +63,6 @@ def write_columns(
             columns[name] = _as_arrow(source.fetch(position)).cast(pa.large_string())
         else:
             columns[name] = stored_cells(cleaner, name, target)
-        if budget := source.tight_budget:
-            columns[name] = budget.park_table(pa.table({"": columns[name]}))[0]
-            budget.release()
     write_table(columns, target, source.path, budget=source.tight_budget)
 
 
@@ -75,8 +72,8 @@ def stored_cells(cleaner: Cleaner, name: Name, target: str | os.PathLike[str]) -
     cells = _as_arrow(source.fetch(source.position(name)))
     has_types = writer_for(Path(target)) is not write_delimited
     if has_types and source.raw_text and source.declared.get(name) != "nominal":
-        return as_numbers(cells, cleaner)
-    return cells
+        cells = as_numbers(cells, cleaner)
+    return source.tight_budget.park_column(cells) if source.tight_budget else cells
 
 
 def write_table(

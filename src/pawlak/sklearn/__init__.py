@@ -2,8 +2,10 @@
 
 from importlib.util import find_spec
 
+from pawlak.errors import how_to_install
+
 if not find_spec("sklearn"):
-    raise ImportError("pawlak.sklearn needs scikit-learn. Run: pip install 'pawlak[sklearn]'")
+    raise ImportError(f"pawlak.sklearn needs scikit-learn. {how_to_install('sklearn')}")
 
 from pawlak.sklearn.classifiers import RuleClassifier, TreeClassifier
 from pawlak.sklearn.transformers import Discretizer, ReductSelector

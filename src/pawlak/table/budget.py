@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
+from pawlak import progress
 from pawlak.engine.memory import available_memory, parse_size, resident_memory, size_text
 from pawlak.engine.spill import Array, Spill
 from pawlak.engine.threads import thread_count, thread_pool
@@ -59,6 +60,25 @@ class Budget:
         with thread_pool(affordable if affordable < thread_count() else None):
             yield
 
+    @contextmanager
+    def holding_model(self, working_bytes: int) -> Iterator[None]:
+        """Stop a model, which cannot go to disk, before it outgrows the budget."""
+        self.release()
+        before = resident_memory()
+
+        def check(expected: int = 0) -> None:
+            # Finishing a model copies what has been made of it.
+            now = resident_memory()
+            if (needed := now + max(expected, now - before - working_bytes)) > self.limit:
+                raise PawlakError(
+                    f"The model needs over {size_text(needed)} of memory, and the budget is "
+                    f"{size_text(self.limit)}. Allow more with --memory, or use fewer attributes."
+                )
+
+        check(working_bytes)
+        with progress.watched(check):
+            yield
+
     def park(self, array: Array) -> Array:
         """The same array, on disk."""
         return self._spill.put(array)
@@ -70,6 +90,12 @@ class Budget:
             writer.write_table(table)
         stored = self.park(np.frombuffer(sink.getvalue(), np.uint8))
         return pa.ipc.open_stream(pa.py_buffer(stored)).read_all()
+
+    def park_column(self, cells: Any) -> Any:
+        """The same Arrow column, on disk."""
+        parked = self.park_table(pa.table({"cells": cells}))[0]
+        self.release()
+        return parked
 
     def release(self) -> None:
         """Give back the pages that were read from disk, and the memory that Arrow has freed."""

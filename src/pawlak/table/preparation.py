@@ -17,7 +17,7 @@ from pawlak.table.attribute import Attribute, bins_of
 from pawlak.table.binning import Cutter, cuts_in, given_cuts
 from pawlak.table.cleaning import MISSING, Cleaner
 from pawlak.table.options import Settings
-from pawlak.table.roles import Verdict, is_continuous_decision, judge
+from pawlak.table.roles import AS_IS, Verdict, is_continuous_decision, judge
 from pawlak.table.source import Cells, Name, Source, python_values
 from pawlak.table.spellings import Spellings
 from pawlak.table.symbols import Symbols, map_columns
@@ -149,7 +149,7 @@ class Preparer:
         if position in self.given:
             return self.given[position]
         if self._settings.as_is:
-            return Verdict("category", "taken as it is")
+            return AS_IS
         name = self.source.names[position]
         verdict = judge(name, values, first=position == 0)
         if verdict.reason != "few values":

@@ -12,13 +12,13 @@ from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
 from pawlak.table.cleaning import MISSING, PADDING, Cleaner
 from pawlak.table.numbers import MISSING_NUMBERS
+from pawlak.table.roles import AS_IS
 from pawlak.table.source import Source, python_values
 from pawlak.table.spellings import case_matters, plain
 from pawlak.table.symbols import code_cells
 from pawlak.table.values import Values, clean, forced_numbers, has_many_values
 
 UNSEEN = -1
-AS_IS = "taken as it is"
 TRUTH_WORDS = (("yes", "no"), ("y", "n"), ("t", "f"))
 
 
@@ -106,7 +106,7 @@ def _match_quantities(
 
 def _match_words(attribute: Attribute, source: Source, distinct: Any, missing: int) -> list[int]:
     """A frame may hold as numbers or booleans what a file had as text, and the other way round."""
-    from_file = attribute.cleaned or (source.raw_text and attribute.reason != AS_IS)
+    from_file = attribute.cleaned or (source.raw_text and attribute.reason != AS_IS.reason)
 
     def key(value: Any) -> str | None:
         if not from_file:

@@ -29,6 +29,9 @@ class Verdict(NamedTuple):
     reason: str
 
 
+AS_IS = Verdict("category", "taken as it is")
+
+
 def judge(name: Name, values: Values, *, first: bool) -> Verdict:
     """The role that a condition's values suggest. `first` is for the table's first column."""
     if not values.coded and values.kind != "symbol" and not _whole(values.numbers[:1024], values):

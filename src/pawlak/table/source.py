@@ -2,9 +2,9 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -21,6 +21,8 @@ Cells: TypeAlias = NDArray[Any] | pa.ChunkedArray
 Declared: TypeAlias = Literal["nominal", "numeric", "ignored"]
 
 MAX_ROWS = 2**31 - 1
+FEWEST_ROWS_IN_PART = 1 << 12
+BYTES_PER_PART_CELL = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +99,19 @@ class Source:
         fetch = partial(_fetch_some, self.fetch, positions)
         return replace(self, n_rows=len(positions), fetch=fetch, row_numbers=kept)
 
+    def parts(self) -> Iterator["Source"]:
+        """The rows in consecutive parts that fit the budget: all at once, unless it is tight."""
+        if not (budget := self.tight_budget):
+            yield self
+            return
+        parked = cache(lambda position: budget.park_column(self.fetch(position)))
+        step = max(FEWEST_ROWS_IN_PART, budget.spare // (BYTES_PER_PART_CELL * len(self.names)))
+        for first in range(0, self.n_rows, step):
+            rows = slice(first, min(first + step, self.n_rows))
+            fetch = partial(_fetch_slice, parked, rows)
+            yield replace(self, n_rows=rows.stop - first, fetch=fetch, budget=None)
+            budget.release()
+
     def cells(self, name: Name, positions: Sequence[int]) -> list[Any]:
         """Some of a column's original values."""
         column = self.fetch(self.position(name))
@@ -113,6 +128,10 @@ def _fetch_some(
     fetch: Callable[[int], Cells], rows: NDArray[np.integer[Any]], column: int
 ) -> Cells:
     return fetch(column).take(rows)
+
+
+def _fetch_slice(fetch: Callable[[int], Cells], rows: slice, column: int) -> Cells:
+    return fetch(column)[rows]
 
 
 def python_values(cells: Cells | pa.Array) -> list[Any]:

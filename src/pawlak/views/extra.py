@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pawlak.errors import PawlakError
+from pawlak.errors import PawlakError, how_to_install
 
 
 @contextmanager
@@ -12,7 +12,5 @@ def needing_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise PawlakError(
-            f"Reports and plots need {error.name}. In a clone of pawlak, run: "
-            'pip install ".[report]"'
-        ) from error
+        remedy = how_to_install("report")
+        raise PawlakError(f"Reports and plots need {error.name}. {remedy}") from error

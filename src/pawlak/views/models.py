@@ -98,6 +98,20 @@ def prediction_columns(
     model: Model, source: Source, *, probabilities: bool, explain: bool
 ) -> tuple[dict[str, Any], int]:
     """The columns that label a table, named unlike its own; and how many rows met no rule."""
+    budget, parts, unmatched = source.tight_budget, [], 0
+    for part in source.parts():
+        labelled_part, count = _predictions(model, part, probabilities, explain)
+        parts.append(budget.park_table(labelled_part) if budget else labelled_part)
+        unmatched += count
+    added, taken, suffix = pa.concat_tables(parts), set(map(str, source.names)), ""
+    while any(name + suffix in taken for name in added.column_names):
+        suffix += "_"
+    return {name + suffix: added[name] for name in added.column_names}, unmatched
+
+
+def _predictions(
+    model: Model, source: Source, probabilities: bool, explain: bool
+) -> tuple[pa.Table, int]:
     decisions, deciders = model.decide(source)
     columns = {"predicted": label_array(list(model.classes)).take(decisions)}
     if probabilities:
@@ -107,10 +121,7 @@ def prediction_columns(
         numbers, inverse = np.unique(deciders, return_inverse=True)
         texts = ["no rule matched" if n < 0 else rule_text(model.rule(n)) for n in numbers.tolist()]
         columns["rule"] = pa.array(texts).take(inverse)
-    taken, suffix = set(map(str, source.names)), ""
-    while any(name + suffix in taken for name in columns):
-        suffix += "_"
-    return {name + suffix: cells for name, cells in columns.items()}, int((deciders < 0).sum())
+    return pa.table(columns), int((deciders < 0).sum())
 
 
 def _scores(found: Evaluation) -> dict[str, Score]:
