@@ -17,7 +17,7 @@ LOANS, DELIVERIES = ROOT / "examples" / "loans.csv", ROOT / "examples" / "delive
 @pytest.fixture
 def page(tmp_path):
     def make(table, **options):
-        pawlak.report(table, tmp_path / "r.html", **{"time_limit": 60} | options)
+        pawlak.report(table, tmp_path / "r.html", **{"time_limit": None} | options)
         return Page((tmp_path / "r.html").read_text(encoding="utf-8"))
 
     return make
@@ -49,7 +49,7 @@ def test_contradictions_have_the_files_row_numbers(page, saved):
 
 def test_columns_that_only_fit_odd_rows_are_called_noise(page):
     found = page(pawlak.read(DELIVERIES, skip_rows=244))
-    assert "The need for “depot”, “payment”, “fragile” may come from" in found["top"]
+    assert "The need for “fragile”, “payment”, “depot” may come from" in found["top"]
     assert "order set aside identifier (nearly every row has its own text)" in found["columns"]
     assert "2 bins, cut at" in found["columns"]
 
@@ -57,7 +57,7 @@ def test_columns_that_only_fit_odd_rows_are_called_noise(page):
 def test_a_perfect_fit_to_random_decisions_is_not_trusted(page):
     top = page(random_sample(200, [4] * 12, 2).table())["top"]
     assert "in every row" in top
-    assert "Do not rely on this to predict" in top or "The fit flatters" in top
+    assert "Do not rely on this to predict" in top or "fits better than it predicts" in top
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,15 @@ def test_alternatives_are_counted_or_marked_incomplete(page, monkeypatch):
     assert "Incomplete The search stopped at its time" in page(table, time_limit=0)["alternatives"]
     monkeypatch.setattr(findings, "MOST_REDUCTS_SOUGHT", 5)
     assert "Incomplete The search stopped at its limit" in page(table)["alternatives"]
+
+
+def test_substitutes_stand_in_for_a_search_that_finds_nothing(monkeypatch):
+    monkeypatch.setattr(findings, "SYSTEMATIC_SHARE", 0)
+    table = random_sample(30, [3] * 12, 2).table()
+    found = findings.Findings(table, "positive-region", 60, 0).alternatives
+    assert len(set(found.reducts)) == len(found.reducts) > 1
+    assert not found.complete
+    assert all(pawlak.check(table, names).is_reduct for names in found.reducts)
 
 
 def test_names_and_values_stay_text(page, tmp_path):

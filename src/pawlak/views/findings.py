@@ -1,5 +1,7 @@
 """The analyses behind a report, each bounded so that any table gets one soon."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +16,8 @@ from pawlak.classifiers.rules import Rules
 from pawlak.classifiers.training import Training
 from pawlak.classifiers.tree import Tree, grow_tree
 from pawlak.engine.columns import Column
+from pawlak.errors import PawlakError
+from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.rank import Ranking, rank
 from pawlak.reduction.reduct import reduct
 from pawlak.reduction.reduct_result import Reduct
@@ -23,6 +27,8 @@ from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 
 MOST_REDUCTS_SOUGHT = 1_000
+# Of the time limit, the search for all the reducts gets this much.
+SYSTEMATIC_SHARE = 0.7
 MOST_MODEL_ROWS = 25_000
 MOST_EVALUATED_ROWS = 5_000
 MOST_EVALUATED_CELLS = 250_000
@@ -85,15 +91,23 @@ class Findings:
         progress.report("Looking for other reducts")
         # A first search compiles the kernels, which must not use up the time limit.
         list(reducts(DecisionTable({"a": [0, 1], "b": [0, 1], "d": [0, 1]}, as_is=True)))
+        seconds = SYSTEMATIC_SHARE * self.time_limit
         search = reducts(
-            self.table,
-            preserve=self.preserve,
-            limit=MOST_REDUCTS_SOUGHT,
-            time_limit=self.time_limit,
+            self.table, preserve=self.preserve, limit=MOST_REDUCTS_SOUGHT, time_limit=seconds
         )
-        others = sorted((each for each in search if each != own), key=len)
-        out_of_time = not search.complete and search.found < MOST_REDUCTS_SOUGHT
+        found = list(search)
+        if out_of_time := not search.complete and len(found) < MOST_REDUCTS_SOUGHT:
+            found += self._substitutes(Deadline(self.time_limit - seconds))
+        others = sorted((each for each in dict.fromkeys(found) if each != own), key=len)
         return Alternatives([own, *others], search.complete, out_of_time)
+
+    def _substitutes(self, deadline: Deadline) -> Iterator[tuple[Name, ...]]:
+        """A reduct without each replaceable attribute. On a wide table, little else is found."""
+        with suppress(OutOfTimeError):
+            for name in self.reduct:
+                if name not in self.reduct.core.attributes:
+                    deadline.check()
+                    yield reduct(self.table, preserve=self.preserve, exclude=name).attributes
 
     @cached_property
     def training(self) -> Training:
@@ -130,10 +144,14 @@ class Findings:
         folds = 5 if len(rows) * len(table.conditions) <= MOST_EVALUATED_CELLS else 3
         if len(rows) < 2 * folds:
             return None
-        if len(rows) < table.n_rows:
-            sample = table.source.take(table.positions(rows))
-            table = DecisionTable(sample, table.decision, **table.options)
-        return evaluate(table, preserve=self.preserve, folds=folds, seed=self.seed)
+        try:
+            if len(rows) < table.n_rows:
+                sample = table.source.take(table.positions(rows))
+                table = DecisionTable(sample, table.decision, **table.options)
+            return evaluate(table, preserve=self.preserve, folds=folds, seed=self.seed)
+        except PawlakError:
+            # A part may be refused where the whole is not, as when its dates read two ways.
+            return None
 
     def _sample(self, size: int) -> NDArray[np.int64]:
         rng = np.random.default_rng(self.seed)

@@ -1,8 +1,12 @@
 """Results as a notebook shows them."""
 
+from pawlak.table.cluster_table import ClusterTable
+
 
 def display(result: object) -> str | None:
     """A result's HTML, or None, which makes the notebook fall back on the `repr`."""
+    if isinstance(getattr(result, "table", result), ClusterTable):
+        return None  # Showing a result must not start jobs.
     try:
         from pawlak.views.templating import asset, templates
     except ModuleNotFoundError:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import math
 import os
 
 import pawlak
@@ -21,7 +22,7 @@ def report(
     path: str | os.PathLike[str],
     *,
     preserve: Preserve = "positive-region",
-    time_limit: float = 3,
+    time_limit: float | None = 3,
     seed: int = 0,
     threads: int | None = None,
 ) -> None:
@@ -31,8 +32,8 @@ def report(
     samples and the held-out rows. It needs the `report` extra.
     """
     with analysing(table, threads):
-        findings = Findings(table, preserve, time_limit, seed)
-        write_report(findings, path, _as_python(findings))
+        findings = Findings(table, preserve, math.inf if time_limit is None else time_limit, seed)
+        write_report(findings, path, _as_python(findings, time_limit))
 
 
 def write_report(findings: Findings, path: str | os.PathLike[str], recipe: list[str]) -> None:
@@ -72,7 +73,7 @@ def _digest(text: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
-def _as_python(findings: Findings) -> list[str]:
+def _as_python(findings: Findings, time_limit: float | None) -> list[str]:
     table, path = findings.table, findings.table.source.path
     decision = table.decision[0] if len(table.decision) == 1 else list(table.decision) or None
     options = ", ".join(f"{k}={v!r}" for k, v in {"decision": decision, **table.options}.items())
@@ -82,5 +83,5 @@ def _as_python(findings: Findings) -> list[str]:
         *(["# Add any options that the file was read with, such as sheet."] if path else []),
         f"table = pawlak.{opening}, {options})",
         f"pawlak.report(table, 'report.html', preserve={findings.preserve!r}, "
-        f"time_limit={findings.time_limit!r}, seed={findings.seed!r})",
+        f"time_limit={time_limit!r}, seed={findings.seed!r})",
     ]

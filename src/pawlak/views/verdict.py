@@ -52,7 +52,7 @@ def verdict(findings: Findings) -> Verdict:
     rest = f"The other {others} can go, and just as many rows are settled."
     if kept == total:
         subject = "The one column" if total == 1 else f"All {total:,} columns together"
-        rest = "Nothing can go without losing some of that."
+        rest = "No column can be spared."
     if not table.decision:
         return Verdict(
             f"{subject} tell{ending} the rows apart",
@@ -95,9 +95,9 @@ def cautions(findings: Findings) -> Iterator[Caution]:
             )
         elif kept < reduct.dependency - WIDE_GAP:
             yield Caution(
-                "The fit flatters.",
+                "It fits better than it predicts.",
                 f"These columns decide {percent(reduct.dependency)} of this table, but predicted "
-                f"only {percent(kept)} of the rows held back. Much of the fit may be chance.",
+                f"only {percent(kept)} of the rows held back. Some of the fit may be chance.",
                 "accuracy",
             )
         elif kept < whole - MARGIN:
@@ -108,11 +108,11 @@ def cautions(findings: Findings) -> Iterator[Caution]:
             )
     sound = findings.beyond_chance if table.n_rows >= FEW_ROWS else ()
     if 0 < len(sound) < len(reduct):
-        doubtful = [name for name in reduct.steps if name not in sound]
+        doubtful = [name for name in reversed(reduct.steps) if name not in sound]
         yield Caution(
             "Some of this may be noise.",
-            f"Only {_some([name for name in reduct.steps if name in sound])} did clearly better "
-            f"than shuffled values. The need for {_some(doubtful)} may come from a few odd rows.",
+            f"The need for {_some(doubtful)} may come from a few odd rows: shuffled values did "
+            "about as well.",
             "importance",
         )
     elif weak := reduct.weak_attributes:
