@@ -83,3 +83,22 @@ def test_answers_are_exact_for_cuts_from_a_sample(spark):
 def test_bad_input(spark, columns, options, message):
     with pytest.raises(pawlak.PawlakError, match=message):
         pawlak.DecisionTable(spark.range(5).selectExpr(*columns), **options)
+
+
+def test_rare_values_make_a_quantity_even_if_the_sample_has_none(spark):
+    frame = spark.range(100_000).selectExpr("if(id % 80 = 0, id / 7, 0) AS x", "id % 2 AS d")
+    assert pawlak.DecisionTable(frame, sample_size=20).attribute("x").role == "continuous"
+
+
+def test_a_decision_of_two_columns(spark):
+    columns = [
+        "id % 4 AS a",
+        "id % 5 AS b",
+        "id % 3 AS c",
+        "id % 2 = 0 AS d",
+        "string(id % 3) AS e",
+    ]
+    table = pawlak.DecisionTable(spark.range(90).selectExpr(*columns), ["d", "e"], sample_size=10)
+    witnesses = pawlak.core(table).witnesses
+    assert list(witnesses) == ["a", "c"]
+    assert all(row["e"] == str(row["c"]) for row in witnesses["a"])

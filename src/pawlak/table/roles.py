@@ -7,7 +7,7 @@ import numpy as np
 
 from pawlak.engine.cuts import Numbers
 from pawlak.table.source import Name, python_values
-from pawlak.table.values import MOST_CODES, Values, on_number_line
+from pawlak.table.values import MOST_CODES, Kind, Values, on_number_line
 
 Role: TypeAlias = Literal["category", "continuous", "identifier", "ignored", "decision"]
 
@@ -30,12 +30,15 @@ class Verdict(NamedTuple):
 
 
 AS_IS = Verdict("category", "taken as it is")
+_OWN_TEXT = Verdict("identifier", "nearly every row has its own text")
+_ROW_NUMBER = Verdict("identifier", "it numbers the rows")
+_UNORDERED = Verdict("category", "values with no order")
 
 
 def judge(name: Name, values: Values, *, first: bool) -> Verdict:
     """The role that a condition's values suggest. `first` is for the table's first column."""
     if not values.coded and values.kind != "symbol" and not _whole(values.numbers[:1024], values):
-        return Verdict("continuous", _many(values))
+        return Verdict("continuous", _many(values.kind))
     (codes, size), distinct = values.symbols
     missing = values.missing_code
     n_values = size - (missing is not None)
@@ -45,39 +48,44 @@ def judge(name: Name, values: Values, *, first: bool) -> Verdict:
     titled = bool(_NAMES_ROWS.search(str(name)))
     if values.kind == "symbol":
         if _names_rows(values, n_values, n_present, titled=titled, first=first):
-            return Verdict("identifier", "nearly every row has its own text")
-        return Verdict("category", "values with no order")
+            return _OWN_TEXT
+        return _UNORDERED
     numbers = on_number_line(distinct)
     numbers = numbers[~np.isnan(numbers)]
     if not _whole(numbers, values):
         return (
             Verdict("category", "few values")
             if n_values <= 2
-            else Verdict("continuous", _many(values))
+            else Verdict("continuous", _many(values.kind))
         )
     # A file with no header gives no name to go by, but a record number is long and comes first.
     titled |= name == "column 1" and numbers.min() >= 10_000
     if _numbers_rows(values, numbers, n_present, titled=titled, first=first):
-        return Verdict("identifier", "it numbers the rows")
+        return _ROW_NUMBER
     small, repeated = np.abs(numbers).max() <= MOST_CODES, 2 * n_values <= n_present
     if n_values <= 2 or (n_values <= MOST_CODES and (small or repeated)):
         return Verdict("category", "few whole numbers")
-    return Verdict("continuous", _many(values))
+    return Verdict("continuous", _many(values.kind))
 
 
 def judge_by_counts(
-    name: Name, n_values: int, n_present: int, n_rows: int, span: int | None, *, first: bool
+    name: Name,
+    kind: Kind,
+    n_values: int,
+    n_present: int,
+    n_rows: int,
+    span: int | None,
+    *,
+    first: bool,
 ) -> Verdict:
-    """`judge` for unordered rows: of texts, or of many whole numbers that have this `span`."""
-    nearly_all = n_values >= max(NEARLY_ALL * n_present, 2 * FEWEST_NAMED_ROWS)
-    if span is None:
-        if nearly_all:
-            return Verdict("identifier", "nearly every row has its own text")
-        return Verdict("category", "values with no order")
-    running = n_values == n_rows and span <= n_rows * (3 if first else 1)
-    if nearly_all if _NAMES_ROWS.search(str(name)) else running:
-        return Verdict("identifier", "it numbers the rows")
-    return Verdict("continuous", "many different numbers")
+    """`judge` for many values in no order. Whole numbers have a `span`."""
+    nearly_all = n_values >= NEARLY_ALL * n_present
+    if kind == "symbol":
+        return _OWN_TEXT if nearly_all else _UNORDERED
+    running = span and n_values == n_rows and span <= n_rows * (3 if first else 1)
+    if span and (nearly_all if _NAMES_ROWS.search(str(name)) else running):
+        return _ROW_NUMBER
+    return Verdict("continuous", _many(kind))
 
 
 def is_continuous_decision(values: Values) -> bool:
@@ -94,8 +102,8 @@ def is_continuous_decision(values: Values) -> bool:
     )
 
 
-def _many(values: Values) -> str:
-    return "many different numbers" if values.kind == "number" else f"many different {values.kind}s"
+def _many(kind: Kind) -> str:
+    return f"many different {kind}s"
 
 
 def _whole(numbers: Numbers, values: Values) -> bool:

@@ -17,6 +17,7 @@ from pawlak.table.options import Settings
 from pawlak.table.preparation import Preparer
 from pawlak.table.roles import MOST_REPEATED_FRACTIONS, NEARLY_ALL, judge_by_counts
 from pawlak.table.source import Name, Source
+from pawlak.table.values import MOST_CODES
 
 MOST_DECISIONS = 100_000
 # Value-by-decision counts are fetched for a column that has at most this many, or `sample_size`.
@@ -27,7 +28,7 @@ _GIVEN = {"category": "category", "continuous": "continuous", "identifier": "ign
 
 
 class Survey:
-    """Every column's `Attribute`. `estimated` names those whose role or cuts may not be local's."""
+    """Every column's `Attribute`. `estimated` names those whose cuts come from a sample."""
 
     def __init__(
         self,
@@ -140,20 +141,21 @@ class Survey:
         return Preparer(source, self._settings).conditions([position], decision)[0].attribute
 
     def _from_distinct(self, positions: list[int]) -> dict[int, Attribute]:
-        """Values that hardly repeat in a sample may name the rows. Only a full count says so."""
-        whole = self._profile.ranges
-        suspects = [
-            p
-            for p in positions
-            if (p in whole or self.attributes[p].kind == "symbol")
-            and self._share_different(p) >= NEARLY_ALL / 2
-        ]
-        judged = {}
+        """A sample may overlook rare values, or repeats of them. Only a full count settles it."""
+        whole, n_rows = self._profile.ranges, self._profile.n_rows
+
+        def is_suspect(p: int) -> bool:
+            if self._frame.is_ordered(p) and self.attributes[p].role == "category":
+                return True
+            may_name_rows = p in whole or self.attributes[p].kind == "symbol"
+            return may_name_rows and self._share_different(p) >= NEARLY_ALL / 2
+
+        suspects, judged = list(filter(is_suspect, positions)), {}
         for p, counts in zip(suspects, self._frame.count_distinct(suspects), strict=True):
-            span = whole[p][1] - whole[p][0] + 1 if p in whole else None
-            name, n_rows = self._names[p], self._profile.n_rows
-            role, reason = judge_by_counts(name, *counts, n_rows, span, first=p == 0)
-            judged[p] = replace(self.attributes[p], role=role, reason=reason, cuts=())
+            each, span = self.attributes[p], whole[p][1] - whole[p][0] + 1 if p in whole else None
+            if counts[0] > MOST_CODES:
+                verdict = judge_by_counts(each.name, each.kind, *counts, n_rows, span, first=p == 0)
+                judged[p] = replace(each, role=verdict.role, reason=verdict.reason, cuts=())
         return judged
 
 
