@@ -128,6 +128,17 @@ def test_a_model_from_a_file_runs_on_typed_columns(mark, saved):
     assert_agrees(model, {"x": cells}, [0, 0, 1, 2, 3, 0, 3])
 
 
+@pytest.mark.parametrize("trained", ".,")
+@pytest.mark.parametrize("given", ".,")
+def test_a_mark_that_cannot_group_thousands_is_a_decimal_mark(trained, given, saved):
+    file = saved("x;d\n" + "".join(f"{n}{trained}25;{n // 3}\n" for n in range(12)))
+    model = pawlak.rules(pawlak.read(file, cuts={"x": [2.5, 5.5, 8.5]}))
+    cells = [text.replace(".", given) for text in ("3.5", "0.125", "6.25", "9")]
+    new = read_source(saved("x;y\n" + "".join(f"{cell};0\n" for cell in cells), "new.csv"))
+    assert model.predict(new).tolist() == [1, 0, 2, 3]
+    assert_agrees(model, {"x": cells}, [1, 0, 2, 3])
+
+
 def test_duckdb_can_label_the_file_that_the_model_came_from():
     table = pawlak.read(ROOT / "examples/loans.csv")
     model, typed = pawlak.rules(table), DUCKDB.read_csv(str(table.source.path)).to_arrow_table()

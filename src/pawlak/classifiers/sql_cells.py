@@ -82,10 +82,17 @@ class Syntax:
 
     def _typed_number(self, cell: str, decimal: str) -> str:
         text = bare = f"TRIM({self.text(cell)})"
-        dropped = [*UNIT[1:-1], *GAP[1:-1], ")", "," if decimal == "." else "."]
-        changes = {"(": "-", "−": "-"} | dict.fromkeys(dropped, "")
-        for old, new in (changes | ({",": "."} if decimal == "," else {})).items():
+        changes = {"(": "-", "−": "-"} | dict.fromkeys([*UNIT[1:-1], *GAP[1:-1], ")"], "")
+        for old, new in changes.items():
             bare = f"REPLACE({bare}, {self.literal(old)}, {self.literal(new)})"
+        # The other mark groups thousands only where it can: in "3,5" it is a decimal mark too.
+        other = "," if decimal == "." else "."
+        grouping = (
+            f"{text} LIKE '%{decimal}%' OR {text} NOT LIKE '0{other}%'"
+            f" AND REPLACE({text}, ')', '') || ' ' LIKE '%{other}___ %'"
+        )
+        bare = f"REPLACE({bare}, '{other}', CASE WHEN {grouping} THEN '' ELSE '.' END)"
+        bare = f"REPLACE({bare}, ',', '.')" if decimal == "," else bare
         trim = "BTRIM" if self.dialect == "spark" else "TRIM"
         cast = "CAST({} AS DOUBLE PRECISION)"
         cast = cast if self.dialect == "standard" else "TRY_CAST({} AS DOUBLE)"
