@@ -70,6 +70,23 @@ def test_equal_values_and_only_those_share_a_code(cells, expected):
     assert pattern(cells) == expected
 
 
+AFFIXES = st.sampled_from(["", "\0", "abcdefg", "abcdefgh", "é" * 9])
+
+
+@given(
+    st.lists(
+        st.lists(st.tuples(AFFIXES, st.text("ab\0", max_size=2), AFFIXES).map("".join)), min_size=1
+    )
+)
+def test_texts_that_differ_in_any_byte_get_different_codes(chunks):
+    cells = pa.chunked_array([pa.array(["cut off", *chunk])[1:] for chunk in [*chunks, ["z"]]])
+    texts = cells.to_pylist()
+    for column in (cells, cells.cast(pa.large_string())):
+        table = pawlak.DecisionTable({"a": column, "d": [0] * len(texts)}, as_is=True)
+        assert [table.value("a", row) for row in range(len(texts))] == texts
+        assert table.columns[0].size == len(set(texts))
+
+
 @pytest.mark.parametrize("size", [256, 257, 65_536, 65_537])
 @pytest.mark.parametrize("kind", [int, str])
 def test_any_number_of_values(size, kind):

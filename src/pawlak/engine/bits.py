@@ -27,6 +27,20 @@ def bit_count(word: Any) -> int:
     return int(word).bit_count()
 
 
+def load_word(data: NDArray[np.uint8], offset: int) -> Any:
+    """The 8 bytes from an offset, which need not be aligned, with the first as the lowest."""
+    return unsigned(int.from_bytes(data[offset : offset + 8].tobytes(), "little"))
+
+
+def _load(context: Any, data: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        word = context.get_value_type(types.uint64).as_pointer()
+        return builder.load(builder.bitcast(builder.gep(first, [arguments[1]]), word), align=1)
+
+    return types.uint64(data, types.int64), emit
+
+
 def _compile_as(function: Any, emit: Any) -> None:
     def typed(context: Any, word: Any) -> Any:
         return types.int64(types.uint64), lambda _, builder, __, words: emit(builder, words[0])
@@ -37,3 +51,7 @@ def _compile_as(function: Any, emit: Any) -> None:
 
 _compile_as(lowest_bit, lambda builder, word: builder.cttz(word, cgutils.false_bit))
 _compile_as(bit_count, lambda builder, word: builder.ctpop(word))
+_load_instruction = intrinsic(_load)
+overload(load_word, inline="always")(
+    lambda data, offset: lambda data, offset: _load_instruction(data, offset)
+)

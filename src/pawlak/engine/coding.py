@@ -41,6 +41,19 @@ def code_integers(columns: Sequence[Integers]) -> list[tuple[Column, Integers] |
     ]
 
 
+def renumbered(codes: Codes, new_codes: Codes) -> Codes:
+    """`new_codes[codes]`, without the copy of the codes as 64-bit indices that NumPy makes."""
+    result = np.empty(len(codes), new_codes.dtype)
+    _look_up(codes, new_codes, result)
+    return result
+
+
+@kernel
+def _look_up(codes: Codes, new_codes: Codes, result: Codes) -> None:
+    for row in range(len(codes)):
+        result[row] = new_codes[codes[row]]
+
+
 @kernel
 def _close_gaps(codes: Codes, sizes: NDArray[np.int64], used: NDArray[np.uint32]) -> None:
     """Renumber each column so that every code occurs. Leave its old codes, in order, in `used`."""

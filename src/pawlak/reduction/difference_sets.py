@@ -20,19 +20,21 @@ from pawlak.engine.differences import (
     n_words,
     set_of,
     sizes,
+    to_flags,
     without_supersets,
 )
 from pawlak.reduction.deadline import Deadline
 
 # Work is counted in pairs compared. These are what a refinement costs in that unit.
-WORK_PER_ROW = 8
-WORK_PER_STEP = 60_000
+WORK_PER_ROW = 1
+WORK_PER_STEP = 20_000
+MOST_CONSULTED = 1024
 DEEPEST = 200
 FIRST_BATCH = 1 << 9
 
 
-class TooManySetsError(Exception):
-    """The family outgrew its limit. It never reaches the user."""
+class _TooManySetsError(Exception):
+    """The family outgrew its limit."""
 
 
 class DifferenceSets:
@@ -41,20 +43,27 @@ class DifferenceSets:
     Attribute i of a set is `columns[i]`.
     """
 
-    def __init__(
-        self, columns: Sequence[Column], rows: Rows, deadline: Deadline, most: float = math.inf
-    ) -> None:
+    def __init__(self, columns: Sequence[Column], rows: Rows, deadline: Deadline) -> None:
         self.sets = np.empty((0, n_words(len(columns))), np.uint64)
-        self._columns, self._deadline, self._most = columns, deadline, most
+        self._columns, self._deadline, self._most = columns, deadline, math.inf
         self._planes = Planes.of(columns, rows)
         self._place = np.empty(len(columns[0].codes), np.uint32)
         self._place[rows] = np.arange(len(rows))
         self._work = 0
 
-    def add_all(self, cascade: Cascade) -> None:
-        """Make the family complete for the cascade's conflicting pairs."""
-        nothing = set_of([], len(self._columns))
-        self._explore(cascade, nothing, nothing, math.inf, DEEPEST)
+    def add_all(self, cascade: Cascade, most_sets: int, most_steps: float = math.inf) -> bool:
+        """Make the family complete for the cascade's pairs, if that fits these limits.
+
+        A step is the work of refining the cascade once. Either way, what was found is kept.
+        """
+        nothing, self._most = set_of([], len(self._columns)), most_sets
+        allowed = self._work + most_steps * self._step_work(cascade)
+        try:
+            return self._explore(cascade, nothing, nothing, allowed, DEEPEST)
+        except _TooManySetsError:
+            return False
+        finally:
+            self._most = math.inf
 
     def add_some(self, cascade: Cascade, agreed: Sequence[int], n_pairs: int) -> None:
         """Add the sets of a few of the cascade's pairs, whose rows are equal on `agreed`."""
@@ -95,14 +104,23 @@ class DifferenceSets:
             if not len(self._unhit(agreed)):
                 self._compare(cascade, agreed, 1)
             undecided = self._unhit(agreed) & ~differing
-            if not (options := members(undecided[sizes(undecided).argmin()])):
+            narrowest = undecided[(widths := sizes(undecided)) == widths.min()]
+            if not widths.min():
                 return True
-            attribute = max(options, key=lambda option: self._columns[option].size)
-            bit = set_of([attribute], len(self._columns))
-            part = cascade.refine([self._columns[attribute]])
-            if not self._explore(part, agreed | bit, differing, allowed, depth - 1):
+            # Sets with one attribute left force it. Otherwise, try the one that most sets share.
+            shares = to_flags(narrowest[:MOST_CONSULTED]).sum(axis=0)
+            if forced := widths.min() == 1:
+                attributes = members(np.bitwise_or.reduce(narrowest, axis=0))
+            else:
+                commonest = np.flatnonzero(shares == shares.max()).tolist()
+                attributes = [max(commonest, key=lambda option: self._columns[option].size)]
+            bits = set_of(attributes, len(self._columns))
+            part = cascade.refine(self._columns[attribute] for attribute in attributes)
+            if not self._explore(part, agreed | bits, differing, allowed, depth - 1):
                 return False
-            differing = differing | bit
+            if forced:
+                return True
+            differing = differing | bits
         return False
 
     def _step_work(self, cascade: Cascade) -> int:
@@ -136,4 +154,4 @@ class DifferenceSets:
         merged = np.concatenate([without_supersets(self.sets, new), new])
         self.sets = merged[sizes(merged).argsort(kind="stable")]
         if len(self.sets) > self._most:
-            raise TooManySetsError
+            raise _TooManySetsError

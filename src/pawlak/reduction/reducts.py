@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from numbers import Integral
 from typing import NamedTuple, Self
 
@@ -18,7 +17,7 @@ from pawlak.engine.hitting import hitting_sets
 from pawlak.errors import PawlakError
 from pawlak.reduction.core import find_core
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
-from pawlak.reduction.difference_sets import DifferenceSets, TooManySetsError
+from pawlak.reduction.difference_sets import DifferenceSets
 from pawlak.reduction.halving import leave_one_out
 from pawlak.reduction.problem import Constraints, Problem, analysing
 from pawlak.table.decision_table import DecisionTable
@@ -68,41 +67,39 @@ class _Search:
             return
         self.deadline.check()
         cascades = list(without.values()) or [cascade]
-        if not chosen or sum(each.count_pairs() for each in cascades) <= FEW_PAIRS:
-            with suppress(TooManySetsError):
-                yield from self._by_hitting(chosen, candidates, cascades, room)
-                return
+        few = not chosen or sum(each.count_pairs() for each in cascades) <= FEW_PAIRS
+        if few and (batches := self._at_once(chosen, candidates, cascades, room)):
+            yield from batches
+            return
         for attribute in self._narrow_difference(cascade, candidates):
             candidates = [other for other in candidates if other != attribute]
             yield from self._holding([*chosen, attribute], candidates)
 
-    def _by_hitting(
+    def _at_once(
         self, chosen: list[int], candidates: list[int], cascades: list[Cascade], room: float
-    ) -> Iterator[Batch]:
-        attributes = np.array([*chosen, *candidates])
+    ) -> Iterator[Batch] | None:
+        """The reducts from all the cascades' difference sets, or None if those are too many."""
+        attributes = [*chosen, *candidates]
         rows = np.concatenate([cascade.rows for cascade in cascades])
-        columns = self.problem.table.columns.take(attributes.tolist())
+        family = DifferenceSets(self.problem.table.columns.take(attributes), rows, self.deadline)
         # Counting can wait for a large family, where a stream must start soon.
         most = MOST_SETS if self.keep else 8 * MOST_SETS
-        narrow = not chosen and len(attributes) <= lattice.MOST_ATTRIBUTES
-        if narrow:
+        if narrow := not chosen and len(attributes) <= lattice.MOST_ATTRIBUTES:
             most = min(MOST_SETS, max(MOST_SETS // 16, 1 << len(attributes) // 2))
-        family = DifferenceSets(columns, rows, self.deadline, most)
-        try:
-            for cascade in cascades:
-                family.add_all(cascade)
-        except TooManySetsError:
-            if not narrow:
-                raise
-            yield from self._by_lattice(candidates, family, room)
-            return
+        if all(family.add_all(cascade, most) for cascade in cascades):
+            return self._by_hitting(len(chosen), np.array(attributes), family, room)
+        return self._by_lattice(attributes, family, room) if narrow else None
+
+    def _by_hitting(
+        self, n_chosen: int, attributes: NDArray[np.intp], family: DifferenceSets, room: float
+    ) -> Iterator[Batch]:
         # An attribute in no minimal set is in no reduct, and fewer attributes take fewer words.
         flags = to_flags(family.sets)[:, : len(attributes)]
         used = np.logical_or.reduce(flags, axis=0)
-        if not used.any() or not used[: len(chosen)].all():
+        if not used.any() or not used[:n_chosen].all():
             return
         attributes, sets = attributes[used], from_flags(flags[:, used])
-        start, costs = set_of(range(len(chosen)), len(attributes)), np.ones(len(attributes))
+        start, costs = set_of(range(n_chosen), len(attributes)), np.ones(len(attributes))
         for turn in hitting_sets(sets, costs, chosen=start, limit=float(room), keep=self.keep):
             yield Batch(turn.found, attributes.tolist(), to_flags(turn.sets)[:, : len(attributes)])
             self.deadline.check()

@@ -22,6 +22,8 @@ from pawlak.reduction.halving import prune
 from pawlak.reduction.problem import Problem, Witness
 
 PAIRS_PER_LESSON = 1024
+MOST_FIRST_SETS = 2048
+MOST_FIRST_STEPS = 1000
 # Sums of fractional costs that differ by less than this share count as equal.
 TOLERANCE = 1e-9
 
@@ -72,7 +74,9 @@ class _Search:
         self.deadline.check()
         columns = self.problem.table.columns.take(self.candidates)
         family = DifferenceSets(columns, self.after_core.rows, self.deadline)
-        family.add_some(self.after_core, [], PAIRS_PER_LESSON)
+        # Many tables have a small family, and then no set that the search finds can fail.
+        if not family.add_all(self.after_core, MOST_FIRST_SETS, MOST_FIRST_STEPS):
+            family.add_some(self.after_core, [], PAIRS_PER_LESSON)
         patience = 16
         while self.lower < self.upper:
             progress.report(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pawlak.engine.cascade import Cascade
+from pawlak.engine.coding import renumbered
 from pawlak.engine.columns import Column, Columns, code_type
 from pawlak.table.attribute import Bin
 from pawlak.table.preparation import Prepared
@@ -33,7 +34,7 @@ def code_decision(prepared: Sequence[Prepared]) -> CodedDecision:
         for (codes, _), listed in parts
     ]
     decisions = values[0] if len(values) == 1 else list(zip(*values, strict=True))
-    return CodedDecision(Column(rank.take(column.codes), column.size), decisions)
+    return CodedDecision(Column(renumbered(column.codes, rank), column.size), decisions)
 
 
 def _label(value: Any) -> Any:

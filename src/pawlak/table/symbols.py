@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.engine.coding import code_integers
+from pawlak.engine.coding import code_integers, renumbered
 from pawlak.engine.columns import Column, code_type
+from pawlak.engine.texts import code_texts
 from pawlak.engine.threads import parallel_map
 from pawlak.errors import PawlakError
 from pawlak.table.source import Cells, Source
@@ -20,6 +21,7 @@ Outcome = TypeVar("Outcome")
 
 # Short columns are coded together, about this many cells at a time.
 CELLS_PER_BATCH = 1 << 18
+OFFSET_TYPES = {pa.string(): np.int32, pa.large_string(): np.int64}
 
 
 class Symbols(NamedTuple):
@@ -79,6 +81,8 @@ def code_cells(cells: Cells) -> Symbols:
         return _code_dictionary(cells)
     if pa.types.is_integer(cells.type) and not cells.null_count:
         return _code_integers([cells.to_numpy()])[0]
+    if cells.type in OFFSET_TYPES and not cells.null_count and (symbols := _code_texts(cells)):
+        return symbols
     return _code_by_hashing(cells)
 
 
@@ -87,7 +91,7 @@ def merge(symbols: Symbols, meanings: Symbols) -> Symbols:
     new_codes, size = meanings.column
     if size == symbols.column.size and (new_codes[1:] > new_codes[:-1]).all():
         return Symbols(symbols.column, meanings.values)
-    return Symbols(Column(new_codes.take(symbols.column.codes), size), meanings.values)
+    return Symbols(Column(renumbered(symbols.column.codes, new_codes), size), meanings.values)
 
 
 def _code_integers(columns: list[NDArray[Any]]) -> list[Symbols]:
@@ -95,6 +99,21 @@ def _code_integers(columns: list[NDArray[Any]]) -> list[Symbols]:
         Symbols(*coded) if coded else _code_by_hashing(pa.chunked_array([cells]))
         for cells, coded in zip(columns, code_integers(columns), strict=True)
     ]
+
+
+def _code_texts(cells: pa.ChunkedArray) -> Symbols | None:
+    def buffers(chunk: pa.Array) -> tuple[NDArray[Any], NDArray[np.uint8]]:
+        _, offsets, data = chunk.buffers()
+        places = np.frombuffer(memoryview(offsets).toreadonly(), OFFSET_TYPES[cells.type])
+        octets = np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8)
+        return places[chunk.offset : chunk.offset + len(chunk) + 1], octets
+
+    if not (coded := code_texts(map(buffers, filter(len, cells.chunks)), len(cells))):
+        return None
+    column, offsets, data = coded
+    return Symbols(
+        column, pa.StringArray.from_buffers(column.size, *map(pa.py_buffer, (offsets, data)))
+    )
 
 
 def _code_by_hashing(cells: pa.ChunkedArray) -> Symbols:

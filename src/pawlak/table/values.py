@@ -141,10 +141,9 @@ def _whole_if_possible(values: Any) -> Any:
 
 def stray_texts(values: Values) -> list[str]:
     """The few texts that keep a column of many different numbers from being numbers."""
-    texts = values.symbols.values
-    if values.typed is None or values.kind != "symbol" or len(texts) <= MOST_CODES:
+    if values.typed is None or values.kind != "symbol" or values.symbols.column.size <= MOST_CODES:
         return []
-    texts = among_numbers(texts).drop_null()
+    texts = among_numbers(values.symbols.values).drop_null()
     numeric = pc.match_substring_regex(texts, "|".join(PATTERNS.values()))
     strays: list[str] = texts.filter(pc.invert(numeric))[: MOST_STRAY_TEXTS + 1].to_pylist()
     return strays if len(strays) <= min(MOST_STRAY_TEXTS, len(texts) // 10) else []
