@@ -95,6 +95,21 @@ class Cascade:
         release(column.codes)
         return varies
 
+    def with_own_labels(self) -> "Cascade":
+        """The same tasks with a label for each row, so that refining keeps whatever repeats."""
+        return Cascade(np.arange(len(self.labels), dtype=np.uint32), self.rows, self.starts)
+
+    def distinct(self, columns: Iterable[Column]) -> "Cascade":
+        """The tasks with one row for each set of equal rows, given columns that close them all."""
+        repeats = self.with_own_labels().refine(columns)
+        wanted = np.ones(len(self.labels), np.bool_)
+        wanted[repeats.rows] = False
+        wanted[repeats.rows[repeats.starts[:-1]]] = True
+        places = np.flatnonzero(wanted[self.rows])
+        return Cascade(
+            self.labels, self.rows[places], places.searchsorted(self.starts).astype(np.uint32)
+        )
+
     def parked(self) -> "Cascade":
         """The same cascade on disk, in a file that goes when it does."""
         spill = Spill()

@@ -88,8 +88,7 @@ class Previewer:
 
 
 def _preview_by_splitting(cascade: Cascade, column: Column, counted: int) -> Preview:
-    own_labels = np.arange(len(cascade.labels), dtype=np.uint32)
-    repeated = Cascade(own_labels, cascade.rows, cascade.starts).refine([column])
+    repeated = cascade.with_own_labels().refine([column])
     before, after = (c.count_rows(counted) for c in (cascade, cascade.refine([column])))
     return Preview(len(cascade.rows) - len(repeated.rows) + len(repeated), before - after)
 

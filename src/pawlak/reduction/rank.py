@@ -12,10 +12,10 @@ import pyarrow as pa
 from pawlak import progress
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Column, Columns
-from pawlak.engine.entropy import entropy, entropy_left
+from pawlak.engine.entropy import entropy_left
 from pawlak.engine.spill import gather
 from pawlak.engine.threads import parallel_map
-from pawlak.engine.tiles import EXACT_ROWS, Tiles
+from pawlak.engine.tiles import Tiles
 from pawlak.errors import PawlakError
 from pawlak.reduction.halving import drop_needless
 from pawlak.reduction.measures import Quality
@@ -25,6 +25,7 @@ from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name, abridge
 
 ROW_SHARE = 0.8
+MOST_ROWS = 4096
 FEWEST_TRIALS = 100
 OFFERS = 10
 TRIALS_AT_ONCE = 32
@@ -108,7 +109,7 @@ def rank(
         for first in range(0, trials, TRIALS_AT_ONCE):
             progress.report(f"Ranking: trial {first:,} of {trials:,}")
             numbers = range(first, min(first + TRIALS_AT_ONCE, trials))
-            cells = min(table.n_rows, EXACT_ROWS) * width * 2
+            cells = min(table.n_rows, MOST_ROWS) * width * 4
             for number, gains in zip(numbers, parallel_map(run, numbers, cells=cells), strict=True):
                 offered[offers[number]] += 1
                 for place, gain in gains.items():
@@ -136,9 +137,7 @@ def _trial(
 ) -> dict[int, float]:
     """The gain of each offered column that is in this sub-table's approximate reduct."""
     n_rows = len(decision.codes)
-    rows = np.sort(
-        rng.choice(n_rows, min(EXACT_ROWS, math.ceil(ROW_SHARE * n_rows)), replace=False)
-    )
+    rows = np.sort(rng.choice(n_rows, min(MOST_ROWS, math.ceil(ROW_SHARE * n_rows)), replace=False))
     columns = Columns.of([Column(gather(codes, rows), size) for codes, size in offered], len(rows))
     everything: Sequence[int] = range(len(columns))
     cascade = start = Cascade.start(decision.codes.take(rows))
@@ -150,6 +149,6 @@ def _trial(
             tiles, cascade
         )
         best = next(int(a) for a in (-excess).argsort(kind="stable") if a not in gains)
-        gains[best] = max(int(excess[best]), 0) / entropy(start)
+        gains[best] = max(int(excess[best]), 0) / quality.perfect
         cascade = cascade.refine([columns[best]])
     return {place: gains[place] for place in drop_needless(columns, start, list(gains), enough)}

@@ -47,8 +47,10 @@ class _Search:
         problem = self.problem
         core = find_core(problem)
         self.fixed = [*problem.constraints.required, *core]
-        self.after_core = problem.refine(problem.start, list(core))
-        yield from self._holding([], [a for a in problem.attributes if a not in core])
+        candidates = [a for a in problem.attributes if a not in core]
+        after_core = problem.refine(problem.start, list(core))
+        self.after_core = after_core.distinct(problem.table.columns.stream(candidates))
+        yield from self._holding([], candidates)
 
     def _holding(self, chosen: list[int], candidates: list[int]) -> Iterator[Batch]:
         """The reducts that hold `chosen` and otherwise only candidates."""

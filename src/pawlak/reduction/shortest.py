@@ -64,7 +64,8 @@ class _Search:
     ) -> None:
         self.problem, self.costs, self.deadline = problem, costs, deadline
         self.candidates = [a for a in problem.attributes if a not in core]
-        self.after_core = problem.refine(problem.start, list(core))
+        after_core = problem.refine(problem.start, list(core))
+        self.after_core = after_core.distinct(problem.table.columns.stream(self.candidates))
         self.best = {a: witness for a, witness in known.items() if a not in core}
         self.lower, self.upper = float(costs[self.candidates].min()), self._cost(list(self.best))
         self.whole = bool((costs == costs.round()).all())

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ def _round_number(low: float, high: float) -> float:
     middle, slack = low / 2 + high / 2, high / 8 - low / 8
     if max(-low, high) > LARGEST / 2:
         return low if high > -low else math.nextafter(high, low)
-    for cut in (0.0, *(float(f"{middle:.{digits}e}") for digits in range(17))):
+    for cut in chain([0.0], (float(f"{middle:.{digits}e}") for digits in range(17))):
         if abs(cut - middle) <= slack and low <= cut < high:
             return cut
     return low

@@ -66,21 +66,15 @@ class Cleaner:
 
     source: Source
     date_format: str | None = None
-    _known: dict[tuple[str, ...], Meanings | None] = field(default_factory=dict)
+    # What short lists of texts were found to mean.
+    readings: dict[Any, Any] = field(default_factory=dict)
 
     def quantities(self, texts: Any) -> Meanings | None:
         """The numbers or times that the texts mean, or None if they are words."""
-        if len(texts) > HEAD:
-            return self._quantities(texts)
-        # The columns of a wide table mostly share a few short lists of values.
-        if (key := tuple(texts.to_pylist())) not in self._known:
-            self._known[key] = self._quantities(texts)
-        return self._known[key]
-
-    def _quantities(self, texts: Any) -> Meanings | None:
-        if self.source.decimal != "," and (numbers := plain_numbers(texts, _head(texts))):
+        head = _head(texts)
+        if self.source.decimal != "," and (numbers := plain_numbers(texts, head)):
             return Meanings(numbers)
-        first = (text.strip(PADDING).lower() for text in _head(texts))
+        first = (text.strip(PADDING).lower() for text in head)
         if any(
             text.isalpha() and text not in MISSING_NUMBERS and not is_number(text) for text in first
         ):

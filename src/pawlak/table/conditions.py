@@ -9,6 +9,7 @@ from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
 from pawlak.table.options import Settings
 from pawlak.table.preparation import Prepared, Preparer
+from pawlak.table.symbols import Symbols
 
 
 class Conditions:
@@ -34,7 +35,9 @@ class Conditions:
                 f"{preparer.source.title} has no column besides the decision to explain it by. "
                 "Add a condition column."
             )
+        self._symbols: dict[int, Symbols] | None = {}
         if not settings.as_is or preparer.given:
+            self._symbols = None
             with thread_pool():
                 self._prepare_all()
 
@@ -48,14 +51,13 @@ class Conditions:
         self.prepared.update(zip(self.positions, prepared, strict=True))
         self.positions = [position for position in self.positions if self.prepared[position].column]
 
-    def _load(self, numbers: Sequence[int]) -> list[Prepared]:
+    def _load_columns(self, numbers: Sequence[int]) -> list[Column]:
         positions = [self.positions[number] for number in numbers]
-        if new := [position for position in positions if position not in self.prepared]:
-            self.prepared.update(zip(new, self._preparer.conditions(new, None), strict=True))
-        return [self.prepared[position] for position in positions]
-
-    def _load_columns(self, numbers: list[int]) -> list[Column]:
-        return [each.column for each in self._load(numbers) if each.column]
+        if self._symbols is None:
+            return [column for position in positions if (column := self.prepared[position].column)]
+        if new := [position for position in positions if position not in self._symbols]:
+            self._symbols.update(zip(new, self._preparer.symbols(new), strict=True))
+        return [self._symbols[position].column for position in positions]
 
     def columns(self) -> Columns:
         """The codes, for the engine."""
@@ -63,4 +65,9 @@ class Conditions:
 
     def attributes(self, numbers: Sequence[int]) -> list[Attribute]:
         """What is known of these conditions."""
-        return [each.attribute for each in self._load(numbers)]
+        self._load_columns(numbers)
+        positions = [self.positions[number] for number in numbers]
+        for position in positions:
+            if self._symbols is not None and position not in self.prepared:
+                self.prepared[position] = self._preparer.as_it_is(position, self._symbols[position])
+        return [self.prepared[position].attribute for position in positions]

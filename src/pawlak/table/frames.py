@@ -45,13 +45,16 @@ def source_of(frame: Any) -> Source:
             f"A {type(frame).__name__} is not a table. Pass a pandas, Polars or Arrow table or a "
             "dict of columns, or open a file with pawlak.read(path)."
         )
-    return Source(tuple(wrapped.columns), len(wrapped), partial(_narwhals_column, wrapped))
+    fetch = partial(_narwhals_column, list(wrapped.iter_columns()))
+    return Source(tuple(wrapped.columns), len(wrapped), fetch)
 
 
-def _narwhals_column(frame: Any, position: int) -> Cells:
-    series = frame[:, position]
+def _narwhals_column(columns: list[Any], position: int) -> Cells:
+    series = columns[position]
     if series.dtype.base_type().__name__ == "Object":
         return _cells_of(series.to_list())
+    if series.dtype.is_integer() and not series.null_count():
+        return _cells_of(series.to_numpy())
     return _cells_of(series.to_arrow())
 
 
@@ -85,11 +88,19 @@ def _listed_column(columns: list[Any], position: int) -> Cells:
 def _from_pandas(frame: Any) -> Source:
     labels = frame.columns.tolist()
     names = tuple(label if type(label) is str else _name_of(label) for label in labels)
-    if len(frame) <= SHORT_FRAME and names:
-        dtypes = set(frame.dtypes.tolist())
-        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
-            return Source(names, len(frame), partial(_listed_column, list(frame.to_numpy().T)))
-    return Source(names, len(frame), partial(_listed_column, [c for _, c in frame.items()]))
+    if len(frame) > SHORT_FRAME:
+        return Source(names, len(frame), partial(_listed_column, [c for _, c in frame.items()]))
+    places: dict[Any, list[int]] = {}
+    for place, dtype in enumerate(frame.dtypes.tolist()):
+        places.setdefault(dtype if isinstance(dtype, np.dtype) else None, []).append(place)
+    columns: dict[int, Any] = {}
+    for dtype, alike in places.items():
+        part = frame if len(places) == 1 else frame.take(alike, axis=1)
+        cells = (column for _, column in part.items()) if dtype is None else part.to_numpy().T
+        columns.update(zip(alike, cells, strict=True))
+    return Source(
+        names, len(frame), partial(_listed_column, [columns[p] for p in range(len(names))])
+    )
 
 
 def _cells_of(column: Any) -> Cells:

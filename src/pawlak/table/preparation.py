@@ -95,6 +95,23 @@ class Preparer:
 
         return map_columns(prepare, self.source, positions, has_many_values)
 
+    def symbols(self, positions: Sequence[int]) -> list[Symbols]:
+        """Code columns that are taken as they are."""
+
+        def parked(position: int, symbols: Symbols) -> Symbols:
+            budget, (column, values) = self.source.tight_budget, symbols
+            return (
+                Symbols(Column(budget.park(column.codes), column.size), values)
+                if budget
+                else symbols
+            )
+
+        return map_columns(parked, self.source, positions, lambda _: False)
+
+    def as_it_is(self, position: int, symbols: Symbols) -> Prepared:
+        """The attribute of such a column, which lists its values and so is made on demand."""
+        return self._category(position, Values(symbols), AS_IS)
+
     def cut_together(self, prepared: list[Prepared], decision: Column) -> list[Prepared]:
         """Cut the waiting columns by the MD heuristic, for what the others leave undecided."""
         waiting = {place: p.numbers for place, p in enumerate(prepared) if p.numbers is not None}

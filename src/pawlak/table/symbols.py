@@ -58,7 +58,7 @@ def map_columns(
         return outcomes
 
     def code_batch(batch: Sequence[int]) -> list[Outcome]:
-        columns = [source.fetch(position) for position in batch]
+        columns = [_unwrapped(source.fetch(position)) for position in batch]
         dtypes = {cells.dtype if type(cells) is np.ndarray else None for cells in columns}
         if len(dtypes) == 1 and (dtype := dtypes.pop()) and dtype.kind in "iu":
             return list(map(function, batch, _code_integers(columns)))
@@ -71,16 +71,22 @@ def map_columns(
         return [each for batch in parallel_map(map_batch, firsts, cells=cells) for each in batch]
 
 
+def _unwrapped(cells: Cells) -> Cells:
+    """Integers with no null as NumPy's, which have the quickest coding."""
+    if isinstance(cells, np.ndarray) or not pa.types.is_integer(cells.type) or cells.null_count:
+        return cells
+    return cells.to_numpy()
+
+
 def code_cells(cells: Cells) -> Symbols:
     """Code one column."""
+    cells = _unwrapped(cells)
     if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
         return _code_by_hashing(pa.chunked_array([cells]))
     if isinstance(cells, np.ndarray):
         return _code_objects(cells) if cells.dtype == object else _code_integers([cells])[0]
     if pa.types.is_dictionary(cells.type):
         return _code_dictionary(cells)
-    if pa.types.is_integer(cells.type) and not cells.null_count:
-        return _code_integers([cells.to_numpy()])[0]
     if cells.type in OFFSET_TYPES and not cells.null_count and (symbols := _code_texts(cells)):
         return symbols
     return _code_by_hashing(cells)
@@ -146,7 +152,7 @@ def _code_dictionary(cells: pa.ChunkedArray) -> Symbols:
     codes, done = np.empty(len(cells), new_codes.dtype), 0
     for dictionary, numbers in zip(dictionaries, indices, strict=True):
         lookup = new_codes[offset : offset + len(dictionary)]
-        lookup.take(numbers, out=codes[done : done + len(numbers)], mode="clip")
+        codes[done : done + len(numbers)] = renumbered(numbers, lookup)
         offset, done = offset + len(dictionary), done + len(numbers)
     return drop_unused(Symbols(Column(codes, size), values))
 
@@ -154,7 +160,9 @@ def _code_dictionary(cells: pa.ChunkedArray) -> Symbols:
 def drop_unused(symbols: Symbols) -> Symbols:
     """Renumber a column so that it lists only the values that occur in it."""
     column, used = _code_integers([symbols.column.codes])[0]
-    return Symbols(column, symbols.values.take(np.asarray(used)))
+    return (
+        symbols if len(used) == len(symbols.values) else Symbols(column, symbols.values.take(used))
+    )
 
 
 def _code_objects(cells: NDArray[np.object_]) -> Symbols:

@@ -1,7 +1,8 @@
 """One column's values after cleaning, before its role is known."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -15,7 +16,7 @@ from pawlak.table.cleaning import Cleaner, Meanings, among_numbers, is_text, tri
 from pawlak.table.numbers import PATTERNS, evident_mark, to_numbers
 from pawlak.table.source import Cells, python_values
 from pawlak.table.spellings import Spellings
-from pawlak.table.symbols import Symbols, code_cells, merge
+from pawlak.table.symbols import Outcome, Symbols, code_cells, merge
 from pawlak.table.times import TimeKind, microseconds, time_kind
 
 # "symbol" is whatever has no order: words, booleans, and any cell of a table taken as it is.
@@ -23,6 +24,14 @@ Kind: TypeAlias = Literal["symbol", "number"] | TimeKind
 
 MOST_CODES = 20
 MOST_STRAY_TEXTS = 5
+
+
+class _Unlocked(cached_property[Outcome]):
+    """Python 3.11 holds one lock for all instances, which would make threads take turns."""
+
+    def __init__(self, function: Callable[[Any], Outcome]) -> None:
+        super().__init__(function)
+        self.lock = nullcontext()
 
 
 @dataclass(eq=False)
@@ -39,12 +48,12 @@ class Values:
     # Why the texts could not be read as quantities, where they nearly could.
     obstacle: PawlakError | None = None
 
-    @cached_property
+    @_Unlocked
     def symbols(self) -> Symbols:
         """A code for each distinct value."""
         return self.coded or code_cells(self.cells)
 
-    @cached_property
+    @_Unlocked
     def kind(self) -> Kind:
         """What sort of values these are."""
         values = self.coded.values if self.coded else self.cells
@@ -55,14 +64,14 @@ class Values:
             return "number"
         return time_kind(values.type) or "symbol"
 
-    @cached_property
+    @_Unlocked
     def numbers(self) -> Numbers:
         """Each row's place on the number line, and NaN where it is missing."""
         if self.coded:
             return on_number_line(self.coded.values).take(self.coded.column.codes)
         return on_number_line(self.cells)
 
-    @cached_property
+    @_Unlocked
     def missing_code(self) -> int | None:
         """The code of the missing value, if there is one."""
         values = self.symbols.values
@@ -112,16 +121,26 @@ def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
     texts = cells.values
     if not cleaner or isinstance(texts, np.ndarray) or not is_text(texts.type):
         return Values(cells)
+    # The columns of a wide table mostly share a few short lists of values.
+    key = tuple(texts.to_pylist()) if len(texts) <= MOST_CODES else None
+    if (reading := cleaner.readings.get(key)) is None:
+        reading = _read_distinct(texts, cells.column.codes, cleaner)
+        if key and not reading.spellings:
+            cleaner.readings[key] = reading
+    return replace(reading, coded=merge(cells, reading.symbols))
+
+
+def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
+    """The clean values of a column's distinct texts. The codes say how often each occurs."""
     meanings, obstacle = _attempt(cleaner, texts)
     spellings = None
     if meanings:
         meanings = meanings._replace(values=_whole_if_possible(meanings.values))
     else:
-        bare, spellings = words(texts, cells.column.codes)
+        bare, spellings = words(texts, codes)
         meanings = Meanings(bare)
     recoded = code_cells(pa.chunked_array([meanings.values]))
-    typed = (texts, recoded.column.codes)
-    return Values(merge(cells, recoded), None, *meanings[1:], spellings, typed, obstacle)
+    return Values(recoded, None, *meanings[1:], spellings, (texts, recoded.column.codes), obstacle)
 
 
 def _attempt(cleaner: Cleaner, texts: Any) -> tuple[Meanings | None, PawlakError | None]:
