@@ -180,8 +180,9 @@ def time_scaling():
     print_header("job", "1 thread, s", "2 threads, s", "speed-up")
     jobs = {
         "greedy, 1,000,000 × 40": (pawlak.reduct, frames[1]),
+        "greedy, 4,000,000 × 50": (pawlak.reduct, generated(4_000_000, 50)),
         "greedy, 100,000 × 400": (pawlak.reduct, frames[2]),
-        "counting, 50 × 50": (pawlak.count_reducts, generated(50, 50)),
+        "counting, 100 × 60": (pawlak.count_reducts, generated(100, 60)),
     }
     for name, (function, frame) in jobs.items():
         one, two = (

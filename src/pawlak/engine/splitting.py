@@ -1,6 +1,6 @@
 """The one primitive: split groups of rows by a key and drop the parts that have one label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -17,6 +17,7 @@ Starts: TypeAlias = NDArray[np.uint32]
 
 # Work goes to the threads in pieces of about this many rows, whose scratch stays in the cache.
 PIECE = 1 << 15
+MOST_STRETCHES = 64
 # A key of up to this many bits indexes a table directly. A longer one is hashed.
 DIRECT_BITS = 14
 GOLDEN_RATIO = unsigned(0x9E3779B97F4A7C15)
@@ -55,20 +56,54 @@ def split(
     every_key_first = on_disk and len(digits) > 2
     every_key = keys_of(rows) if every_key_first else None
 
+    def keys_in(span: slice) -> Codes:
+        return keys_of(rows[span]) if every_key is None else every_key[span]
+
     def split_piece(bounds: Starts) -> tuple[Rows, Starts]:
         span, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
-        members = rows[span]
-        keys = keys_of(members) if every_key is None else every_key[span]
+        members, keys = rows[span], keys_in(span)
         slots, n_slots = (keys, 1 << bits) if bits <= DIRECT_BITS else _number_keys(keys, bounds)
         return _split_by_slot(members, bounds, labels, slots, n_slots)
 
-    if len(rows) <= PIECE or len(starts) == 2:
+    if len(starts) == 2 and len(rows) > 4 * PIECE and bits <= DIRECT_BITS:
+        outcome = _split_one_group(rows, labels, keys_in, 1 << bits)
+    elif len(rows) <= PIECE or len(starts) == 2:
         outcome = split_piece(starts)
     else:
         outcome = _join(parallel_map(split_piece, pieces(starts), cells=4 * len(rows)))
     for codes, _ in digits if on_disk else ():
         release(codes)
     return outcome
+
+
+def _split_one_group(
+    rows: Rows, labels: Rows, keys_in: Callable[[slice], Codes], n_slots: int
+) -> tuple[Rows, Starts]:
+    """A large group cannot go to one thread, so each counts and then moves a stretch of it."""
+    step = max(2 * PIECE, len(rows) // MOST_STRETCHES + 1)
+    spans = [slice(first, first + step) for first in range(0, len(rows), step)]
+
+    def survey(span: slice) -> tuple[Codes, NDArray[np.int64]]:
+        return (keys := keys_in(span)), _survey(keys, span.start, n_slots)
+
+    keys, surveys = zip(*parallel_map(survey, spans, cells=len(rows)), strict=True)
+    counts, firsts, lasts = np.stack(surveys, axis=1)
+    total, first, last = counts.sum(axis=0), firsts.min(axis=0), lasts.max(axis=0)
+    mixed = labels[rows[first.clip(0, len(rows) - 1)]] != labels[rows[last]]
+    mixed &= total > 1
+    # Parts with one label go after the others, and are then cut off.
+    order = np.lexsort((first, ~mixed))
+    ends = total[order].cumsum()
+    cursors = counts.cumsum(axis=0) - counts
+    cursors[:, order] += ends - total[order]
+    moved = np.empty_like(rows)
+    parallel_map(
+        lambda n: _move(rows[spans[n]], keys[n], cursors[n].copy(), moved),
+        range(len(spans)),
+        cells=len(rows),
+    )
+    starts = np.append(0, ends[: mixed.sum()]).astype(np.uint32)
+    return moved[: starts[-1]], starts
 
 
 def pieces(starts: Starts) -> list[Starts]:
@@ -111,6 +146,27 @@ def _append(keys: Codes, codes: Codes, bits: int) -> None:
 def _append_gathered(keys: Codes, codes: Codes, bits: int, rows: Rows) -> None:
     for place in range(len(keys)):
         keys[place] = keys[place] << unsigned(bits) | codes[rows[place]]
+
+
+@kernel
+def _survey(slots: Codes, offset: int, n_slots: int) -> NDArray[np.int64]:
+    """For each slot: its count, its first place and its last."""
+    found = np.zeros((3, n_slots), np.int64)
+    for slot in range(n_slots):
+        found[1, slot] = 1 << 32
+    for place in range(len(slots)):
+        slot = slots[place]
+        if not found[0, slot]:
+            found[1, slot] = offset + place
+        found[0, slot], found[2, slot] = found[0, slot] + 1, offset + place
+    return found
+
+
+@kernel
+def _move(rows: Rows, slots: Codes, cursors: NDArray[np.int64], moved: Rows) -> None:
+    for place in range(len(rows)):
+        target = cursors[slots[place]]
+        moved[unsigned(target)], cursors[slots[place]] = rows[place], target + 1
 
 
 @kernel

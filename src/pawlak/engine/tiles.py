@@ -36,10 +36,10 @@ class Tiles:
         for place, column in enumerate(self._columns):
             by_type.setdefault(column.codes.itemsize, []).append(place)
         width = LANES if len(candidates) <= 2 * WIDE_TILE else WIDE_TILE
-        self._groups = [
-            places[first : first + width]
+        self._groups: list[list[int]] = [
+            group.tolist()
             for places in by_type.values()
-            for first in range(0, len(places), width)
+            for group in np.array_split(np.array(places), -(-len(places) // width))
         ]
         # Laying out a short table once is cheaper than laying out every sample of it.
         self._whole = None
