@@ -93,8 +93,12 @@ def approximate(options):
     }
     print_header("table", "job", "ours, s", "scikit-rough, s", "ratio", "size, ours / theirs")
     frames = {name: tables.public(options.folder, name) for name in ("letter", "connect-4")}
-    for name, frame in (frames | {"uniform, 100,000 × 50": tables.generated(100_000, 50)}).items():
-        for job, (function, (peer_job, settings)) in jobs.items():
+    frames |= {f"uniform, {n:,} × 50": tables.generated(n, 50) for n in (100_000, 1_000_000)}
+    for name, frame in frames.items():
+        # The peer's ranking takes minutes on a million rows.
+        for job, (function, (peer_job, settings)) in list(jobs.items())[
+            : 3 if len(frame) < 10**6 else 2
+        ]:
             ours, found = best_time(lambda: function(as_is(frame)))  # noqa: B023
             theirs, size = time_peer(options.peer, peer_job, frame, **settings)
             print_row(name, job, ours, theirs, theirs / ours, f"{len(found)} / {size}")

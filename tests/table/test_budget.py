@@ -40,7 +40,7 @@ def tight(monkeypatch):
     monkeypatch.setattr(budget, "resident_memory", lambda: 0)
     monkeypatch.setattr(halving, "FEWEST_PARKED_ROWS", 0)
     monkeypatch.setattr(spill, "SMALLEST_MAPPING", 1 << 16)
-    memory = budget.OVERHEAD + budget.BYTES_PER_ROW * N_ROWS
+    memory = budget.BASELINE + budget.BYTES_PER_ROW * N_ROWS
     return lambda path, **options: pawlak.read(path, memory=memory, **options)
 
 

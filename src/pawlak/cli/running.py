@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import logging
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
@@ -96,6 +97,7 @@ class _ProgressDisplay(logging.Handler):
 
         text = Text(self._printable(record.getMessage()))
         if record.levelno >= logging.INFO:
+            self.clear()
             self.console.print(text)
         elif self._status:
             self._status.update(text)
@@ -141,7 +143,9 @@ def show_json(record: dict[str, Any]) -> None:
 
 def show_lines(lines: Iterable[str]) -> None:
     """Print lines as they come."""
-    _clear_progress()
+    shares_the_screen = sys.stdout.isatty()
     for line in lines:
+        if shares_the_screen:
+            _clear_progress()
         print(line)
     print(end="", flush=True)

@@ -7,13 +7,15 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from pawlak.engine.bits import signed
 from pawlak.engine.columns import Codes, Column, Rows, code_type
 from pawlak.engine.compile import kernel
-from pawlak.engine.spill import Spill, release
+from pawlak.engine.spill import Spill, gather, release
 from pawlak.engine.splitting import Starts, bits_of, split
 
 # A larger task is first cut by a short key, into parts that fit the cache and share the threads.
 MAX_HASHED_TASK = 1 << 16
+NO_TABLE = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -78,10 +80,24 @@ class Cascade:
 
     def count_pairs(self) -> int:
         """How many pairs of rows share a task and differ in label."""
-        tasks, segments = (
-            np.diff(s).astype(np.int64) for s in (self.starts, self.segment_starts())
-        )
-        return int(tasks @ tasks - segments @ segments) // 2
+        return self.totals()[0]
+
+    def totals(self, n_log_n: NDArray[np.int64] = NO_TABLE) -> tuple[int, int, int]:
+        """The conflicting pairs, the rows outside each task's majority, and any entropy."""
+        return _totals(self.rows, self.starts, self.labels, n_log_n)
+
+    def conflict_on(self, column: Column) -> tuple[int, int] | None:
+        """Two rows of one task that differ in label and in this column, if there are any."""
+        if (task := _first_varying(self.rows, self.starts, column.codes)) < 0:
+            return None
+        rows = self.rows[self.starts[task] : self.starts[task + 1]]
+        codes, labels = gather(column.codes, rows), self.labels[rows]
+        # Some row differs from the first on both counts, or else two rows each differ on one.
+        other_code, other_label = codes != codes[0], labels != labels[0]
+        both = other_code & other_label
+        places = [0, both.argmax()] if both.any() else [other_code.argmax(), other_label.argmax()]
+        one, other = sorted(rows[places].tolist())
+        return one, other
 
     def conflict(self) -> tuple[int, int]:
         """Two rows of one task that differ in label, in ascending order."""
@@ -91,7 +107,7 @@ class Cascade:
 
     def is_split_by(self, column: Column) -> bool:
         """Whether some task holds two of the column's values."""
-        varies = _varies(self.rows, self.starts, column.codes)
+        varies = _first_varying(self.rows, self.starts, column.codes) >= 0
         release(column.codes)
         return varies
 
@@ -146,9 +162,33 @@ class Cascade:
 
 
 @kernel
-def _varies(rows: Rows, starts: Starts, codes: Codes) -> bool:
+def _first_varying(rows: Rows, starts: Starts, codes: Codes) -> int:
     for task in range(len(starts) - 1):
         for place in range(starts[task] + 1, starts[task + 1]):
             if codes[rows[place]] != codes[rows[place - 1]]:
-                return True
-    return False
+                return task
+    return -1
+
+
+@kernel
+def _totals(
+    rows: Rows, starts: Starts, labels: Rows, n_log_n: NDArray[np.int64]
+) -> tuple[int, int, int]:
+    pairs = outvoted = entropy = 0
+    for task in range(len(starts) - 1):
+        begin, end = signed(starts[task]), signed(starts[task + 1])
+        first, majority = begin, 0
+        while first < end:
+            # Segments are sorted by label, so a long one's end is found by doubling and halving.
+            label, size, step = labels[rows[first]], 1, 1
+            while step:
+                inside = (
+                    first + size + step <= end and labels[rows[first + size + step - 1]] == label
+                )
+                size, step = (size + step, 2 * step) if inside else (size, step // 2)
+            pairs += size * (first - begin)
+            entropy -= n_log_n[size] if len(n_log_n) else 0
+            first, majority = first + size, max(majority, size)
+        outvoted += end - begin - majority
+        entropy += n_log_n[end - begin] if len(n_log_n) else 0
+    return pairs, outvoted, entropy

@@ -5,6 +5,7 @@ in any order, so ties do not depend on the order of the rows.
 """
 
 from functools import lru_cache, partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from pawlak.engine.bits import signed, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Column, Rows
 from pawlak.engine.compile import kernel
+from pawlak.engine.spill import gather
 from pawlak.engine.splitting import Starts
 from pawlak.engine.threads import parallel_map
 from pawlak.engine.tiles import Tiles
@@ -20,6 +22,8 @@ from pawlak.engine.tiles import Tiles
 SCALE = 1 << 24
 # Thinning a task makes its parts look purer than they are, so samples keep large ones.
 SMALLEST_SAMPLED_TASK = 512
+# Shuffled copies are scored side by side, up to this many cells at once.
+MOST_COPIED_CELLS = 1 << 22
 
 
 @lru_cache(maxsize=2)
@@ -34,8 +38,7 @@ def n_log_n(largest: int) -> NDArray[np.int64]:
 
 def entropy(cascade: Cascade) -> int:
     """The labels' entropy within the tasks."""
-    table = n_log_n(len(cascade.labels))
-    return int(table[cascade.sizes].sum() - table[np.diff(cascade.segment_starts())].sum())
+    return cascade.totals(n_log_n(len(cascade.labels)))[2]
 
 
 def entropy_left(tiles: Tiles, cascade: Cascade, seed: int | None = None) -> NDArray[np.int64]:
@@ -45,24 +48,35 @@ def entropy_left(tiles: Tiles, cascade: Cascade, seed: int | None = None) -> NDA
     return tiles.score(partial(_entropy_left, cascade.starts, labels, table), rows)
 
 
-def shuffled_entropies(column: Column, cascade: Cascade, seeds: range) -> NDArray[np.int64]:
-    """What one column would leave, then what a shuffled copy of it would for each seed."""
-    labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
-    cells, offsets = (
-        column.codes.take(cascade.rows)[:, None].copy(),
-        np.array([0, column.size], np.uint32),
-    )
-    places = np.arange(len(labels), dtype=np.uint32)
+class Copies:
+    """What one column would leave of a cascade's entropy, and what shuffled copies of it would."""
 
-    def left(seed: int | None) -> int:
-        lines = places if seed is None else _shuffled(places, cascade.starts, seed)
-        return int(_entropy_left(cascade.starts, labels, table, cells, offsets, lines)[0])
+    def __init__(self, column: Column, cascade: Cascade) -> None:
+        labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
+        self._score = partial(_entropy_left, cascade.starts, labels, table)
+        self._cells, self._size = gather(column.codes, cascade.rows), column.size
+        self._starts = cascade.starts
+        (self.real,) = self._left([self._cells])
 
-    return np.array(parallel_map(left, [None, *seeds], cells=4 * len(labels) * len(seeds)))
+    def shuffled(self, seeds: range) -> list[int]:
+        """What a copy would leave, for each seed."""
+
+        def of(some: range) -> list[int]:
+            return self._left([_shuffled(self._cells, self._starts, seed) for seed in some])
+
+        step = max(1, min(len(seeds) // 2, MOST_COPIED_CELLS // len(self._cells)))
+        groups = [seeds[first : first + step] for first in range(0, len(seeds), step)]
+        return list(chain(*parallel_map(of, groups, cells=2 * len(self._cells) * len(seeds))))
+
+    def _left(self, copies: list[Codes]) -> list[int]:
+        offsets = np.arange(len(copies) + 1, dtype=np.uint32) * np.uint32(self._size)
+        lines = np.arange(len(self._cells), dtype=np.uint32)
+        left: list[int] = self._score(np.stack(copies, axis=1), offsets, lines).tolist()
+        return left
 
 
 @kernel
-def _shuffled(rows: Rows, starts: Starts, seed: int) -> Rows:
+def _shuffled(rows: Codes, starts: Starts, seed: int) -> Codes:
     """Fisher and Yates within each task, on a 64-bit congruential generator."""
     shuffled, state = np.empty_like(rows), unsigned(seed) * unsigned(0x9E3779B97F4A7C15)
     for task in range(len(starts) - 1):

@@ -64,7 +64,7 @@ def read_source(path: str | os.PathLike[str], **options: Unpack[FileOptions]) ->
         else:
             source = (read_workbook if is_workbook(content) else _read_text)(content, hints)
     content.budget.require(source.n_rows, content.title)
-    return replace(source, budget=content.budget)
+    return replace(source, budget=content.budget, read_options=options)
 
 
 def _read_text(content: Content, hints: Hints) -> Source:

@@ -11,11 +11,12 @@ from pawlak.engine.conflicts import conflicts_left
 from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, entropy_left
 from pawlak.engine.tiles import Tiles
 from pawlak.errors import PawlakError, require_choice
-from pawlak.reduction.halving import drop_needless
+from pawlak.reduction.halving import drop_needless, leave_one_out
 from pawlak.reduction.measures import LOSSES, Quality
 from pawlak.reduction.problem import (
     Constraints,
     Problem,
+    Witness,
     inconsistent_classes,
     require_seed,
     undivided,
@@ -31,8 +32,8 @@ def approximate(
     epsilon: float | Literal["auto"],
     measure: Measure | None,
     seed: int,
-) -> tuple[list[int], Measure, float]:
-    """The attributes to add to the required ones, the measure used, and the share of it kept.
+) -> tuple[dict[int, Witness], Measure, float]:
+    """A witness for each needed attribute, the measure used, and the share of it that is kept.
 
     With an order, attributes are dropped from its end. Otherwise they are first grown greedily.
     """
@@ -53,8 +54,11 @@ def approximate(
         if constraints.excluded and not enough(start.refine(columns.stream(candidates))):
             Problem.of(table, "discernibility").under(constraints)  # This names two rows.
         order = _grow(columns, start, candidates, measure, enough) if order is None else order
-        chosen = list(drop_needless(columns, start, order, enough))
-    return chosen, measure, quality.kept(start.refine(columns.stream(chosen)))
+        chosen = list(needed := drop_needless(columns, start, order, enough))
+    if epsilon == "auto" or constraints.required:
+        every = leave_one_out(columns, undivided(table), [*constraints.required, *chosen])
+        needed = {a: rows for a, left in every if (rows := left.conflict_on(columns[a]))}
+    return needed, measure, quality.kept(start.refine(columns.stream(chosen)))
 
 
 def _grow(

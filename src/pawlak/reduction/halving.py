@@ -30,12 +30,14 @@ def drop_needless(
 ) -> dict[int, Witness]:
     """Drop each attribute that the set is good enough without, the last ones first.
 
-    The whole set must be good enough. Each one kept comes with a conflict that is left without it.
+    The whole set must be good enough. Each one kept comes with a conflict that only it settles.
     """
     if enough(cascade):
         return {}
     if len(attributes) == 1:
-        return {attributes[0]: cascade.conflict()}
+        column, (one, other) = columns[attributes[0]], cascade.conflict()
+        settled = column.codes[one] != column.codes[other]
+        return {attributes[0]: (not settled and cascade.conflict_on(column)) or (one, other)}
     middle = (len(attributes) + 1) // 2
     earlier, later = attributes[:middle], attributes[middle:]
     kept = drop_needless(columns, _refined(columns, cascade, earlier, later), later, enough)

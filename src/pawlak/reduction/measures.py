@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
 
-import numpy as np
-
 from pawlak.choices import Measure
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.entropy import entropy
@@ -17,9 +15,7 @@ def _undecided_rows(cascade: Cascade) -> int:
 
 
 def _outvoted_rows(cascade: Cascade) -> int:
-    segments = cascade.segment_starts()
-    majorities = np.maximum.reduceat(np.diff(segments), segments.searchsorted(cascade.starts[:-1]))
-    return len(cascade.rows) - int(majorities.sum())
+    return cascade.totals()[1]
 
 
 # What the open tasks cost under each measure.

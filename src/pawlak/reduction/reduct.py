@@ -97,9 +97,11 @@ def reduct(
         if epsilon is not None:
             ordered = preference if method == "ordered" else None
             problem = Problem.of(table, preserve)
-            chosen, measure, kept = approximate(table, constraints, ordered, epsilon, measure, seed)
-            found = _approximate_result(problem, method, [*constraints.required, *chosen])
-            result = replace(found, measure=measure, kept=kept)
+            needed, measure, kept = approximate(table, constraints, ordered, epsilon, measure, seed)
+            chosen = list(dict.fromkeys([*constraints.required, *needed]))
+            found = (table, preserve, table.names(chosen), problem.witnesses(needed))
+            measured = _measured(problem, chosen)
+            result = Reduct(*found, method=method, measure=measure, kept=kept, **measured)
         elif method == "segment-sig":
             steps, min_rows = Trace(table) if trace else None, _min_rows(table, min_significance)
             problem, needed = segment_sig(table, preserve, constraints, preference, min_rows, steps)
@@ -137,14 +139,6 @@ def _result(problem: Problem, method: Method, needed: dict[int, Witness]) -> Red
         method=method,
         positive_region=problem.positive_region(),
     )
-
-
-def _approximate_result(problem: Problem, method: Method, chosen: list[int]) -> Reduct:
-    # Whatever the measure, a needed attribute tells apart some two rows with different decisions.
-    cut_down = replace(problem, preserve="discernibility").cut_down(chosen)
-    witnesses = cut_down.witnesses(indispensable(cut_down, chosen))
-    names, measured = problem.table.names(chosen), _measured(problem, chosen)
-    return Reduct(problem.table, problem.preserve, names, witnesses, method=method, **measured)
 
 
 def _measured(problem: Problem, chosen: list[int]) -> dict[str, Any]:

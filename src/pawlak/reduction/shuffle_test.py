@@ -13,7 +13,7 @@ import numpy as np
 from pawlak import progress
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Columns
-from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, entropy, entropy_left, shuffled_entropies
+from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, Copies, entropy, entropy_left
 from pawlak.engine.tiles import Tiles
 from pawlak.reduction.halving import leave_one_out
 
@@ -21,6 +21,9 @@ COPIES = 48
 # The chance, at each step, that some useless candidate passes.
 FALSE_ALARM = 0.01
 CONTENDERS = 3
+# A few copies settle most cases: one of them wins, or all are this many deviations behind.
+FIRST_COPIES = 8
+CLEAR_BAR = 12
 
 
 def grow_while_significant(
@@ -30,6 +33,7 @@ def grow_while_significant(
     if not candidates:
         return []
     tiles, chosen = Tiles(columns, candidates), list[int]()
+    confirmed: set[int] = set()
     seeds = count(seed << 24, COPIES)
     normal = NormalDist().inv_cdf(1 - FALSE_ALARM / len(candidates))
     bar = normal * (1 + (normal**2 + 3) / (4 * COPIES))  # The copies' spread is an estimate.
@@ -41,12 +45,18 @@ def grow_while_significant(
             yield cascade
 
     def significant(attribute: int, cascade: Cascade) -> bool:
-        first = next(seeds)
-        left = shuffled_entropies(columns[attribute], cascade, range(first, first + COPIES))
-        # A chance gain is close to chi-squared, whose cube root is close to normal.
-        gains = np.cbrt(np.maximum(entropy(cascade) - left, 0))
-        real, copies = gains[0], gains[1:]
-        return bool(real > copies.max() and real > copies.mean() + bar * copies.std())
+        first, copies, before = next(seeds), Copies(columns[attribute], cascade), entropy(cascade)
+        left = [copies.real]
+        for count_so_far, needed in ((FIRST_COPIES, CLEAR_BAR), (COPIES, bar)):
+            left += copies.shuffled(range(first + len(left) - 1, first + count_so_far))
+            # A chance gain is close to chi-squared, whose cube root is close to normal.
+            gains = np.cbrt(np.maximum(before - np.array(left), 0))
+            real, chance = gains[0], gains[1:]
+            if real <= chance.max():
+                return False
+            if real > chance.mean() + needed * chance.std() and (chance.std() or needed == bar):
+                return True
+        return False
 
     def best_significant(cascade: Cascade) -> int | None:
         for view in views(cascade):
@@ -60,11 +70,11 @@ def grow_while_significant(
 
     def needless() -> int | None:
         without = dict(leave_one_out(columns, start, chosen))
-        for attribute in chosen[:-1]:
-            if attribute not in without or not any(
-                significant(attribute, v) for v in views(without[attribute])
-            ):
+        for attribute in (a for a in chosen[:-1] if a not in confirmed):
+            left = views(without[attribute]) if attribute in without else ()
+            if not any(significant(attribute, view) for view in left):
                 return attribute
+            confirmed.add(attribute)
         return None
 
     cascade = start

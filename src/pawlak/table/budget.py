@@ -14,8 +14,10 @@ from pawlak.engine.spill import Array, Spill
 from pawlak.engine.threads import thread_count, thread_pool
 from pawlak.errors import PawlakError
 
-# For Numba, its kernels and the buffers of readers, beyond what the process holds at the start.
-OVERHEAD = 220 * 1000**2
+# What a process takes with the libraries loaded and the kernels compiled, and what loading or
+# compiling more kernels and buffering a file add to one that holds that much already.
+BASELINE = 370 * 1000**2
+MARGIN = 120 * 1000**2
 # For the cascade tasks, or for one column while it is read, cleaned and binned.
 BYTES_PER_ROW = 48
 # For codes, their row-major copy, and a column of text that turns into numbers.
@@ -36,7 +38,7 @@ class Budget:
         """A budget of this size. By default, it is most of what the machine has free."""
         held = resident_memory()
         limit = held + available_memory() * 4 // 5 if memory is None else parse_size(memory)
-        return cls(limit, limit - held - OVERHEAD, memory is not None)
+        return cls(limit, limit - max(BASELINE, held + MARGIN), memory is not None)
 
     def require(self, n_rows: int, title: str, at_least: bool = False) -> None:
         """Refuse a table whose rows alone do not fit."""

@@ -45,6 +45,8 @@ class Source:
     declared: Mapping[Name, Declared] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     budget: Budget | None = None
+    # The options that the file was read with.
+    read_options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not self.names:

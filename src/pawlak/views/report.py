@@ -76,11 +76,11 @@ def _digest(text: str) -> str:
 def _as_python(findings: Findings, time_limit: float | None) -> list[str]:
     table, path = findings.table, findings.table.source.path
     decision = table.decision[0] if len(table.decision) == 1 else list(table.decision) or None
-    options = ", ".join(f"{k}={v!r}" for k, v in {"decision": decision, **table.options}.items())
+    given = {"decision": decision, **table.source.read_options, **table.options}
+    options = ", ".join(f"{name}={value!r}" for name, value in given.items())
     opening = f"read({path.name!r}" if path else "DecisionTable(frame"
     return [
         "import pawlak",
-        *(["# Add any options that the file was read with, such as sheet."] if path else []),
         f"table = pawlak.{opening}, {options})",
         f"pawlak.report(table, 'report.html', preserve={findings.preserve!r}, "
         f"time_limit={time_limit!r}, seed={findings.seed!r})",
