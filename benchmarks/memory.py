@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import resource
 import sys
 import tempfile
@@ -56,6 +57,8 @@ def measure(path, method, memory):
     """Run in a process whose data the kernel caps at the budget."""
     command = [sys.executable, "-m", "benchmarks.memory", "--one", path, method, memory]
     cap = (parse_size(memory),) * 2
+    # Arrow's allocator would reserve a gigabyte that it never touches, and the cap counts that.
+    os.environ["MIMALLOC_ARENA_RESERVE"] = "32MiB"
     printed, peak = run(command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, cap))
     return (*json.loads(printed), peak)
 
@@ -63,6 +66,7 @@ def measure(path, method, memory):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="a share of the rows to use")
+    parser.add_argument("--budget", choices=["600MB", "3GB"], help="only the cases with this one")
     parser.add_argument("--one", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one:
@@ -71,7 +75,9 @@ def main():
         "table", "budget", "method", "peak, MB", "seconds", "columns read",
         "unbounded peak, MB", "times unbounded",
     )  # fmt: skip
-    for rows, columns, budget, methods in CASES:
+    for rows, columns, budget, methods in [
+        case for case in CASES if options.budget in (None, case[2])
+    ]:
         with tempfile.TemporaryDirectory() as folder:
             path, rows = str(Path(folder) / "table.parquet"), int(rows * options.scale)
             write_table(path, rows, columns)
