@@ -96,7 +96,7 @@ def test_measures_are_named():
     rule = rules.explain({0: ["a"]})[0]
     assert (rule.matched, rule.correct, rule.confidence) == (4, 3, 0.75)
     assert (rule.coverage, rule.lift) == (0.6, 1.5)
-    assert rules.to_frame().to_pylist()[0] == {
+    assert rules.to_frame("pyarrow").to_pylist()[0] == {
         "rule": 1,
         "conditions": "0=a",
         "decision": "y",

@@ -141,3 +141,11 @@ def test_a_highly_compressed_file_is_refused_within_the_budget(tmp_path):
     done, peak = limited("core", path, "--memory", "500MB")
     assert (done.returncode, peak <= 500) == (1, True)
     assert "has at least" in done.stderr
+
+
+@linux
+def test_a_huge_cell_is_refused_within_the_budget(saved):
+    path = saved("a,d\n" + "x,p\ny,q\n" * 1000 + "z" * 60_000_000 + ",p\n")
+    done, peak = limited("core", path, "--memory", "500MB")
+    assert (done.returncode, peak <= 500) == (1, True)
+    assert "--memory allows" in done.stderr

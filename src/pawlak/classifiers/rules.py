@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from pawlak.classifiers.model import Model, Rule
 from pawlak.engine.boxes import first_boxes, poll
 from pawlak.engine.grid import Boxes, Grid, Ints, Tally
+from pawlak.table.frames import frame_in
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,8 +78,8 @@ class Rules(Model):
 
         return rules_text(self, most)
 
-    def to_frame(self) -> pa.Table:
-        """An Arrow table with a row a rule. Its `to_pandas()` gives a pandas frame."""
+    def to_frame(self, library: str = "pandas") -> Any:
+        """A "pandas", "polars" or "pyarrow" frame with a row a rule."""
         from pawlak.views.model_text import rules_frame
 
-        return rules_frame(self)
+        return frame_in(library, rules_frame(self))

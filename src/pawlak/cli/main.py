@@ -1,5 +1,7 @@
 """The entry point."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -53,6 +55,9 @@ class _Unwanted:
 def main() -> None:
     """Run the command as a process of its own."""
     sys.meta_path.insert(0, _Unwanted())
+    # Loading Numba makes many lasting objects, and searching them for garbage only costs time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -70,7 +70,7 @@ class ModelOutput:
                 with replacing(self.output) as draft:
                     draft.write_text(texts[ending]() + "\n", "utf-8", "backslashreplace")
             else:
-                frame = model.to_frame()
+                frame = model.to_frame("pyarrow")
                 write_table(dict(zip(frame.column_names, frame.columns, strict=True)), self.output)
             progress.announce(f"Wrote {self.output}")
         if self.sql:

@@ -93,7 +93,7 @@ def rank(
 
     ranking = pawlak.rank(given.open(), trials=trials, epsilon=epsilon, seed=seed)
     if output:
-        scores = replace(source_of(ranking.to_frame()), path=given.file)
+        scores = replace(source_of(ranking.to_frame("pyarrow")), path=given.file)
         write_columns(scores, scores.names, output)
     if json:
         show_json(search.ranking_record(ranking))

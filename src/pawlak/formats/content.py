@@ -28,6 +28,8 @@ CODECS = {
 }
 GZIP, ZIP, XZ = b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ"
 BEST_DEFLATE_RATIO = 1032
+# Reading and cleaning a cell copy it about this often.
+COPIES_OF_A_CELL = 12
 # What Windows and spreadsheets save text in. With rarer candidates, short files are misjudged.
 ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp949", "cp874"),
@@ -127,18 +129,20 @@ class Content:
 
     def lines(self) -> Generator[str, None, None]:
         """The text, a line at a time, with its line ends."""
+        longest = min(MAX_ROW_LENGTH, max(self.budget.spare // COPIES_OF_A_CELL, 1 << 20))
         with io.TextIOWrapper(self.open(), self.encoding, newline="") as text:
-            line = text.readline(MAX_ROW_LENGTH + 1).removeprefix("\ufeff")
+            line = text.readline(longest + 1).removeprefix("\ufeff")
             if line.count("\0") * 4 > len(line):
                 raise UnicodeError("it is full of zero bytes")
             while line:
-                if len(line) > MAX_ROW_LENGTH:
+                if len(line) > longest:
+                    limit = "limit" if longest == MAX_ROW_LENGTH else "most that --memory allows"
                     raise PawlakError(
-                        f"{self.title} has a line of over {MAX_ROW_LENGTH:,} characters, which is "
-                        "the limit. Check that it is a table."
+                        f"{self.title} has a line of over {longest:,} characters, which is "
+                        f"the {limit}. Check that it is a table."
                     )
                 yield line
-                line = text.readline(MAX_ROW_LENGTH + 1)
+                line = text.readline(longest + 1)
 
     def detect_encoding(self) -> str | None:
         """The encoding of text that is not UTF-8, or None if it is not text."""

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import narwhals as nw
 import numpy as np
+import pyarrow as pa
 
 from pawlak.choices import MatrixKind, Preserve
 from pawlak.engine.bits import Words
@@ -25,6 +25,7 @@ from pawlak.reduction.result import Result
 from pawlak.reduction.textbook import CORNER, Sheet, simplified_table, textbook_names
 from pawlak.table.budget import Budget
 from pawlak.table.decision_table import DecisionTable
+from pawlak.table.frames import frame_in
 from pawlak.table.source import Name
 
 Entry: TypeAlias = tuple[Name, ...]
@@ -211,12 +212,6 @@ def matrix(
 
 
 def _frame(sheet: Sheet, library: str) -> Any:
-    require_choice("library", library, ["pandas", "polars", "pyarrow"])
-    try:
-        schema = dict.fromkeys(sheet, nw.String())
-        arrow = nw.from_dict(sheet, schema, backend="pyarrow")
-        return getattr(arrow, "to_native" if library == "pyarrow" else f"to_{library}")()
-    except ImportError as error:
-        raise PawlakError(
-            f'{library} is not installed. Install it, or ask for "pyarrow".'
-        ) from error
+    return frame_in(
+        library, pa.table({n: pa.array(cells, pa.string()) for n, cells in sheet.items()})
+    )

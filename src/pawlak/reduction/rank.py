@@ -22,6 +22,7 @@ from pawlak.reduction.measures import Quality
 from pawlak.reduction.problem import analysing, require_seed
 from pawlak.reduction.result import Result
 from pawlak.table.decision_table import DecisionTable
+from pawlak.table.frames import frame_in
 from pawlak.table.source import Name, abridge
 
 ROW_SHARE = 0.8
@@ -64,12 +65,11 @@ class Ranking(Result):
     def __getitem__(self, place: Any) -> Any:
         return self.scores[place]
 
-    def to_frame(self) -> pa.Table:
-        """The ranking as an Arrow table, which pandas and Polars take."""
+    def to_frame(self, library: str = "pandas") -> Any:
+        """The ranking as a "pandas", "polars" or "pyarrow" frame."""
         names, gains, frequencies = zip(*self.scores, strict=True)
-        return pa.table(
-            {"attribute": list(map(str, names)), "gain": gains, "frequency": frequencies}
-        )
+        columns = {"attribute": list(map(str, names)), "gain": gains, "frequency": frequencies}
+        return frame_in(library, pa.table(columns))
 
     def __repr__(self) -> str:
         return f"<Ranking: {abridge([f'{a!r} {gain:.2g}' for a, gain, _ in self.scores], 6)}>"

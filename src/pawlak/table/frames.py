@@ -1,4 +1,4 @@
-"""pandas, Polars, Arrow and dicts of columns as a `Source`."""
+"""pandas, Polars, Arrow and dicts of columns as a `Source`, and results as frames."""
 
 import sys
 from collections.abc import Iterable, Mapping, Sized
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from pawlak.engine.spark import is_spark_frame
-from pawlak.errors import PawlakError
+from pawlak.errors import PawlakError, require_choice
 from pawlak.table.source import Cells, Name, Source
 
 # Below this many rows, asking pandas for each column costs more than copying them all.
@@ -138,3 +138,18 @@ def _to_arrow(column: Iterable[Any]) -> Any:
     if untyped and merging and len(set(map(type, present))) > 1:
         raise TypeError("mixed types")
     return cells
+
+
+def frame_in(library: str, table: pa.Table) -> Any:
+    """A result as a "pandas", "polars" or "pyarrow" frame."""
+    import narwhals
+
+    require_choice("library", library, ["pandas", "polars", "pyarrow"])
+    try:
+        return (
+            table
+            if library == "pyarrow"
+            else getattr(narwhals.from_native(table), f"to_{library}")()
+        )
+    except ImportError as error:
+        raise PawlakError(f'{library} is missing. Install it, or ask for "pyarrow".') from error
