@@ -113,7 +113,8 @@ def test_text_from_a_file_is_cleaned_in_sql_too(make, texts, saved):
     def file_of(cells):
         return saved("x;d\n" + "".join(f"{cell};{n % 3}\n" for n, cell in enumerate(cells)) * 3)
 
-    model = make(pawlak.read(file_of(texts), bins="equal-frequency", n_bins=30, header=True))
+    options = {"bins": "equal-frequency", "n_bins": 30, "date_format": "%d-%b-%y"}
+    model = make(pawlak.read(file_of(texts), header=True, **options))
     new = [*texts, *(f" {text.upper()} " for text in texts if text.isascii())]
     expected = model.predict(read_source(file_of(new), header=True)).tolist()[: len(new)]
     assert len(set(expected)) > 1

@@ -91,3 +91,12 @@ def test_help_loads_no_numeric_library():
 def test_a_reduct_loads_no_optional_library():
     optional = {"pandas.core", "polars", "sklearn", "matplotlib", "jinja2", "pyspark"}
     assert imported_by("reduce", LOANS) & {"numba", *optional} == {"numba"}
+
+
+def test_doubtful_first_and_last_rows_are_never_silent(run, saved):
+    def printed(text):
+        return run("reduce", saved(text)).output
+
+    assert "decision approved" in printed(",,approved\nx,p,y\ny,q,n\ny,p,y\n")
+    assert "--no-header" in printed("sunny,hot,no\nrain,mild,yes\nfog,cool,yes\nrain,cool,no\n")
+    assert "totals row" in printed("area,kind,n,won\nN,a,1,1\nS,b,2,0\nE,a,3,1\nTotal (3),,6,2\n")

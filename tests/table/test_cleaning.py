@@ -78,6 +78,12 @@ def test_a_mark_that_reads_both_ways_follows_the_file():
         (["1.234", "987", "2.500", "31"], ";", "--decimal"),
         (["1.5", "2,5", "3.25", "4"], ";", "one decimal mark"),
         ([f"0{day}/02/2024" for day in range(1, 9)], ",", "--date-format"),
+        ([f"{n}.5" for n in range(19)] + ["<5"], ",", "row 19 has '<5'"),
+        ([f"2024-03-{n:02}" for n in range(1, 29)] * 2 + ["unknown"], ",", "dates.*'unknown'"),
+        ([f"2024-02-{n:02}" for n in range(1, 31)], ",", "dates.*'2024-02-30'"),
+        ([f"{n}/03/2024" for n in range(13, 25)] + ["25/03/24"], ",", "dates.*'25/03/24'"),
+        ([f"25/03/{n}" for n in range(45, 99)], ",", "either century"),
+        (["5%", "0.1", "15%", "20%"], ",", "percentages and '0.1'"),
         ([f"{n}.5" for n in range(40)] + ["12.3x"], ",", "row 40 has '12.3x'"),
     ],
 )
@@ -106,6 +112,10 @@ def test_the_notes_say_what_happened_to_letter_case():
     assert "Yes = YES in a" in notes[0]
     assert "Kept apart" in notes[1]
     assert "AA / Aa in a" in notes[1]
+
+
+def test_fractions_that_merge_in_a_category_are_noted():
+    assert "3.1 = 3.10 in a" in pawlak.DecisionTable(typed_in(["3.1", "3.10", "3.2"] * 3)).notes[0]
 
 
 def test_values_in_a_frame_are_taken_as_typed():

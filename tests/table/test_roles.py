@@ -28,6 +28,8 @@ def role(cells, name="a", first=True, **options):
         (["red", "green", "blue", "pink"], "category"),
         ([f"town{i % 60}" for i in range(200)], "category"),
         ([0, 1], "category"),
+        (range(-3, 4), "category"),
+        (range(2010, 2022), "continuous"),
         ([1, 2, 3, 4], "category"),
         ([3, 1, 2, 5, 4, 1, 6, 7], "category"),
         ([100, 200, 300] * 3, "category"),
@@ -52,7 +54,7 @@ def test_roles_follow_from_the_values(cells, expected):
 
 def test_a_name_can_mark_an_identifier():
     cells = RNG.choice(10**6, 50, replace=False)
-    assert role(cells, "income") == "continuous"
+    assert role(cells, "income") == role(cells, "Air quality index") == "continuous"
     assert {role(cells, name) for name in ("id", "customer_id", "OrderID", "Unnamed: 0")} == {
         "identifier"
     }
@@ -107,7 +109,9 @@ def test_rows_with_a_missing_cell_can_be_dropped(saved, as_is):
     assert pawlak.regions(table).positive_region.tolist() == [1, 4]
 
 
-@pytest.mark.parametrize("decision", [RNG.random(200), RNG.integers(10**5, 10**6, 200)])
+@pytest.mark.parametrize(
+    "decision", [RNG.random(200), RNG.integers(10**5, 10**6, 200), RNG.permutation(600)[:200]]
+)
 def test_a_continuous_decision_says_how_to_bin_it(decision):
     frame = {"a": decision > np.median(decision), "d": decision}
     with pytest.raises(pawlak.PawlakError, match=r"continuous.*--cuts d="):
@@ -123,6 +127,19 @@ def test_an_empty_decision_is_named():
         pawlak.DecisionTable({"a": [1, 2], "remarks": [None, None]})
 
 
+def test_keys_are_found_on_the_values_themselves():
+    frame = {"sku": [f"s{n}" for n in range(20)], "price": RNG.random(20), "shop": [0, 1] * 10}
+    assert list(pawlak.reducts(pawlak.DecisionTable(frame, decision=None))) == [
+        ("sku",),
+        ("price",),
+    ]
+
+
+def test_a_decision_that_names_the_rows_is_pointed_out():
+    table = pawlak.DecisionTable({"a": [0, 1] * 10, "code": [f"C{n}" for n in range(20)]})
+    assert table.notes == ("Nearly every row has its own code. To explain another, use -d.",)
+
+
 def test_300_numbered_classes_are_classes():
     assert pawlak.DecisionTable({"a": [0] * 300, "d": range(300)}).decision_column.size == 300
 
@@ -136,6 +153,7 @@ def test_300_numbered_classes_are_classes():
         ({"roles": {"a": "ignore", "n": "ignore"}}, "no column besides"),
         ({"cuts": {"n": ["low"]}}, "must be numbers"),
         ({"bins": "best"}, "equal-width"),
+        ({"sep": ";"}, "no option 'sep'"),
         ({"n_bins": 1}, "from 2"),
     ],
 )

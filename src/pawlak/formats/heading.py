@@ -74,7 +74,8 @@ def find_heading(head: Sequence[Sequence[str]], hints: Hints, title: str) -> Hea
             )
         return Heading(("",) * len(first.cells), first.number - 1, tuple(notes), has_header=False)
 
-    if hints.header is None and below and set(fits) <= {"recurs", "number"}:
+    doubt = set(fits) <= {"recurs", "number"} or ("recurs" in fits and "new word" not in fits)
+    if hints.header is None and below and doubt:
         notes.append(
             f"Took row {first.number} as the column names. If it is data, use --no-header."
         )
@@ -127,8 +128,9 @@ def _count_titles(rows: Sequence[Row], hints: Hints) -> int:
         gap = following.number > row.number + 1
         apart = gap or len(following.filled) <= 2
         comment = re.match(r"[#%] |//", filled[0])
+        names_last = len(row.cells) == length and row.cells[-1] and not gap
         is_title = (
-            (len(filled) == 1 and (width > 2 or row.cells[0]))
+            (len(filled) == 1 and (width > 2 or row.cells[0]) and not names_last)
             or (len(filled) == 2 < width - 1 and (apart or filled[0].endswith(":")))
             or len(row.cells) < width - 1
             or (gap and (len(row.cells) < width or (count and ": " in filled[0])))

@@ -91,7 +91,10 @@ def _occur_together(columns: Sequence[pa.ChunkedArray], names: Sequence[str]) ->
 
 def _is_total(cells: Sequence[str], labels: Iterable[str]) -> bool:
     label, *rest = [cell for cell in cells if cell.strip("-")] or [""]
-    return label.lower().rstrip(": ") in labels and bool(rest) and all(map(is_number, rest))
+    label = label.lower().rstrip(": ")
+    # "Total (4 regions)" is a label too, where it leaves some cell empty. "Total Recall" need not.
+    named = label in labels or ("" in cells and label.partition(" ")[0] in labels)
+    return named and bool(rest) and all(map(is_number, rest))
 
 
 def _adds_up(column: pa.ChunkedArray, rows: NDArray[np.bool_], last: int, start: int) -> bool:

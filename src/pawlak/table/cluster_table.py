@@ -42,7 +42,7 @@ class ClusterTable(DecisionTable):
         self, frame: Any, decision: Decision = Default.LAST_COLUMN, **options: Unpack[TableOptions]
     ) -> None:
         self.options = options
-        self._settings = settings = Settings(**options)
+        self._settings = settings = Settings.of(options)
         self.header = Source(tuple(frame.columns), 1, lambda _: not_on_a_cluster())
         names, preparer = self.header.names, Preparer(self.header, settings)
         self._decision_positions = decisions = decision_positions(preparer, decision)

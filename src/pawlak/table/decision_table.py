@@ -79,7 +79,7 @@ class DecisionTable:
         # A table on a cluster has only the `header`, which is for looking up names.
         self.source = self.header = source = source_of(frame)
         self.options = options
-        self._settings = Settings(**options)
+        self._settings = Settings.of(options)
         self._preparer = Preparer(source, self._settings)
         self._decision_positions = decision_positions(self._preparer, decision)
         self.decision = tuple(source.names[position] for position in self._decision_positions)

@@ -71,7 +71,14 @@ def typed_numbers(texts: Any, settle: Callable[[str], str]) -> tuple[Any, str | 
         return None
     marked = texts.filter(pc.match_substring_regex(texts, "[.,]"))
     mark = None if not len(marked) else settle(marked[0].as_py()) if marks[1:] else marks[0]
-    return to_numbers(texts, mark or "."), mark
+    numbers = to_numbers(texts, mark or ".")
+    if pc.any(percent := pc.ends_with(texts, "%")).as_py():
+        fraction = pc.and_(pc.greater(numbers, 0), pc.less(numbers, 1))
+        if len(shares := texts.filter(pc.and_not(fraction, percent))):
+            raise PawlakError(
+                f"it has both percentages and {shares[0].as_py()!r}. Write all alike."
+            )
+    return numbers, mark
 
 
 def to_numbers(texts: Any, mark: str) -> Any:

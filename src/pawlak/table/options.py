@@ -37,6 +37,15 @@ class Settings:
     date_format: str | None = None
     sample_size: int = 100_000
 
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Settings":
+        """Check the options' names too, since they arrive as keywords of another function."""
+        if unknown := [name for name in options if name not in TableOptions.__annotations__]:
+            raise PawlakError(
+                f"There is no option {unknown[0]!r}. The help of read and DecisionTable lists them."
+            )
+        return cls(**options)
+
     def __post_init__(self) -> None:
         require_choice("bins", self.bins, get_args(Binning))
         require_choice("missing", self.missing, get_args(Missing))

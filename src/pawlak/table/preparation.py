@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyarrow.compute as pc
@@ -17,11 +17,18 @@ from pawlak.table.attribute import Attribute, bins_of
 from pawlak.table.binning import Cutter, cuts_in, given_cuts
 from pawlak.table.cleaning import MISSING, Cleaner
 from pawlak.table.options import Settings
-from pawlak.table.roles import AS_IS, Verdict, is_continuous_decision, judge
+from pawlak.table.roles import AS_IS, FOR_KEYS, Verdict, is_continuous_decision, judge
 from pawlak.table.source import Cells, Name, Source, python_values
 from pawlak.table.spellings import Spellings
 from pawlak.table.symbols import Symbols, map_columns
-from pawlak.table.values import Values, clean, forced_numbers, has_many_values, stray_texts
+from pawlak.table.values import (
+    MOST_CODES,
+    Values,
+    clean,
+    forced_numbers,
+    has_many_values,
+    stray_text,
+)
 
 
 class Prepared(NamedTuple):
@@ -84,7 +91,9 @@ class Preparer:
         def prepare(position: int, cells: Cells | Symbols) -> Prepared:
             with self._naming(position):
                 values = self._values(position, cells)
-                verdict = self._verdict(position, values)
+                # A key must tell the rows themselves apart, so bins would make a false one.
+                keys = decision is None and position not in self.given and not settings.as_is
+                verdict = FOR_KEYS if keys else self._verdict(position, values)
                 if verdict.role == "continuous":
                     return self._parked(self._binned(position, values, verdict, cutter))
                 if verdict.role == "identifier" and keep:
@@ -170,7 +179,7 @@ class Preparer:
         name = self.source.names[position]
         verdict = judge(name, values, first=position == 0)
         if verdict.reason != "few values":
-            self._refuse_doubt(name, values)
+            self._refuse_doubt(name, values, verdict)
         declared = self.source.declared.get(name)
         if declared == "nominal" and verdict.role == "continuous":
             return Verdict("category", "the file says so")
@@ -178,17 +187,22 @@ class Preparer:
             return Verdict("continuous", "the file says so")
         return verdict
 
-    def _refuse_doubt(self, name: Name, values: Values) -> None:
+    def _refuse_doubt(self, name: Name, values: Values, verdict: Verdict) -> None:
         """A quantity taken for text would be set aside, or become a reduct all by itself."""
         if values.obstacle:
             raise values.obstacle
-        if self.source.declared.get(name) != "nominal" and (strays := stray_texts(values)):
-            column, distinct = values.symbols
-            row = int((column.codes == pc.index(distinct, strays[0]).as_py()).argmax())
+        if values.kind != "symbol" or self.source.declared.get(name) == "nominal":
+            return
+        column, distinct = values.symbols
+        if (verdict.role == "identifier" or column.size > MOST_CODES) and (
+            stray := stray_text(values)
+        ):
+            kind, text = stray
+            row = int((column.codes == pc.index(distinct, text).as_py()).argmax())
+            missing = f"=continuous takes such cells as missing, and {name}" * (kind == "numbers")
             raise PawlakError(
-                f"it holds numbers, but row {self.source.row_number(row)} has {strays[0]!r}. Mend "
-                f"the cell, or give the column a role: --roles {name}=continuous takes such cells "
-                f"as missing, and {name}=category takes every cell as text."
+                f"it holds {kind}, but row {self.source.row_number(row)} has {text!r}. Mend the "
+                f"cell, or give a role: --roles {name}{missing}=category takes cells as text."
             )
 
     def _category(self, position: int, values: Values, verdict: Verdict) -> Prepared:
@@ -198,6 +212,9 @@ class Preparer:
             texts, codes = values.typed
             pairs = zip(texts.to_pylist(), codes.tolist(), strict=True)
             spellings = {t: code for t, code in pairs if t is not None and t != str(listed[code])}
+        merged = values.spellings
+        if values.kind == "number" and spellings:
+            merged = _merged_fractions(values, listed)
         attribute = Attribute(
             self.source.names[position],
             *verdict,
@@ -208,7 +225,7 @@ class Preparer:
             decimal=values.decimal,
             date_format=values.date_format,
         )
-        return Prepared(attribute, column, values.spellings)
+        return Prepared(attribute, column, merged)
 
     def _binned(
         self, position: int, values: Values, verdict: Verdict, cutter: Cutter | None
@@ -246,6 +263,16 @@ class Preparer:
             raise PawlakError(f"Column {self.source.names[position]!r}: {error}") from error
 
 
+def _merged_fractions(values: Values, listed: list[Any]) -> Spellings:
+    """3.1 and 3.10 are one number, but as a category they might have been two versions."""
+    groups: dict[int, set[str]] = {}
+    texts, codes = cast(tuple[Any, Any], values.typed)
+    for text, code in zip(python_values(texts), codes.tolist(), strict=True):
+        if isinstance(listed[code], float) and not listed[code].is_integer():
+            groups.setdefault(code, set()).add(text.strip())
+    return Spellings([], [sorted(group) for group in groups.values() if len(group) > 1], [])
+
+
 def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Prepared:
     codes = bin_codes(numbers, cuts)
     values = [*bins_of(cuts, attribute.kind), *([None] if codes.max() > len(cuts) else [])]
@@ -258,5 +285,5 @@ def _continuous_decision(name: Name, n_bins: int) -> str:
         "the decision is continuous, so nearly every row would be a class of its own. Bin it at "
         f"your own cuts (cuts={{{name!r}: [10, 20]}} or --cuts {name}=10,20) or into {n_bins} "
         f"equal groups (roles={{{name!r}: 'continuous'}} or --roles {name}=continuous), or name "
-        "another decision."
+        f"another decision. If these are classes, use --roles {name}=category."
     )

@@ -16,8 +16,8 @@ NEARLY_ALL = 0.85
 # In fewer rows than this, all-different values are too likely to be chance.
 FEWEST_NAMED_ROWS = 5
 _NAMES_ROWS = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|idx|index|key|no|nr|row|object|obj|name)\.?$|^unnamed: \d+$|^id[\W_])"
-    r"|[a-z](Id|ID)$|^#$|^U$|编号|序号|姓名"
+    r"(?i:(^|[\W_])(id|uuid|idx|key|no|nr|name)\.?$|^(index|row|object|obj|unnamed: \d+)$)"
+    r"|(?i:^id[\W_])|[a-z](Id|ID)$|^#$|^U$|编号|序号|姓名"
 )
 _NUMBERED = re.compile(r"(\D+)\d+")
 
@@ -33,6 +33,7 @@ AS_IS = Verdict("category", "taken as it is")
 _OWN_TEXT = Verdict("identifier", "nearly every row has its own text")
 _ROW_NUMBER = Verdict("identifier", "it numbers the rows")
 _UNORDERED = Verdict("category", "values with no order")
+FOR_KEYS = Verdict("category", "there is no decision")
 
 
 def judge(name: Name, values: Values, *, first: bool) -> Verdict:
@@ -96,10 +97,8 @@ def is_continuous_decision(values: Values) -> bool:
     numbers = on_number_line(distinct)
     if not _whole(numbers, values):
         return size > max(2, min(MOST_CODES, len(codes) // 2))
-    return bool(
-        size > max(MOST_CODES, len(codes) // 5)
-        and np.nanmax(numbers) - np.nanmin(numbers) > 10 * size
-    )
+    spread = np.nanmax(numbers) - np.nanmin(numbers)
+    return bool(size > max(MOST_REPEATED_FRACTIONS, len(codes) // 5) and spread > 2 * size)
 
 
 def _many(kind: Kind) -> str:
@@ -131,6 +130,9 @@ def _numbers_rows(
     if count < max(len(values.symbols.column.codes), FEWEST_NAMED_ROWS):
         return False
     span, rising = np.ptp(distinct) + 1, (np.diff(values.numbers) > 0).all()
+    # A few consecutive values that start elsewhere are as likely to be years, ages or degrees.
+    if distinct.min() < 0 or (distinct.min() > 1 and count <= MOST_CODES):
+        return False
     if span == count:
         return bool(first or rising or count > MOST_CODES)
     # What is left of a running number after some rows were filtered out.

@@ -13,6 +13,8 @@ from pawlak.errors import PawlakError
 TimeKind: TypeAlias = Literal["date", "datetime", "time", "duration"]
 
 EPOCH = dt.datetime(1970, 1, 1)
+# A two-digit year that would come out as this or later may well mean the century before.
+FIRST_DOUBTFUL_YEAR = 2040
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 ROUND_STEPS = (DAY, 3600 * SECOND, 60 * SECOND, SECOND, 1000, 1)
@@ -48,11 +50,18 @@ def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[An
     if not readings:
         return None, None
     (chosen, times), *others = readings.items()
+    if "%y" in chosen and pc.max(pc.year(times)).as_py() >= FIRST_DOUBTFUL_YEAR:
+        example = texts[pc.index(times, pc.max(times)).as_py()].as_py()
+        raise PawlakError(
+            f"{example!r} could be in either century. Write the years in full, or give "
+            f"date_format (--date-format) '{chosen}', which reads 00 to 68 as 2000 to 2068."
+        )
     for other, reading in others:
         if not reading.equals(times):
             example = texts.filter(pc.not_equal(reading, times))[0].as_py()
+            unfit = f"it does not fit the format '{date_format}'. " if date_format else ""
             raise PawlakError(
-                f"{example!r} could have the day or the month first. "
+                f"{unfit}{example!r} could have the day or the month first. "
                 f"Say which with date_format (--date-format) '{chosen}' or '{other}'."
             )
     return times, chosen
@@ -66,9 +75,31 @@ def _parse(texts: Any, pattern: str, head: list[str]) -> Any:
         times = pc.strptime(texts, pattern, "us")
     except (ValueError, re.error):
         return None
+    if "%Y" in pattern and pc.min(pc.year(times)).as_py() < 1000:
+        return None
     if not re.search("%[HI]", pattern):
         return times.cast(pa.date32())
     return times if re.search("%[Yy]", pattern) else times.cast(pa.time64("us"))
+
+
+def stray_date(texts: Any) -> str | None:
+    """In texts that are mostly dates of one format, the first that is not."""
+    head: list[str] = texts[:50].to_pylist()
+    if 5 * sum(bool(_LOOKS_LIKE_TIME.match(text)) for text in head) < 4 * len(head):
+        return None
+
+    def fits(text: str, pattern: str | None) -> bool:
+        try:
+            dt.datetime.strptime(text, pattern) if pattern else dt.datetime.fromisoformat(text)
+        except ValueError:
+            return False
+        return True
+
+    fitting = {pattern: sum(fits(text, pattern) for text in head) for pattern in [None, *FORMATS]}
+    best = max(fitting, key=fitting.__getitem__)
+    if 2 * fitting[best] < len(head):
+        return None
+    return next((text for text in texts.to_pylist() if not fits(text, best)), None)
 
 
 def time_kind(arrow_type: Any) -> TimeKind | None:

@@ -17,7 +17,7 @@ from pawlak.table.numbers import PATTERNS, evident_mark, to_numbers
 from pawlak.table.source import Cells, python_values
 from pawlak.table.spellings import Spellings
 from pawlak.table.symbols import Outcome, Symbols, code_cells, merge
-from pawlak.table.times import TimeKind, microseconds, time_kind
+from pawlak.table.times import TimeKind, microseconds, stray_date, time_kind
 
 # "symbol" is whatever has no order: words, booleans, and any cell of a table taken as it is.
 Kind: TypeAlias = Literal["symbol", "number"] | TimeKind
@@ -158,14 +158,16 @@ def _whole_if_possible(values: Any) -> Any:
         return values
 
 
-def stray_texts(values: Values) -> list[str]:
-    """The few texts that keep a column of many different numbers from being numbers."""
-    if values.typed is None or values.kind != "symbol" or values.symbols.column.size <= MOST_CODES:
-        return []
+def stray_text(values: Values) -> tuple[str, str] | None:
+    """If a few texts keep a column from being numbers or dates: which of the two, and the first."""
+    if values.typed is None or values.kind != "symbol":
+        return None
     texts = among_numbers(values.symbols.values).drop_null()
     numeric = pc.match_substring_regex(texts, "|".join(PATTERNS.values()))
-    strays: list[str] = texts.filter(pc.invert(numeric))[: MOST_STRAY_TEXTS + 1].to_pylist()
-    return strays if len(strays) <= min(MOST_STRAY_TEXTS, len(texts) // 10) else []
+    strays = texts.filter(pc.invert(numeric))
+    if 0 < len(strays) <= min(MOST_STRAY_TEXTS, (len(texts) + 4) // 10):
+        return "numbers", strays[0].as_py()
+    return ("dates", text) if len(texts) and (text := stray_date(texts)) else None
 
 
 def forced_numbers(values: Values, decimal: str | None) -> Values:
