@@ -95,6 +95,14 @@ def test_a_damaged_file_is_refused_or_still_works(tmp_path_factory, name, random
         return
 
 
+@pytest.mark.parametrize("value", [-2, True, None])
+def test_a_word_replaced_by_another_kind_of_value_is_damage(saved, value):
+    record = json.loads((VERSION_1 / "rules.json").read_text())
+    record["attributes"][0]["values"][1] = value
+    with pytest.raises(pawlak.PawlakError, match="is damaged"):
+        pawlak.load(saved(json.dumps(record)))
+
+
 def test_saving_never_overwrites_the_table(saved):
     file = saved("a,d\nx,1\ny,2\n")
     with pytest.raises(pawlak.PawlakError, match="never overwritten"):

@@ -166,7 +166,12 @@ def _attribute(record: Any) -> Attribute:
         values = list(map(_decode, _typed(record["values"], list)))
         spellings = _typed(record["spellings"], dict)
         _ints({"a spelling": list(spellings.values())}, "a spelling", 0, len(values))
-        types = {"symbol": object, "number": int | float | Decimal, "duration": dt.timedelta}
+        types = {
+            "symbol": str if record["cleaned"] else object,
+            "number": int | float | Decimal,
+            "duration": dt.timedelta,
+        }
+        _require(values.count(None) < 2, "two values are missing")
         own: Any = types.get(kind) or TAGGED[kind][0]
         _require([v is None or isinstance(v, own) for v in values], f"a value is no {kind}")
     return Attribute(
