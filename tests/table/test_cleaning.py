@@ -154,6 +154,8 @@ def test_new_data_is_cleaned_as_the_old_was():
         None,
         "unseen",
     ]
+    long = ["99999999999999999", "99999999999999998"]
+    assert recoded(typed_in(long), typed_in(long)) == list(map(int, long))
     assert recoded({"a": [True, False], "d": [0, 0]}, typed_in(["FALSE"])) == [False]
     bins = recoded(
         {"a": [1.5, 3.5], "d": [0, 1]}, typed_in(["2,4", "1.000,5", ""]), cuts={"a": [2.5]}

@@ -96,10 +96,11 @@ def _match_quantities(
     # Past 2**53 a float no longer says which whole number it was.
     limit = 2**53 if attribute.kind == "number" else np.inf
     code_at = {n: code for n, code in zip(known, present, strict=True) if abs(n) < limit}
+    by_digits = {str(value): code for code, value in present.items()}
     numbers = _quantities(attribute, source, distinct).numbers.tolist()
     texts = (str(value).strip(PADDING).lower() for value in python_values(distinct.values))
     return [
-        missing if text in MISSING_NUMBERS else code_at.get(number, UNSEEN)
+        missing if text in MISSING_NUMBERS else code_at.get(number, by_digits.get(text, UNSEEN))
         for text, number in zip(texts, numbers, strict=True)
     ]
 
