@@ -134,9 +134,10 @@ def _to_arrow(column: Iterable[Any]) -> Any:
     # Arrow fits every object to the first one's type, which would merge a date with a time on it.
     untyped = getattr(column, "dtype", object) == np.dtype(object)
     merging = pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type)
-    present = (cell for cell, seen in zip(column, cells, strict=True) if seen.is_valid)
-    if untyped and merging and len(set(map(type, present))) > 1:
-        raise TypeError("mixed types")
+    if untyped and merging:
+        kinds = {type(cell) for cell, seen in zip(column, cells, strict=True) if seen.is_valid}
+        if len(kinds) > 1:
+            raise TypeError("mixed types")
     return cells
 
 
