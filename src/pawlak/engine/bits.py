@@ -15,6 +15,8 @@ WORD = 64
 signed: Any = np.int64
 unsigned: Any = np.uint64
 ONE = unsigned(1)
+# Multiplying by this spreads neighbouring numbers over all 64 bits.
+GOLDEN_RATIO = unsigned(0x9E3779B97F4A7C15)
 
 
 def lowest_bit(word: Any) -> int:

@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.bits import signed, unsigned
+from pawlak.engine.bits import GOLDEN_RATIO, signed, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Column, Rows
 from pawlak.engine.compile import kernel
@@ -78,7 +78,7 @@ class Copies:
 @kernel
 def _shuffled(rows: Codes, starts: Starts, seed: int) -> Codes:
     """Fisher and Yates within each task, on a 64-bit congruential generator."""
-    shuffled, state = np.empty_like(rows), unsigned(seed) * unsigned(0x9E3779B97F4A7C15)
+    shuffled, state = np.empty_like(rows), unsigned(seed) * GOLDEN_RATIO
     for task in range(len(starts) - 1):
         begin = unsigned(starts[task])
         for count in range(unsigned(starts[task + 1]) - begin):

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.bits import ONE, signed, unsigned
+from pawlak.engine.bits import GOLDEN_RATIO, ONE, signed, unsigned
 from pawlak.engine.columns import Codes, Column, Rows
 from pawlak.engine.compile import kernel
 from pawlak.engine.spill import is_spilled, release
@@ -20,7 +20,6 @@ PIECE = 1 << 15
 MOST_STRETCHES = 64
 # A key of up to this many bits indexes a table directly. A longer one is hashed.
 DIRECT_BITS = 14
-GOLDEN_RATIO = unsigned(0x9E3779B97F4A7C15)
 
 
 def bits_of(column: Column) -> int:

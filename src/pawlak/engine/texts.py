@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.bits import ONE, Words, load_word, signed, unsigned
+from pawlak.engine.bits import GOLDEN_RATIO, ONE, Words, load_word, signed, unsigned
 from pawlak.engine.columns import Codes, Column
 from pawlak.engine.compile import kernel
 
 MOST_VALUES = 256
 MOST_BYTES = 1 << 14
 SLOT_BITS = 12
-MIX = unsigned(0x9E3779B97F4A7C15)
 # The columns of the table of known values.
 HEAD, TAIL, BEGIN, LENGTH = range(4)
 
@@ -64,7 +63,9 @@ def _code(
         else:
             for place in range(length):
                 head |= unsigned(data[begin + place]) << unsigned(8 * place)
-        slot = (head + (tail + unsigned(length)) * MIX) * MIX >> unsigned(64 - SLOT_BITS)
+        slot = (head + (tail + unsigned(length)) * GOLDEN_RATIO) * GOLDEN_RATIO >> unsigned(
+            64 - SLOT_BITS
+        )
         # The hash only proposes a value: every byte is compared.
         while slots[slot]:
             code = unsigned(slots[slot]) - ONE

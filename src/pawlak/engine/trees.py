@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.engine.bits import signed, unsigned
+from pawlak.engine.bits import GOLDEN_RATIO, signed, unsigned
 from pawlak.engine.columns import Codes, Rows
 from pawlak.engine.compile import kernel
 from pawlak.engine.grid import Boxes, Grid, Ints, Tally, owners_of, starts_of
@@ -250,7 +250,7 @@ def _most_informative(
             if seed:
                 draw = unsigned((seed * 1_000_003 + begin) * 1_000_003 + a)
                 for _ in range(2):
-                    draw = (draw ^ draw >> unsigned(29)) * unsigned(0x9E3779B97F4A7C15)
+                    draw = (draw ^ draw >> unsigned(29)) * GOLDEN_RATIO
                 if (draw >> unsigned(40)) / (1 << 24) > 1 / np.sqrt(width):
                     gain = -1 / (1 + max(gain, 0.0))  # Taken only if no drawn attribute varies.
             if gain > best + 1e-9:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pawlak import progress
 from pawlak.choices import Preserve
+from pawlak.engine.cascade import Cascade
 from pawlak.reduction.halving import indispensable
 from pawlak.reduction.problem import Problem, Witness, analysing
 from pawlak.reduction.result import AttributeSet
@@ -44,3 +45,10 @@ def find_core(problem: Problem) -> dict[int, Witness]:
     """An attribute is in the core if two rows with different labels differ on it alone."""
     progress.report("Finding the core")
     return indispensable(problem, problem.attributes)
+
+
+def beyond_core(problem: Problem, core: dict[int, Witness]) -> tuple[list[int], Cascade]:
+    """What a search starts from: the other attributes, and the distinct rows left for them."""
+    candidates = [attribute for attribute in problem.attributes if attribute not in core]
+    after_core = problem.refine(problem.start, list(core))
+    return candidates, after_core.distinct(problem.table.columns.stream(candidates))

@@ -15,7 +15,7 @@ from pawlak.engine.cascade import Cascade
 from pawlak.engine.differences import SIFTS_PER_COMPACTION, from_flags, set_of, sizes, to_flags
 from pawlak.engine.hitting import hitting_sets
 from pawlak.errors import PawlakError
-from pawlak.reduction.core import find_core
+from pawlak.reduction.core import beyond_core, find_core
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.difference_sets import DifferenceSets
 from pawlak.reduction.halving import leave_one_out
@@ -47,9 +47,7 @@ class _Search:
         problem = self.problem
         core = find_core(problem)
         self.fixed = [*problem.constraints.required, *core]
-        candidates = [a for a in problem.attributes if a not in core]
-        after_core = problem.refine(problem.start, list(core))
-        self.after_core = after_core.distinct(problem.table.columns.stream(candidates))
+        candidates, self.after_core = beyond_core(problem, core)
         yield from self._holding([], candidates)
 
     def _holding(self, chosen: list[int], candidates: list[int]) -> Iterator[Batch]:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from pawlak import progress
 from pawlak.engine.differences import members
 from pawlak.engine.hitting import hitting_sets
+from pawlak.reduction.core import beyond_core
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.difference_sets import DifferenceSets
 from pawlak.reduction.halving import prune
@@ -63,9 +64,7 @@ class _Search:
         deadline: Deadline,
     ) -> None:
         self.problem, self.costs, self.deadline = problem, costs, deadline
-        self.candidates = [a for a in problem.attributes if a not in core]
-        after_core = problem.refine(problem.start, list(core))
-        self.after_core = after_core.distinct(problem.table.columns.stream(self.candidates))
+        self.candidates, self.after_core = beyond_core(problem, core)
         self.best = {a: witness for a, witness in known.items() if a not in core}
         self.lower, self.upper = float(costs[self.candidates].min()), self._cost(list(self.best))
         self.whole = bool((costs == costs.round()).all())

@@ -17,7 +17,7 @@ from pawlak.table.attribute import Attribute, bins_of
 from pawlak.table.binning import Cutter, cuts_in, given_cuts
 from pawlak.table.cleaning import MISSING, Cleaner
 from pawlak.table.options import Settings
-from pawlak.table.roles import AS_IS, FOR_KEYS, Verdict, is_continuous_decision, judge
+from pawlak.table.roles import AS_IS, FEW_VALUES, FOR_KEYS, Verdict, is_continuous_decision, judge
 from pawlak.table.source import Cells, Name, Source, python_values
 from pawlak.table.spellings import Spellings
 from pawlak.table.symbols import Symbols, map_columns
@@ -91,9 +91,7 @@ class Preparer:
         def prepare(position: int, cells: Cells | Symbols) -> Prepared:
             with self._naming(position):
                 values = self._values(position, cells)
-                # A key must tell the rows themselves apart, so bins would make a false one.
-                keys = decision is None and position not in self.given and not settings.as_is
-                verdict = FOR_KEYS if keys else self._verdict(position, values)
+                verdict = self._verdict(position, values, decision)
                 if verdict.role == "continuous":
                     return self._parked(self._binned(position, values, verdict, cutter))
                 if verdict.role == "identifier" and keep:
@@ -108,12 +106,7 @@ class Preparer:
         """Code columns that are taken as they are."""
 
         def parked(position: int, symbols: Symbols) -> Symbols:
-            budget, (column, values) = self.source.tight_budget, symbols
-            return (
-                Symbols(Column(budget.park(column.codes), column.size), values)
-                if budget
-                else symbols
-            )
+            return Symbols(self._parked_column(symbols.column), symbols.values)
 
         return map_columns(parked, self.source, positions, lambda _: False)
 
@@ -138,8 +131,12 @@ class Preparer:
         if not (budget := self.source.tight_budget):
             return prepared
         if column := prepared.column:
-            return prepared._replace(column=Column(budget.park(column.codes), column.size))
+            return prepared._replace(column=self._parked_column(column))
         return prepared._replace(numbers=budget.park(np.asarray(prepared.numbers)))
+
+    def _parked_column(self, column: Column) -> Column:
+        budget = self.source.tight_budget
+        return Column(budget.park(column.codes), column.size) if budget else column
 
     def ignored(self, position: int) -> Attribute | None:
         """The attribute of a column that the user or the file says to leave out."""
@@ -171,14 +168,17 @@ class Preparer:
         cleans = quantity or (self.source.raw_text and not self._settings.as_is)
         return clean(cells, self._cleaner if cleans else None)
 
-    def _verdict(self, position: int, values: Values) -> Verdict:
+    def _verdict(self, position: int, values: Values, decision: Column | None) -> Verdict:
         if position in self.given:
             return self.given[position]
         if self._settings.as_is:
             return AS_IS
+        if decision is None:
+            # A key must tell the rows themselves apart, so bins would make a false one.
+            return FOR_KEYS
         name = self.source.names[position]
         verdict = judge(name, values, first=position == 0)
-        if verdict.reason != "few values":
+        if verdict != FEW_VALUES:
             self._refuse_doubt(name, values, verdict)
         declared = self.source.declared.get(name)
         if declared == "nominal" and verdict.role == "continuous":

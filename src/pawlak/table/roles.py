@@ -33,6 +33,7 @@ AS_IS = Verdict("category", "taken as it is")
 _OWN_TEXT = Verdict("identifier", "nearly every row has its own text")
 _ROW_NUMBER = Verdict("identifier", "it numbers the rows")
 _UNORDERED = Verdict("category", "values with no order")
+FEW_VALUES = Verdict("category", "few values")
 FOR_KEYS = Verdict("category", "there is no decision")
 
 
@@ -44,7 +45,7 @@ def judge(name: Name, values: Values, *, first: bool) -> Verdict:
     missing = values.missing_code
     n_values = size - (missing is not None)
     if n_values <= min(MOST_REPEATED_FRACTIONS, max(len(codes) // 2, 1)):
-        return Verdict("category", "few values")
+        return FEW_VALUES
     n_present = len(codes) - (0 if missing is None else int(values.is_missing().sum()))
     titled = bool(_NAMES_ROWS.search(str(name)))
     if values.kind == "symbol":
@@ -54,11 +55,7 @@ def judge(name: Name, values: Values, *, first: bool) -> Verdict:
     numbers = on_number_line(distinct)
     numbers = numbers[~np.isnan(numbers)]
     if not _whole(numbers, values):
-        return (
-            Verdict("category", "few values")
-            if n_values <= 2
-            else Verdict("continuous", _many(values.kind))
-        )
+        return FEW_VALUES if n_values <= 2 else Verdict("continuous", _many(values.kind))
     # A file with no header gives no name to go by, but a record number is long and comes first.
     titled |= name == "column 1" and numbers.min() >= 10_000
     if _numbers_rows(values, numbers, n_present, titled=titled, first=first):
