@@ -1,8 +1,9 @@
-"""Single processor instructions on 64-bit words, for use inside kernels."""
+"""Single processor instructions on 64-bit words and on vectors, for use inside kernels."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 Words: TypeAlias = NDArray[np.uint64]
 
 WORD = 64
+LANES = 32
 # Unsigned indices spare a kernel the test for negative ones, but mix with a plain 1 into a float.
 signed: Any = np.int64
 unsigned: Any = np.uint64
@@ -34,13 +36,52 @@ def load_word(data: NDArray[np.uint8], offset: int) -> Any:
     return unsigned(int.from_bytes(data[offset : offset + 8].tobytes(), "little"))
 
 
+def add_equal(
+    tally: NDArray[np.uint8], at: int, ones: Any, one: int, others: Any, other: int
+) -> None:
+    """Compare `LANES` items of two arrays, from flat offsets, and add 1 where they are equal."""
+    tally[at : at + LANES] += ones.flat[one : one + LANES] == others.flat[other : other + LANES]
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, to: Any) -> Any:
+    first = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(first, [offset]), to.as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def _load(context: Any, data: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        word = context.get_value_type(types.uint64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(first, [arguments[1]]), word), align=1)
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        return builder.load(
+            _address(context, builder, data, given[0], given[1], ir.IntType(WORD)), align=1
+        )
 
     return types.uint64(data, types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _add_equal(
+    context: Any, tally: Any, at: Any, ones: Any, one: Any, others: Any, other: Any
+) -> Any:
+    # Spelled out, since the compiler does not vectorise a loop this short.
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> None:
+        places = [
+            _address(
+                context,
+                builder,
+                kind,
+                array,
+                offset,
+                ir.VectorType(ir.IntType(kind.dtype.bitwidth), LANES),
+            )
+            for kind, array, offset in zip(
+                (tally, ones, others), given[::2], given[1::2], strict=True
+            )
+        ]
+        counts, left, right = (builder.load(place, align=1) for place in places)
+        equal = builder.zext(builder.icmp_unsigned("==", left, right), counts.type)
+        builder.store(builder.add(counts, equal), places[0], align=1)
+
+    return types.void(tally, types.int64, ones, types.int64, others, types.int64), emit
 
 
 def _compile_as(function: Any, emit: Any) -> None:
@@ -53,7 +94,9 @@ def _compile_as(function: Any, emit: Any) -> None:
 
 _compile_as(lowest_bit, lambda builder, word: builder.cttz(word, cgutils.false_bit))
 _compile_as(bit_count, lambda builder, word: builder.ctpop(word))
-_load_instruction = intrinsic(_load)
-overload(load_word, inline="always")(
-    lambda data, offset: lambda data, offset: _load_instruction(data, offset)
+overload(load_word, inline="always")(lambda data, offset: lambda data, offset: _load(data, offset))
+overload(add_equal, inline="always")(
+    lambda tally, at, ones, one, others, other: (
+        lambda tally, at, ones, one, others, other: _add_equal(tally, at, ones, one, others, other)
+    )
 )

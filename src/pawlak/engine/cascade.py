@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.engine.bits import signed
-from pawlak.engine.columns import Codes, Column, Rows, code_type
+from pawlak.engine.columns import Codes, Column, Rows
 from pawlak.engine.compile import kernel
 from pawlak.engine.spill import Spill, gather, release
-from pawlak.engine.splitting import Starts, bits_of, split
+from pawlak.engine.splitting import Starts, bits_of, sorted_by_label, split
 
 # A larger task is first cut by a short key, into parts that fit the cache and share the threads.
 MAX_HASHED_TASK = 1 << 16
@@ -33,21 +33,23 @@ class Cascade:
     @classmethod
     def start(cls, labels: Codes, rows: Rows | None = None) -> "Cascade":
         """The cascade of no attributes: one task of all these rows, unless they share a label."""
-        chosen = labels if rows is None else labels[rows]
-        if not len(chosen) or chosen.min() == (highest := int(chosen.max())):
-            return cls(labels.astype(np.uint32), np.empty(0, np.uint32), np.zeros(1, np.uint32))
-        order = chosen.astype(code_type(highest + 1), copy=False).argsort(kind="stable")
-        members = order.astype(np.uint32) if rows is None else rows[order]
-        return cls(labels.astype(np.uint32), members, np.array([0, len(members)], np.uint32))
+        rows = np.arange(len(labels), dtype=np.uint32) if rows is None else rows
+        wide = labels.astype(np.uint32, copy=False)
+        if len(rows):
+            rows = sorted_by_label(labels, int(labels.max()) + 1, rows)
+        if len(rows) and labels[rows[0]] != labels[rows[-1]]:
+            return cls(wide, rows, np.array([0, len(rows)], np.uint32))
+        return cls(wide, np.empty(0, np.uint32), np.zeros(1, np.uint32))
 
     @classmethod
-    def of_classes(cls, n_rows: int, rows: NDArray[np.intp] | None = None) -> "Cascade":
+    def of_classes(cls, n_rows: int) -> "Cascade":
         """Label each row by itself, so that the tasks are the classes of two rows or more."""
         labels = np.arange(n_rows, dtype=np.uint32)
-        members = labels if rows is None else rows.astype(np.uint32)
-        if len(members) < 2:
-            return cls.start(labels, members)
-        return cls(labels, members, np.array([0, len(members)], np.uint32))
+        return (
+            cls(labels, labels, np.array([0, n_rows], np.uint32))
+            if n_rows > 1
+            else cls.start(labels)
+        )
 
     def __len__(self) -> int:
         """The number of open tasks. With none, the attributes so far decide every label."""

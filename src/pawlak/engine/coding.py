@@ -1,13 +1,13 @@
 """Integers to dense codes, by subtraction and a look-up table rather than by hashing."""
 
-from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.columns import Codes, Column, code_type
-from pawlak.engine.compile import kernel
+from pawlak.engine.bits import signed, unsigned
+from pawlak.engine.columns import Codes, Column, Rows, code_type
+from pawlak.engine.compile import kernel, read_only
 
 Integers: TypeAlias = NDArray[np.integer[Any]]
 
@@ -15,30 +15,24 @@ Integers: TypeAlias = NDArray[np.integer[Any]]
 MAX_SPAN = 1 << 20
 
 
-def code_integers(columns: Sequence[Integers]) -> list[tuple[Column, Integers] | None]:
-    """Each column's codes and its values in ascending order, or None where they spread too far.
+def code_integers(cells: Integers) -> tuple[Column, Integers] | None:
+    """A column's codes and its values in ascending order, or None if they spread too far."""
+    cells = read_only(cells)
+    for span in (1 << 8, 1 << 16, MAX_SPAN):
+        codes = np.empty(len(cells), code_type(span))
+        if size := len(values := _code(cells, codes, min(span, 256 + 16 * len(cells)))):
+            return Column(codes.astype(code_type(size), copy=False), size), values
+        if 16 * len(cells) < span:
+            break
+    return None
 
-    The columns share a type and a length. Short ones are cheaper to code many at a time.
-    """
-    block = np.array(columns) if len(columns) > 1 else np.ascontiguousarray(columns[0])[None]
-    lows = block.min(axis=1)
-    spans = (block.max(axis=1) - lows).view(f"u{block.itemsize}")
-    widest = int(spans.max()) + 1
-    if len(columns) > 1 and widest > 1 << 8:
-        return [code_integers([column])[0] for column in columns]
-    if widest > min(MAX_SPAN, 256 + 16 * block.shape[1]):
-        return [None]
 
-    codes = np.empty(block.shape, code_type(widest))
-    np.subtract(block, lows[:, None], out=codes, casting="unsafe")
-    offsets = np.zeros((len(block), widest), np.uint32)
-    sizes = spans.astype(np.int64) + 1
-    _close_gaps(codes, sizes, offsets)
-    values = offsets.astype(block.dtype) + lows[:, None]
-    return [
-        (Column(row if widest <= 1 << 8 else row.astype(code_type(size)), size), seen[:size])
-        for row, size, seen in zip(codes, sizes.tolist(), values, strict=True)
-    ]
+def by_first_appearance(column: Column) -> tuple[Column, Rows]:
+    """The column with its codes in that order and none unused, and the first row of each."""
+    new_codes = np.empty(column.size, column.codes.dtype)
+    rows = _first_rows(column.codes, new_codes)
+    codes = renumbered(column.codes, new_codes).astype(code_type(len(rows)), copy=False)
+    return Column(codes, len(rows)), rows
 
 
 def renumbered(codes: Codes, new_codes: Codes) -> Codes:
@@ -49,33 +43,47 @@ def renumbered(codes: Codes, new_codes: Codes) -> Codes:
 
 
 @kernel
+def _first_rows(codes: Codes, new_codes: Codes) -> Rows:
+    seen, rows, size = np.zeros(len(new_codes), np.bool_), np.empty(len(new_codes), np.uint32), 0
+    for row, code in enumerate(codes):
+        if not seen[code]:
+            seen[code], new_codes[code], rows[size], size = True, size, row, size + 1
+            if size == len(rows):
+                break
+    return rows[:size]
+
+
+@kernel
 def _look_up(codes: Codes, new_codes: Codes, result: Codes) -> None:
     for row in range(len(codes)):
         result[row] = new_codes[codes[row]]
 
 
 @kernel
-def _close_gaps(codes: Codes, sizes: NDArray[np.int64], used: NDArray[np.uint32]) -> None:
-    """Renumber each column so that every code occurs. Leave its old codes, in order, in `used`."""
-    rank = np.empty(used.shape[1], np.uint32)
-    for column in range(len(codes)):
-        cells, span = codes[column], sizes[column]
-        for code in range(span):
-            rank[code] = 0
-        size = 0
-        for code in cells:
-            if not rank[code]:
-                rank[code] = 1
-                size += 1
-                if size == span:
-                    break
-        size = 0
-        for code in range(span):
-            if rank[code]:
-                rank[code] = size
-                used[column, size] = code
-                size += 1
-        if size < span:
-            for row in range(len(cells)):
-                cells[row] = rank[cells[row]]
-        sizes[column] = size
+def _code(cells: Integers, codes: Codes, widest: int) -> Integers:
+    """Fill in the codes and give the values; or give none, as soon as their span is too wide."""
+    low = high = cells[0]
+    for first in range(0, len(cells), 4096):
+        # The last bits of each cell are kept at once, so that the cells are read only once.
+        block, own = cells[first : first + 4096], codes[first : first + 4096]
+        for row in range(len(block)):
+            low, high, own[row] = min(low, block[row]), max(high, block[row]), block[row]
+        if unsigned(high) - unsigned(low) >= unsigned(widest):
+            return np.empty(0, cells.dtype)
+    for row in range(len(codes) if low else 0):
+        codes[row] -= unsigned(low)
+
+    span, size = signed(unsigned(high) - unsigned(low)) + 1, 0
+    rank = np.zeros(span, np.uint32)
+    for code in codes:
+        if not rank[code]:
+            rank[code], size = 1, size + 1
+            if size == span:
+                break
+    values, size = np.empty(size, cells.dtype), 0
+    for code in range(span):
+        if rank[code]:
+            rank[code], values[size], size = size, unsigned(low) + unsigned(code), size + 1
+    for row in range(len(codes) if size < span else 0):
+        codes[row] = rank[codes[row]]
+    return values

@@ -5,7 +5,9 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
+from numpy.typing import NDArray
 
 from pawlak import progress
 
@@ -25,6 +27,13 @@ def kernel(function: Function) -> Function:
         except RuntimeError:
             progress.report("No folder is writable, so kernels are compiled on every run")
     return cast(Function, compiled)
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A contiguous view that is always read-only, so that kernels compile for it once."""
+    view = np.ascontiguousarray(array).view()
+    view.setflags(write=False)
+    return view
 
 
 @cache

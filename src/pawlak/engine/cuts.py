@@ -3,7 +3,6 @@
 A search gives gaps: pairs of neighbouring values, between which any cut is as good as another.
 """
 
-import math
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -11,11 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.engine import entropy
-from pawlak.engine.bits import Words, signed, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Column, Rows, code_type
-from pawlak.engine.compile import kernel
+from pawlak.engine.compile import kernel, read_only
 from pawlak.engine.spill import beside, is_spilled, release
 from pawlak.engine.threads import parallel_map
 
@@ -34,51 +31,6 @@ def bin_codes(numbers: Numbers, cuts: Sequence[float]) -> Codes:
     codes = np.zeros(len(numbers), np.uint8)
     _count_cuts_below(read_only(numbers), edges, codes)
     return codes
-
-
-def read_only(numbers: Numbers) -> Numbers:
-    """A contiguous view that is always read-only, so that kernels compile for it once."""
-    view = np.ascontiguousarray(numbers).view()
-    view.flags.writeable = False
-    return view
-
-
-class EntropySplitter:
-    """Fayyad and Irani's method: split at the least entropy while that pays for its description."""
-
-    def __init__(self, decision: Column) -> None:
-        self._decision = decision
-        self._label_mask = (1 << (decision.size - 1).bit_length()) - 1
-
-    def gaps(self, numbers: Numbers) -> tuple[list[Gap], Numbers]:
-        """The gaps to cut, and the numbers as they were sorted to find them."""
-        # Each label rides in its number's last bits, since a plain sort is 4 times as fast as an
-        # indirect one. Numbers that differ only there count as equal.
-        mask = unsigned(self._label_mask)
-        keys = np.empty(len(numbers), np.float64)
-        present = _tag(read_only(numbers), self._decision.codes, mask, keys, keys.view(np.uint64))
-        keys = keys[:present]
-        keys.sort()
-        tagged, places, spans = keys.view(np.uint64), [], [(0, present)]
-        while spans:
-            begin, end = spans.pop()
-            if place := self._worthwhile_split(tagged[begin:end]):
-                places.append(begin + place)
-                spans += [(begin, begin + place), (begin + place, end)]
-        tagged &= ~mask
-        return [(float(keys[place - 1]), float(keys[place])) for place in sorted(places)], keys
-
-    def _worthwhile_split(self, tagged: Words) -> int:
-        mask, n_log_n = unsigned(self._label_mask), entropy.n_log_n(len(self._decision.codes))
-        counts = np.zeros((2, self._decision.size), np.int64)
-        place = _least_entropy(tagged, mask, n_log_n, counts)
-        if not place:
-            return 0
-        parts = np.array([counts.sum(axis=0), *counts])
-        rows, kinds = parts.sum(axis=1), np.count_nonzero(parts, axis=1)
-        whole, left, right = bits = (n_log_n[rows] - n_log_n[parts].sum(axis=1)) / entropy.SCALE
-        describing = math.log2(3 ** int(kinds[0]) - 2) - kinds * bits / rows @ [1, -1, -1]
-        return place if whole - left - right > math.log2(rows[0] - 1) + describing else 0
 
 
 def discerning_gaps(columns: Sequence[Numbers], cascade: Cascade) -> list[list[Gap]]:
@@ -143,42 +95,6 @@ def _count_cuts_below(numbers: Numbers, cuts: Numbers, codes: Codes) -> None:
         for cut in cuts:
             for row in range(len(block)):
                 counts[row] += not block[row] <= cut
-
-
-@kernel
-def _tag(numbers: Numbers, labels: Codes, mask: int, keys: Numbers, bits: Words) -> int:
-    present = unsigned(0)
-    for row in range(len(numbers)):
-        if numbers[row] == numbers[row]:
-            keys[present] = max(-LARGEST, min(numbers[row] + 0.0, LARGEST))
-            bits[present] = bits[present] & ~mask | labels[row]
-            present += unsigned(1)
-    return int(signed(present))
-
-
-@kernel
-def _least_entropy(
-    tagged: Words, mask: int, n_log_n: NDArray[np.int64], counts: NDArray[np.int64]
-) -> int:
-    """The place of the best split, or 0. `counts` is left with each side's labels."""
-    left, right, size = counts[0], counts[1], len(tagged)
-    for key in tagged:
-        right[key & mask] += 1
-    best, least, within = 0, 0, 0
-    for place in range(1, size):
-        label = tagged[unsigned(place - 1)] & mask
-        on_left, on_right = unsigned(left[label]), unsigned(right[label] - 1)
-        left[label], right[label] = on_left + unsigned(1), on_right
-        within += n_log_n[on_left + unsigned(1)] - n_log_n[on_left]
-        within -= n_log_n[on_right + unsigned(1)] - n_log_n[on_right]
-        left_over = n_log_n[unsigned(place)] + n_log_n[unsigned(size - place)] - within
-        differs = (tagged[unsigned(place)] ^ tagged[unsigned(place - 1)]) > mask
-        if (left_over < least or not best) and differs:
-            best, least = place, left_over
-    for place in range(best, size - 1):
-        left[tagged[place] & mask] -= 1
-        right[tagged[place] & mask] += 1
-    return best
 
 
 @kernel

@@ -4,25 +4,29 @@ Entropies are totals over the rows, in units of 1 / SCALE bits. As integers they
 in any order, so ties do not depend on the order of the rows.
 """
 
+from __future__ import annotations
+
 from functools import lru_cache, partial
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.bits import GOLDEN_RATIO, signed, unsigned
+from pawlak.engine.bits import GOLDEN_RATIO, unsigned
 from pawlak.engine.cascade import Cascade
-from pawlak.engine.columns import Codes, Column, Rows
+from pawlak.engine.columns import Codes, Column
 from pawlak.engine.compile import kernel
+from pawlak.engine.disorder import disorder_left
 from pawlak.engine.spill import gather
 from pawlak.engine.splitting import Starts
 from pawlak.engine.threads import parallel_map
-from pawlak.engine.tiles import Tiles
+from pawlak.engine.tiles import Tiles, tile_of
 
 SCALE = 1 << 24
 # Thinning a task makes its parts look purer than they are, so samples keep large ones.
 SMALLEST_SAMPLED_TASK = 512
-# Shuffled copies are scored side by side, up to this many cells at once.
+# Shuffled copies are scored side by side, within these limits.
+COPIES_AT_ONCE = 20
 MOST_COPIED_CELLS = 1 << 22
 
 
@@ -45,7 +49,12 @@ def entropy_left(tiles: Tiles, cascade: Cascade, seed: int | None = None) -> NDA
     """What each candidate would leave. With a seed, its values are first shuffled in each task."""
     labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
     rows = cascade.rows if seed is None else _shuffled(cascade.rows, cascade.starts, seed)
-    return tiles.score(partial(_entropy_left, cascade.starts, labels, table), rows)
+    return tiles.score(partial(disorder_left, cascade.starts, labels, table), rows)
+
+
+def excess_gain(tiles: Tiles, cascade: Cascade, seed: int) -> NDArray[np.int64]:
+    """What each candidate removes beyond a shuffled copy. Many-valued ones gain by chance alone."""
+    return entropy_left(tiles, cascade, seed) - entropy_left(tiles, cascade)
 
 
 class Copies:
@@ -53,7 +62,7 @@ class Copies:
 
     def __init__(self, column: Column, cascade: Cascade) -> None:
         labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
-        self._score = partial(_entropy_left, cascade.starts, labels, table)
+        self._score = partial(disorder_left, cascade.starts, labels, table)
         self._cells, self._size = gather(column.codes, cascade.rows), column.size
         self._starts = cascade.starts
         (self.real,) = self._left([self._cells])
@@ -64,14 +73,16 @@ class Copies:
         def of(some: range) -> list[int]:
             return self._left([_shuffled(self._cells, self._starts, seed) for seed in some])
 
-        step = max(1, min(len(seeds) // 2, MOST_COPIED_CELLS // len(self._cells)))
+        step = max(1, min(COPIES_AT_ONCE, MOST_COPIED_CELLS // len(self._cells)))
         groups = [seeds[first : first + step] for first in range(0, len(seeds), step)]
         return list(chain(*parallel_map(of, groups, cells=2 * len(self._cells) * len(seeds))))
 
     def _left(self, copies: list[Codes]) -> list[int]:
         offsets = np.arange(len(copies) + 1, dtype=np.uint32) * np.uint32(self._size)
         lines = np.arange(len(self._cells), dtype=np.uint32)
-        left: list[int] = self._score(np.stack(copies, axis=1), offsets, lines).tolist()
+        worth_padding = len(lines) * COPIES_AT_ONCE <= MOST_COPIED_CELLS and len(copies) > 1
+        cells = tile_of(copies) if worth_padding else np.stack(copies, axis=1)
+        left: list[int] = self._score(cells, offsets, lines).tolist()
         return left
 
 
@@ -87,51 +98,3 @@ def _shuffled(rows: Codes, starts: Starts, seed: int) -> Codes:
             shuffled[begin + count] = shuffled[other]
             shuffled[other] = rows[begin + count]
     return shuffled
-
-
-@kernel
-def _entropy_left(
-    starts: Starts, labels: Rows, table: NDArray[np.int64], cells: Codes, offsets: Rows, lines: Rows
-) -> NDArray[np.int64]:
-    n_columns, n_codes = len(offsets) - 1, offsets[len(offsets) - 1]
-    left = np.zeros(n_columns, np.int64)
-    in_task, in_segment = np.zeros(n_codes, np.uint32), np.zeros(n_codes, np.uint32)
-    for task in range(len(starts) - 1):
-        begin, end = signed(starts[task]), signed(starts[task + 1])
-        segment = begin
-        for place in range(begin, end):
-            for column in range(n_columns):
-                in_segment[np.uint32(offsets[column] + cells[lines[place], column])] += 1
-            if place + 1 == end or labels[place + 1] != labels[place]:
-                _collect(
-                    in_segment, in_task, -1, left, table, cells, offsets, lines[segment : place + 1]
-                )
-                segment = place + 1
-        _collect(in_task, in_segment, 1, left, table, cells, offsets, lines[begin:end])
-    return left
-
-
-@kernel
-def _collect(
-    counts: Rows,
-    into: Rows,
-    sign: int,
-    left: NDArray[np.int64],
-    table: NDArray[np.int64],
-    cells: Codes,
-    offsets: Rows,
-    lines: Rows,
-) -> None:
-    """Add or subtract each count's n log n, and clear it. A subtracted count moves to `into`."""
-    moved = np.uint32(sign < 0)
-    if len(counts) < len(lines) * len(left):
-        for column in range(len(left)):
-            for code in range(unsigned(offsets[column]), unsigned(offsets[column + 1])):
-                left[column] += sign * table[counts[code]]
-                into[code], counts[code] = into[code] + moved * counts[code], 0
-        return
-    for line in lines:
-        for column in range(len(left)):
-            code = unsigned(offsets[column] + cells[line, column])
-            left[column] += sign * table[counts[code]]
-            into[code], counts[code] = into[code] + moved * counts[code], 0

@@ -1,5 +1,7 @@
 """What splitting a cascade by each of several columns would do, found without doing it."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -7,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.bits import ONE, WORD, Words, lowest_bit, unsigned
+from pawlak.engine.bits import ONE, WORD, Words, lowest_bit, signed, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Column, Columns, Rows
 from pawlak.engine.compile import kernel
 from pawlak.engine.spill import beside, release
-from pawlak.engine.splitting import Starts, pieces
+from pawlak.engine.splitting import PIECE, Starts, pieces
 from pawlak.engine.threads import parallel_map
 
 SMALL_TASK = 256
@@ -51,9 +53,13 @@ class Previewer:
 
     def _add_word(self, sharing: list[tuple[Codes, int]], used: int) -> None:
         words = np.zeros(self._columns.n_rows, np.uint64)
-        for codes, first_bit in sharing:
-            _set_bits(words, codes, first_bit)
-            release(codes)
+
+        def fill(first: int) -> None:
+            for codes, first_bit in sharing:
+                _set_bits(words[first : first + 2 * PIECE], codes[first:], first_bit)
+                release(codes)
+
+        parallel_map(fill, range(0, len(words), 2 * PIECE), cells=len(words))
         self._words.append(beside(sharing[0][0], words))
         self._used_bits.append((1 << used) - 1)
 
@@ -63,13 +69,10 @@ class Previewer:
         """Preview some columns. Only rows with a label below `counted` count as settled."""
 
         def tally(words: Words, used: int, starts: Starts) -> NDArray[np.int64]:
-            rows, labels = cascade.rows, cascade.labels
+            given = (cascade.rows, starts, cascade.labels, words)
             if starts[-1] - starts[0] < SMALL_TASK * len(starts):
-                # Small tasks are read whole, and a plain gather overlaps its cache misses.
-                wanted = rows[starts[0] : starts[-1]].astype(np.intp)
-                labels, words = labels.take(wanted), words.take(wanted)
-                rows, starts = np.arange(len(wanted), dtype=np.uint32), starts - starts[0]
-            return _tally(rows, starts, labels, words, unsigned(used), counted)
+                return _tally_small(*given, counted)
+            return _tally_large(*given, unsigned(used), counted)
 
         tallies, parts = [np.zeros((1, 2), np.int64)], pieces(cascade.starts)
         for words, used in zip(self._words, self._used_bits, strict=True):
@@ -100,7 +103,7 @@ def _set_bits(words: Words, codes: Codes, first: int) -> None:
 
 
 @kernel
-def _tally(
+def _tally_large(
     rows: Rows, starts: Starts, labels: Rows, words: Words, every_bit: np.uint64, counted: int
 ) -> NDArray[np.int64]:
     """For each bit: the tasks it occurs in, and its rows in tasks where it has one label."""
@@ -133,3 +136,46 @@ def _tally(
             tallies[lowest_bit(seen), 0] += 1
             seen &= seen - ONE
     return tallies
+
+
+@kernel
+def _tally_small(
+    rows: Rows, starts: Starts, labels: Rows, words: Words, counted: int
+) -> NDArray[np.int64]:
+    """The same. Small tasks end at random, so it goes through all their rows with no branch."""
+    rows, tallies = rows[starts[0] : starts[-1]], np.zeros((WORD, 2), np.int64)
+    own_words, own_labels = np.empty(len(rows), np.uint64), np.empty(len(rows), np.uint32)
+    for place in range(len(rows)):
+        own_words[place], own_labels[place] = words[rows[place]], labels[rows[place]]
+    begins = np.zeros(len(rows) + 1, np.uint8)
+    for start in starts:
+        begins[start - starts[0]] = 1
+    seen, mixed = np.empty(len(starts), np.uint64), np.empty(len(starts), np.uint64)
+    task = label = so_far = in_earlier_segments = in_two = unsigned(0)
+    for place in range(len(rows)):
+        same_task = unsigned(begins[place]) - ONE
+        new_segment = unsigned(0) - unsigned(own_labels[place] != label)
+        task, label = task + begins[place], unsigned(own_labels[place])
+        in_earlier_segments = (in_earlier_segments | so_far & new_segment) & same_task
+        seen[task] = so_far = so_far & same_task | own_words[place]
+        mixed[task] = in_two = in_two & same_task | own_words[place] & in_earlier_segments
+    task = unsigned(0)
+    for place in range(len(rows)):
+        task += begins[place]
+        own_words[place] &= ~mixed[task] & unsigned(0) - unsigned(own_labels[place] < counted)
+    _count_bits(seen[1:], tallies, signed(0))
+    _count_bits(own_words, tallies, signed(1))
+    return tallies
+
+
+@kernel
+def _count_bits(words: Words, tallies: NDArray[np.int64], column: int) -> None:
+    """Count 8 bits at once, each in a byte, until a byte could overflow."""
+    for first in range(0, len(words), 240):
+        block = words[first : first + 240]
+        for bit in range(8):
+            total = unsigned(0)
+            for place in range(len(block)):
+                total += block[place] >> unsigned(bit) & unsigned(0x0101010101010101)
+            for byte in range(8):
+                tallies[8 * byte + bit, column] += signed(total >> unsigned(8 * byte)) & 255

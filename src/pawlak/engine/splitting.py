@@ -1,14 +1,16 @@
 """The one primitive: split groups of rows by a key and drop the parts that have one label."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.engine.bits import GOLDEN_RATIO, ONE, signed, unsigned
-from pawlak.engine.columns import Codes, Column, Rows
+from pawlak.engine.columns import Codes, Column, Rows, code_type
 from pawlak.engine.compile import kernel
 from pawlak.engine.spill import is_spilled, release
 from pawlak.engine.threads import parallel_map
@@ -35,74 +37,102 @@ def split(
     Parts come in order of first appearance and keep their rows' order, so the outcome depends
     neither on how values were numbered nor on the number of threads.
     """
-    digits = [(column.codes, bits_of(column)) for column in columns]
-    bits = sum(width for _, width in digits)
-    on_disk = any(is_spilled(codes) for codes, _ in digits)
-    # Packing in row order vectorises, which pays unless most rows are already gone.
-    if len(columns) > 2 and len(rows) > max(PIECE // 8, len(labels) // 4):
-        digits = [(_pack_every_row(digits, np.uint32 if bits <= 32 else np.uint64), 0)]
-        on_disk = False
-
-    def keys_of(members: Rows) -> Codes:
-        keys: Codes = np.zeros(len(members), np.uint32 if bits <= DIRECT_BITS else np.uint64)
-        for codes, width in digits:
-            _append_gathered(keys, codes, width, members)
-            if every_key_first:
-                release(codes)
-        return keys
-
-    # Every piece reads every column, so many columns on disk are read once, for all the pieces.
-    every_key_first = on_disk and len(digits) > 2
-    every_key = keys_of(rows) if every_key_first else None
-
-    def keys_in(span: slice) -> Codes:
-        return keys_of(rows[span]) if every_key is None else every_key[span]
+    keys = _Keys(columns, rows, len(labels))
 
     def split_piece(bounds: Starts) -> tuple[Rows, Starts]:
-        span, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
-        members, keys = rows[span], keys_in(span)
-        slots, n_slots = (keys, 1 << bits) if bits <= DIRECT_BITS else _number_keys(keys, bounds)
-        return _split_by_slot(members, bounds, labels, slots, n_slots)
+        span = slice(bounds[0], bounds[-1])
+        given = (rows[span], bounds - bounds[0] if span.start else bounds, labels, keys.at(span))
+        return _split_by_slot(*given, 1 << keys.bits) if keys.direct else _split_by_hash(*given)
 
-    if len(starts) == 2 and len(rows) > 4 * PIECE and bits <= DIRECT_BITS:
-        outcome = _split_one_group(rows, labels, keys_in, 1 << bits)
+    if len(starts) == 2 and len(rows) > 4 * PIECE and keys.direct:
+        outcome = _split_one_group(rows, labels, keys.at, 1 << keys.bits)
     elif len(rows) <= PIECE or len(starts) == 2:
         outcome = split_piece(starts)
     else:
         outcome = _join(parallel_map(split_piece, pieces(starts), cells=4 * len(rows)))
-    for codes, _ in digits if on_disk else ():
-        release(codes)
+    for column in columns:
+        release(column.codes)
     return outcome
+
+
+class _Keys:
+    """Some rows' codes in several columns, packed side by side."""
+
+    def __init__(self, columns: Sequence[Column], rows: Rows, n_rows: int) -> None:
+        self._rows, self._digits = rows, [(column.codes, bits_of(column)) for column in columns]
+        self.bits = sum([width for _, width in self._digits])
+        self.direct = self.bits <= DIRECT_BITS
+        self._all: Codes | None = None
+        if len(columns) <= 2 or len(rows) <= PIECE // 8:
+            return
+        if len(rows) > n_rows // 4:
+            # Packing in row order vectorises, which pays unless most rows are already gone.
+            kind = np.uint32 if self.bits <= 32 else np.uint64
+            self._digits = [(_pack_every_row(self._digits, kind), 0)]
+        elif is_spilled(columns[0].codes):
+            # Every piece would read every column from the disk again.
+            self._all = self.at(slice(None))
+
+    def at(self, span: slice) -> Codes:
+        """The keys of a stretch of the rows."""
+        if self._all is not None:
+            return self._all[span]
+        rows = self._rows[span]
+        keys: Codes = np.zeros(len(rows), np.uint32 if self.direct else np.uint64)
+        for codes, width in self._digits:
+            _append_gathered(keys, codes, width, rows)
+            if len(self._digits) > 2:
+                release(codes)
+        return keys
+
+
+def sorted_by_label(labels: Codes, n_labels: int, rows: Rows) -> Rows:
+    """These rows, in a stable order of their labels."""
+    if len(rows) <= 4 * PIECE or n_labels > 1 << DIRECT_BITS:
+        narrow = labels.take(rows).astype(code_type(n_labels), copy=False)
+        return rows[narrow.argsort(kind="stable")]
+    stretches = _Stretches(rows, lambda span: labels.take(rows[span]).astype(np.uint32), n_labels)
+    return stretches.sorted(np.arange(n_labels))
 
 
 def _split_one_group(
     rows: Rows, labels: Rows, keys_in: Callable[[slice], Codes], n_slots: int
 ) -> tuple[Rows, Starts]:
-    """A large group cannot go to one thread, so each counts and then moves a stretch of it."""
-    step = max(2 * PIECE, len(rows) // MOST_STRETCHES + 1)
-    spans = [slice(first, first + step) for first in range(0, len(rows), step)]
-
-    def survey(span: slice) -> tuple[Codes, NDArray[np.int64]]:
-        return (keys := keys_in(span)), _survey(keys, span.start, n_slots)
-
-    keys, surveys = zip(*parallel_map(survey, spans, cells=len(rows)), strict=True)
-    counts, firsts, lasts = np.stack(surveys, axis=1)
-    total, first, last = counts.sum(axis=0), firsts.min(axis=0), lasts.max(axis=0)
+    stretches = _Stretches(rows, keys_in, n_slots)
+    first, last = stretches.firsts.min(axis=0), stretches.lasts.max(axis=0)
     mixed = labels[rows[first.clip(0, len(rows) - 1)]] != labels[rows[last]]
-    mixed &= total > 1
+    mixed &= stretches.total > 1
     # Parts with one label go after the others, and are then cut off.
     order = np.lexsort((first, ~mixed))
-    ends = total[order].cumsum()
-    cursors = counts.cumsum(axis=0) - counts
-    cursors[:, order] += ends - total[order]
-    moved = np.empty_like(rows)
-    parallel_map(
-        lambda n: _move(rows[spans[n]], keys[n], cursors[n].copy(), moved),
-        range(len(spans)),
-        cells=len(rows),
-    )
-    starts = np.append(0, ends[: mixed.sum()]).astype(np.uint32)
-    return moved[: starts[-1]], starts
+    starts = np.append(0, stretches.total[order[: mixed.sum()]].cumsum()).astype(np.uint32)
+    return stretches.sorted(order)[: starts[-1]], starts
+
+
+class _Stretches:
+    """A counting sort too large for one thread: each counts, and then moves, a stretch of rows."""
+
+    def __init__(self, rows: Rows, keys_in: Callable[[slice], Codes], n_slots: int) -> None:
+        step = max(2 * PIECE, len(rows) // MOST_STRETCHES + 1)
+        self._rows = rows
+        self._spans = [slice(first, first + step) for first in range(0, len(rows), step)]
+
+        def survey(span: slice) -> tuple[Codes, NDArray[np.int64]]:
+            return (keys := keys_in(span)), _survey(keys, span.start, n_slots)
+
+        self._keys, surveys = zip(*parallel_map(survey, self._spans, cells=len(rows)), strict=True)
+        self._counts, self.firsts, self.lasts = np.stack(surveys, axis=1)
+        self.total = self._counts.sum(axis=0)
+
+    def sorted(self, order: NDArray[np.intp]) -> Rows:
+        """The rows, with their keys in this order."""
+        cursors, moved = self._counts.cumsum(axis=0) - self._counts, np.empty_like(self._rows)
+        cursors[:, order] += self.total[order].cumsum() - self.total[order]
+
+        def move(n: int) -> None:
+            _move(self._rows[self._spans[n]], self._keys[n], cursors[n].astype(np.uint32), moved)
+
+        parallel_map(move, range(len(self._spans)), cells=len(moved))
+        return moved
 
 
 def pieces(starts: Starts) -> list[Starts]:
@@ -114,11 +144,18 @@ def pieces(starts: Starts) -> list[Starts]:
 
 
 def _join(outcomes: list[tuple[Rows, Starts]]) -> tuple[Rows, Starts]:
-    offset, starts = 0, [np.zeros(1, np.uint32)]
-    for piece_rows, piece_starts in outcomes:
-        starts.append(piece_starts[1:] + np.uint32(offset))
-        offset += len(piece_rows)
-    return np.concatenate([piece_rows for piece_rows, _ in outcomes]), np.concatenate(starts)
+    row_ends = [0, *accumulate(len(own) for own, _ in outcomes)]
+    group_ends = [0, *accumulate(len(own) - 1 for _, own in outcomes)]
+    rows, starts = np.empty(row_ends[-1], np.uint32), np.empty(group_ends[-1] + 1, np.uint32)
+
+    def copy(numbers: range) -> None:
+        for n in numbers:
+            rows[row_ends[n] : row_ends[n + 1]] = outcomes[n][0]
+            np.add(outcomes[n][1], row_ends[n], out=starts[group_ends[n] : group_ends[n + 1] + 1])
+
+    every = range(len(outcomes))
+    parallel_map(copy, [every[first : first + 4] for first in every[::4]], cells=len(rows) // 4)
+    return rows, starts
 
 
 def _pack_every_row(digits: list[tuple[Codes, int]], dtype: type) -> Codes:
@@ -162,29 +199,55 @@ def _survey(slots: Codes, offset: int, n_slots: int) -> NDArray[np.int64]:
 
 
 @kernel
-def _move(rows: Rows, slots: Codes, cursors: NDArray[np.int64], moved: Rows) -> None:
+def _move(rows: Rows, parts: Rows, cursors: Rows, moved: Rows) -> None:
+    """Put each row at its part's cursor. Two passes are quicker, as no store waits for another."""
     for place in range(len(rows)):
-        target = cursors[slots[place]]
-        moved[unsigned(target)], cursors[slots[place]] = rows[place], target + 1
+        part = parts[place]
+        parts[place] = cursors[part]
+        cursors[part] += 1
+    for place in range(len(rows)):
+        moved[parts[place]] = rows[place]
 
 
 @kernel
-def _largest(starts: Starts) -> int:
+def _split_by_slot(
+    rows: Rows, starts: Starts, labels: Rows, slots: Rows, n_slots: int
+) -> tuple[Rows, Starts]:
+    """Parts are numbered from 1 as they appear, so what earlier groups left reads as empty."""
+    part_in, first = np.zeros(n_slots, np.uint32), np.empty(len(rows) + 2, np.uint32)
+    n_parts = earlier = unsigned(0)
+    if len(rows) > 12 * n_slots * (len(starts) - 1):
+        for group in range(len(starts) - 1):
+            earlier = n_parts
+            for place in range(unsigned(starts[group]), unsigned(starts[group + 1])):
+                if part_in[slots[place]] <= earlier:
+                    n_parts += ONE
+                    part_in[slots[place]], first[n_parts] = n_parts, place
+                slots[place] = part_in[slots[place]]
+    else:
+        # Small groups end, and bring new parts, at random. So this loop has no branch.
+        begins = np.zeros(len(rows) + 1, np.bool_)
+        for start in starts:
+            begins[start] = True
+        for place in range(len(rows)):
+            earlier += (n_parts - earlier) * unsigned(begins[place])
+            slot, first[n_parts + ONE] = slots[place], place
+            part = unsigned(part_in[slot])
+            new = unsigned(signed(part - earlier - ONE) >> 63)
+            n_parts -= new
+            slots[place] = part_in[slot] = part + (n_parts - part & new)
+    return _sort_by_part(rows, labels, slots, first[: n_parts + ONE])
+
+
+@kernel
+def _split_by_hash(rows: Rows, starts: Starts, labels: Rows, keys: Codes) -> tuple[Rows, Starts]:
     largest = 0
     for group in range(len(starts) - 1):
         largest = max(largest, signed(starts[group + 1] - starts[group]))
-    return largest
-
-
-@kernel
-def _number_keys(keys: Codes, starts: Starts) -> tuple[Rows, int]:
-    """Replace each key by the place, within its group, where it first occurs."""
-    largest = _largest(starts)
-    numbers = np.empty(len(keys), np.uint32)
-    # An owner is a place counted from 1, so what earlier groups left behind reads as empty.
-    owner = np.zeros(max(16 * largest, 256), np.uint32)
+    parts, first = np.empty(len(rows), np.uint32), np.empty(len(rows) + 1, np.uint32)
+    part_in, n_parts = np.zeros(max(16 * largest, 256), np.uint32), unsigned(0)
     for group in range(len(starts) - 1):
-        begin, end = unsigned(starts[group]), unsigned(starts[group + 1])
+        begin, end, earlier = unsigned(starts[group]), unsigned(starts[group + 1]), n_parts
         bits = 8
         while 1 << bits < 8 * signed(end - begin):
             bits += 1
@@ -193,53 +256,37 @@ def _number_keys(keys: Codes, starts: Starts) -> tuple[Rows, int]:
             key = keys[place]
             slot = key * GOLDEN_RATIO >> shift
             # The hash only proposes a slot: the keys decide.
-            while owner[slot] > begin and keys[owner[slot] - ONE] != key:
+            while part_in[slot] > earlier and keys[first[part_in[slot]]] != key:
                 slot = (slot + ONE) & mask
-            if owner[slot] <= begin:
-                owner[slot] = place + ONE
-            numbers[place] = owner[slot] - ONE - begin
-    return numbers, largest
+            if part_in[slot] <= earlier:
+                n_parts += ONE
+                part_in[slot], first[n_parts] = n_parts, place
+            parts[place] = part_in[slot]
+    return _sort_by_part(rows, labels, parts, first[: n_parts + ONE])
 
 
 @kernel
-def _split_by_slot(
-    rows: Rows, starts: Starts, labels: Rows, slots: Codes, n_slots: int
-) -> tuple[Rows, Starts]:
-    """A stable counting sort of each group."""
-    largest = _largest(starts)
-    count = np.zeros(n_slots, np.uint32)
-    cursor = np.empty(n_slots, np.uint32)
-    last = np.empty(n_slots, np.uint32)
-    first = np.empty(n_slots + 1, np.uint32)
-    # Dropped parts are written past the end, which spares the loop a branch.
-    kept = np.empty(len(rows) + largest, np.uint32)
-    kept_starts = np.empty(min(len(rows) // 2, n_slots * len(starts)) + 2, np.uint32)
-    kept_starts[0] = n_kept = n_groups = unsigned(0)
-
-    for group in range(len(starts) - 1):
-        begin, end = unsigned(starts[group]), unsigned(starts[group + 1])
-        # New slots turn up at random in a small group, where storing always beats branching.
-        found, small = unsigned(0), signed(end - begin) < 16 * n_slots
-        for place in range(begin, end):
-            slot = slots[place]
-            seen = count[slot]
-            count[slot], last[slot] = seen + 1, place
-            if small or not seen:
-                first[found] = place
-                found += unsigned(seen == 0)
-
-        before = n_kept
-        for part in range(found):
-            slot = slots[first[part]]
-            # Rows are sorted by label, so a part's two ends tell whether it has one label.
-            mixed = count[slot] > 1 and labels[rows[first[part]]] != labels[rows[last[slot]]]
-            cursor[slot] = n_kept if mixed else unsigned(len(rows))
-            n_kept += unsigned(count[slot]) * unsigned(mixed)
-            kept_starts[n_groups + ONE], count[slot] = n_kept, 0
-            n_groups += unsigned(mixed)
-        if n_kept > before:
-            for place in range(begin, end):
-                slot = slots[place]
-                target = cursor[slot]
-                kept[target], cursor[slot] = rows[place], target + 1
-    return kept[:n_kept], kept_starts[: n_groups + ONE]
+def _sort_by_part(rows: Rows, labels: Rows, parts: Rows, first: Rows) -> tuple[Rows, Starts]:
+    """A stable counting sort that keeps the parts with two labels. There is no part 0."""
+    count, last = np.zeros(len(first), np.uint32), np.empty(len(first), np.uint32)
+    for place in range(len(rows)):
+        part = parts[place]
+        count[part], last[part] = count[part] + 1, place
+    # Dropped parts are written past the end, which spares the loops a branch.
+    cursors, shared = np.empty(len(first), np.uint32), np.empty(len(first), np.uint32)
+    n_shared = n_kept = n_groups = unsigned(0)
+    for part in range(len(first)):
+        cursors[part], shared[n_shared] = len(rows), part
+        n_shared += unsigned(count[part] > 1)
+    starts = np.zeros(signed(n_shared) + 2, np.uint32)
+    for part in shared[:n_shared]:
+        # Rows are sorted by label, so a part's two ends tell whether it has one label.
+        mixed = unsigned(labels[rows[first[part]]] != labels[rows[last[part]]])
+        cursors[part] -= (unsigned(len(rows)) - n_kept) * mixed
+        n_kept += unsigned(count[part]) * mixed
+        starts[n_groups + ONE] = n_kept
+        n_groups += mixed
+    kept = np.empty(2 * len(rows), np.uint32)
+    if n_kept:
+        _move(rows, parts, cursors, kept)
+    return kept[:n_kept], starts[: n_groups + ONE]

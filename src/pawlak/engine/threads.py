@@ -1,8 +1,11 @@
 """Running kernels side by side, on a pool that lives for one public call."""
 
+from __future__ import annotations
+
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral
@@ -40,6 +43,12 @@ def thread_pool(threads: int | None = None) -> Iterator[None]:
     token = _pool.set((count, executor))
     try:
         yield
+    except SystemError as error:
+        # Numba runs Python code to return a tuple of arrays, and wraps a Ctrl-C that lands there.
+        cause: BaseException = error
+        while isinstance(cause, SystemError) and cause.__cause__:
+            cause = cause.__cause__
+        raise cause from None
     finally:
         _pool.reset(token)
         if executor:
@@ -56,21 +65,33 @@ def parallel_map(
     function: Callable[[Item], Outcome], items: Sequence[Item], *, cells: int
 ) -> list[Outcome]:
     """Apply a function to each item, in order. `cells` estimates the whole job's size."""
-    _, executor = _pool.get() or ALONE
+    count, executor = _pool.get() or ALONE
     if executor is None or len(items) < 2 or cells < MIN_SHARED_CELLS:
         return [function(item) for item in items]
-    futures = [Future[Outcome](), *(executor.submit(function, item) for item in items[1:])]
+    waiting, outcomes, errors = (
+        iter(range(len(items))),
+        dict[int, Outcome](),
+        dict[int, Exception](),
+    )
+
+    def work() -> None:
+        for place in waiting:
+            try:
+                outcomes[place] = function(items[place])
+            except Exception as error:
+                errors[place] = error
+                deque(waiting, 0)
+
+    helpers = [executor.submit(work) for _ in range(min(count, len(items)) - 1)]
     token = _pool.set(ALONE)
     try:
-        # The caller is awake already, so it takes whatever no worker has begun.
-        for place, item in enumerate(items):
-            if futures[place].cancel():
-                futures[place] = Future()
-                try:
-                    futures[place].set_result(function(item))
-                except Exception as error:
-                    futures[place].set_exception(error)
-                    break
-        return [future.result() for future in futures]
+        work()
     finally:
         _pool.reset(token)
+        deque(waiting, 0)  # After Ctrl-C, the others begin nothing new.
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    if errors:
+        raise errors[min(errors)]
+    return [outcomes[place] for place in range(len(items))]

@@ -1,12 +1,15 @@
 """Candidate columns laid out row by row, so that one pass over the rows scores them all."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise, product
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.bits import signed
+from pawlak.engine.bits import LANES, WORD, Words, signed, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Columns, Rows
 from pawlak.engine.compile import kernel
@@ -17,13 +20,12 @@ from pawlak.engine.threads import parallel_map
 # Given a tile's cells, where each column's codes begin in one table of counts, and each row's
 # line in the tile, a scorer gives a number for each column.
 Scorer: TypeAlias = Callable[[Codes, Rows, Rows], NDArray[np.int64]]
-Tile: TypeAlias = tuple[Codes, Rows]
 
 # Up to this many undecided rows, scores are exact. Past it they come from a sample.
 EXACT_ROWS = 8192
 SAMPLED_SHARE = 64
-LANES = 32
 WIDE_TILE = 128
+ROWS_PER_BLOCK = 1 << 17
 
 
 class Tiles:
@@ -36,17 +38,16 @@ class Tiles:
         for place, column in enumerate(self._columns):
             by_type.setdefault(column.codes.itemsize, []).append(place)
         width = LANES if len(candidates) <= 2 * WIDE_TILE else WIDE_TILE
-        self._groups: list[list[int]] = [
-            group.tolist()
-            for places in by_type.values()
-            for group in np.array_split(np.array(places), -(-len(places) // width))
+        self._groups: list[list[int]] = []
+        for places in by_type.values():
+            count = -(-len(places) // width)
+            ends = [number * len(places) // count for number in range(count + 1)]
+            self._groups += [places[begin:end] for begin, end in pairwise(ends)]
+        self._n_rows, self._whole = columns.n_rows, list[Codes]()
+        self._offsets = [
+            np.array([0, *accumulate(self._columns[place].size for place in group)], np.uint32)
+            for group in self._groups
         ]
-        # Laying out a short table once is cheaper than laying out every sample of it.
-        self._whole = None
-        on_disk = any(is_spilled(column.codes) for column in self._columns[:1])
-        if columns.n_rows <= 16 * self._sample_size and not on_disk:
-            cells = columns.n_rows * len(candidates)
-            self._whole = parallel_map(self._tile, self._groups, cells=cells // 8)
 
     def sample(self, cascade: Cascade, smallest_task: int) -> Cascade:
         """The cascade, or a fixed part of a large one. No task is cut below the given size."""
@@ -57,27 +58,74 @@ class Tiles:
 
     def score(self, scorer: Scorer, rows: Rows) -> NDArray[np.int64]:
         """Each candidate's score on these rows."""
-        scores = np.empty(len(self._columns), np.int64)
+        if not self._whole and self._deserves_whole(len(rows)):
+            self._lay_out_whole()
         lines, ascending = rows, None
         if not self._whole:
-            order = rows.argsort()
-            lines, ascending = np.empty_like(rows), rows[order].astype(np.intp)
-            lines[order] = np.arange(len(rows))
+            # Reading columns in row order is quicker, and a plain sort beats an indirect one.
+            places = np.arange(len(rows))
+            tagged = np.sort(rows.astype(np.int64) << 32 | places)
+            lines, ascending = np.empty_like(rows), tagged >> 32
+            lines[tagged & 0xFFFFFFFF] = places
+        scores = np.empty(len(self._columns), np.int64)
 
-        def score_group(group: int) -> None:
-            places = self._groups[group]
-            tile = self._whole[group] if self._whole else self._tile(places, ascending)
-            scores[places] = scorer(*tile, lines)
+        def score_group(number: int) -> None:
+            group = self._groups[number]
+            if ascending is None:
+                cells = self._whole[number]
+            else:
+                cells = tile_of([gather(self._columns[place].codes, ascending) for place in group])
+            scores[group] = scorer(cells, self._offsets[number], lines)
 
         parallel_map(score_group, range(len(self._groups)), cells=len(rows) * len(scores) // 4)
         return scores
 
-    def _tile(self, places: list[int], rows: NDArray[np.intp] | None = None) -> Tile:
-        columns = [self._columns[place] for place in places]
-        stacked = np.array([c.codes if rows is None else gather(c.codes, rows) for c in columns])
-        cells = np.zeros((stacked.shape[1], -(-len(places) // LANES) * LANES), stacked.dtype)
-        cells[:, : len(places)] = stacked.T
-        return cells, np.cumsum([0, *(column.size for column in columns)], dtype=np.uint32)
+    def _deserves_whole(self, n_scored: int) -> bool:
+        """Laying out all the rows once is cheaper than laying out many large samples of them."""
+        little_padding = len(self._columns) >= LANES // 2 or self._n_rows <= 16 * EXACT_ROWS
+        many_rows = 2 * SAMPLED_SHARE * n_scored >= self._n_rows
+        return little_padding and many_rows and not is_spilled(self._columns[0].codes)
+
+    def _lay_out_whole(self) -> None:
+        self._whole = [_blank(self._columns[g[0]].codes, len(g)) for g in self._groups]
+
+        def fill(block: tuple[int, int]) -> None:
+            number, rows = block[0], slice(block[1], block[1] + ROWS_PER_BLOCK)
+            columns = [self._columns[place].codes[rows] for place in self._groups[number]]
+            _fill(self._whole[number][rows], columns)
+
+        blocks = product(range(len(self._groups)), range(0, self._n_rows, ROWS_PER_BLOCK))
+        parallel_map(fill, list(blocks), cells=self._n_rows * len(self._columns) // 8)
+
+
+def tile_of(columns: list[Codes]) -> Codes:
+    """Columns of one type, row by row, padded to whole vectors."""
+    _fill(cells := _blank(columns[0], len(columns)), columns)
+    return cells
+
+
+def _blank(like: Codes, n_columns: int) -> Codes:
+    return np.zeros((len(like), -(-n_columns // LANES) * LANES), like.dtype)
+
+
+def _fill(cells: Codes, columns: list[Codes]) -> None:
+    _transpose(np.array(columns), cells.view(np.uint64))
+
+
+@kernel
+def _transpose(columns: Codes, words: Words) -> None:
+    """Fill a word of each line at a time, which is several times as fast as NumPy's copy."""
+    block, bits = np.empty(256, np.uint64), 8 * columns.itemsize
+    for first in range(0, len(words), len(block)):
+        lines = words[first : first + len(block)]
+        for column in range(len(columns)):
+            cells, shift = columns[column, first:], unsigned(column * bits % WORD)
+            earlier = unsigned(-1 if shift else 0)
+            for row in range(len(lines)):
+                block[row] = block[row] & earlier | unsigned(cells[row]) << shift
+            if (column + 1) * bits % WORD == 0 or column + 1 == len(columns):
+                for row in range(len(lines)):
+                    lines[row, unsigned(column * bits // WORD)] = block[row]
 
 
 @kernel

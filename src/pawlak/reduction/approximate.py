@@ -32,15 +32,13 @@ def approximate(
     epsilon: float | Literal["auto"],
     measure: Measure | None,
     seed: int,
-) -> tuple[dict[int, Witness], Measure, float]:
-    """A witness for each needed attribute, the measure used, and the share of it that is kept.
+) -> tuple[list[int], dict[int, Witness], Measure, float]:
+    """The attributes, a witness for each needed one, the measure, and the share of it kept.
 
     With an order, attributes are dropped from its end. Otherwise they are first grown greedily.
     """
-    columns, measure = (
-        table.columns,
-        measure or ("entropy" if epsilon == "auto" else "positive-region"),
-    )
+    columns = table.columns
+    measure = measure or ("entropy" if epsilon == "auto" else "positive-region")
     require_choice("measure", measure, LOSSES)
     quality = Quality.of(measure, undivided(table), inconsistent_classes(table))
     start = undivided(table).refine(columns.stream(constraints.required))
@@ -58,7 +56,8 @@ def approximate(
     if epsilon == "auto" or constraints.required:
         every = leave_one_out(columns, undivided(table), [*constraints.required, *chosen])
         needed = {a: rows for a, left in every if (rows := left.conflict_on(columns[a]))}
-    return needed, measure, quality.kept(start.refine(columns.stream(chosen)))
+    kept = quality.kept(start.refine(columns.stream(chosen)))
+    return list(dict.fromkeys([*constraints.required, *needed])), needed, measure, kept
 
 
 def _grow(

@@ -40,6 +40,8 @@ def reduct(
     threads: int | None,
 ) -> Reduct:
     """Let the method grow a set until it is sufficient, then drop what is needless."""
+    if method == "shortest":
+        not_on_a_cluster("The shortest method")
     required = constraints.required
     with sampling(table, range(len(table.conditions)), preserve, threads) as sample:
 
@@ -55,9 +57,7 @@ def reduct(
         chosen = sample.minimal(required, order, enough)
         witnesses = sample.witnesses(chosen)
     names, decided = table.names(chosen), sample.positive_region
-    return ClusterReduct(
-        table, preserve, names, witnesses, method=method, positive_region=decided, _threads=threads
-    )
+    return ClusterReduct(table, preserve, names, witnesses, method=method, positive_region=decided)
 
 
 def _no_reduct(table: ClusterTable, sample: Sample, allowed: list[int]) -> NoReductError:

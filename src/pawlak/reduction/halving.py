@@ -36,8 +36,10 @@ def drop_needless(
         return {}
     if len(attributes) == 1:
         column, (one, other) = columns[attributes[0]], cascade.conflict()
-        settled = column.codes[one] != column.codes[other]
-        return {attributes[0]: (not settled and cascade.conflict_on(column)) or (one, other)}
+        if column.codes[one] == column.codes[other]:
+            # In an approximate reduct, some conflicts stay whatever is kept.
+            one, other = cascade.conflict_on(column) or (one, other)
+        return {attributes[0]: (one, other)}
     middle = (len(attributes) + 1) // 2
     earlier, later = attributes[:middle], attributes[middle:]
     kept = drop_needless(columns, _refined(columns, cascade, earlier, later), later, enough)

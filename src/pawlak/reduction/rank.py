@@ -1,7 +1,7 @@
 """Attributes ranked by their part in many approximate reducts of random sub-tables."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ import pyarrow as pa
 from pawlak import progress
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Column, Columns
-from pawlak.engine.entropy import entropy_left
+from pawlak.engine.entropy import excess_gain
 from pawlak.engine.spill import gather
 from pawlak.engine.threads import parallel_map
 from pawlak.engine.tiles import Tiles
@@ -138,16 +138,19 @@ def _trial(
     """The gain of each offered column that is in this sub-table's approximate reduct."""
     n_rows = len(decision.codes)
     rows = np.sort(rng.choice(n_rows, min(MOST_ROWS, math.ceil(ROW_SHARE * n_rows)), replace=False))
-    columns = Columns.of([Column(gather(codes, rows), size) for codes, size in offered], len(rows))
-    everything: Sequence[int] = range(len(columns))
-    cascade = start = Cascade.start(decision.codes.take(rows))
-    quality = Quality.of("entropy", start, start.refine(columns.take(everything)))
+    if n_rows > 2 * MOST_ROWS:
+        columns = Columns.of([Column(gather(c, rows), size) for c, size in offered], len(rows))
+        start = Cascade.start(decision.codes.take(rows))
+    else:
+        # Copying short columns would cost more than it saves.
+        columns = Columns.of(list(offered), n_rows)
+        start = Cascade.start(decision.codes, rows.astype(np.uint32))
+    cascade, everything = start, range(len(columns))
+    quality = Quality.of("entropy", start, start.refine(columns.stream(everything)))
     enough = quality.keeps_all_but(epsilon)
     tiles, gains = Tiles(columns, everything), dict[int, float]()
     while not enough(cascade):
-        excess = entropy_left(tiles, cascade, int(rng.integers(2**62))) - entropy_left(
-            tiles, cascade
-        )
+        excess = excess_gain(tiles, cascade, int(rng.integers(2**62)))
         best = next(int(a) for a in (-excess).argsort(kind="stable") if a not in gains)
         gains[best] = max(int(excess[best]), 0) / quality.perfect
         cascade = cascade.refine([columns[best]])

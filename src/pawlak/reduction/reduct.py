@@ -1,7 +1,7 @@
 """One reduct, by the method that the caller chooses."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Literal, get_args
@@ -71,63 +71,47 @@ def reduct(
     """
     require_choice("method", method, get_args(Method))
     given = (order, min_significance, trace or None, costs, time_limit, epsilon)
-    for (option, methods), value in zip(METHODS_TAKING.items(), given, strict=True):
-        if value is not None and method not in methods:
+    used = [
+        option for option, value in zip(METHODS_TAKING, given, strict=True) if value is not None
+    ]
+    for option in used:
+        if method not in (methods := METHODS_TAKING[option]):
             raise PawlakError(f"The {method} method takes no {option}. Use {' or '.join(methods)}.")
     if measure is not None and epsilon is None:
         raise PawlakError(
             "measure says what epsilon is a share of. Give epsilon too, such as 0.05."
         )
 
-    if isinstance(table, ClusterTable):
-        from pawlak.reduction import cluster
-
-        for option, value in zip(METHODS_TAKING, given, strict=True):
-            if value is not None and option != "order":
-                not_on_a_cluster(f"A reduct with {option}")
-        if method == "shortest":
-            not_on_a_cluster("The shortest method")
+    with analysing(table, threads, cluster=True):
         constraints = Constraints.of(table, require, exclude)
         preference = constraints.free(_preference(table, order))
-        return cluster.reduct(table, method, preserve, constraints, preference, threads)
+        if isinstance(table, ClusterTable):
+            from pawlak.reduction import cluster
 
-    with analysing(table, threads):
-        constraints = Constraints.of(table, require, exclude)
-        preference = constraints.free(_preference(table, order))
-        if epsilon is not None:
+            if refused := [option for option in used if option != "order"]:
+                not_on_a_cluster(f"A reduct with {refused[0]}")
+            result = cluster.reduct(table, method, preserve, constraints, preference, threads)
+        elif epsilon is not None:
             ordered = preference if method == "ordered" else None
-            problem = Problem.of(table, preserve)
-            needed, measure, kept = approximate(table, constraints, ordered, epsilon, measure, seed)
-            chosen = list(dict.fromkeys([*constraints.required, *needed]))
-            found = (table, preserve, table.names(chosen), problem.witnesses(needed))
-            measured = _measured(problem, chosen)
-            result = Reduct(*found, method=method, measure=measure, kept=kept, **measured)
+            found = approximate(table, constraints, ordered, epsilon, measure, seed)
+            result = _approximate_result(Problem.of(table, preserve), method, *found)
         elif method == "segment-sig":
             steps, min_rows = Trace(table) if trace else None, _min_rows(table, min_significance)
             problem, needed = segment_sig(table, preserve, constraints, preference, min_rows, steps)
-            result = _result(problem, method, needed)
+            result = _result(problem, method, needed, trace=steps)
             if min_rows:
                 whole = _measured(Problem.of(table, preserve), table.attributes(result))
                 result = replace(result, **whole)
-            result = replace(result, trace=steps)
-        elif method == "ordered":
-            problem = Problem.of(table, preserve).under(constraints)
-            result = _result(problem, method, prune(problem, problem.start, preference))
         else:
-            deadline = Deadline(DEFAULT_TIME_LIMIT if time_limit is None else time_limit)
             problem = Problem.of(table, preserve).under(constraints)
-            core = find_core(problem)
-            needed = greedy(problem, core)
-            if method == "shortest":
-                result = _shortest_result(problem, core, needed, _costs(table, costs), deadline)
+            if method == "ordered":
+                result = _result(problem, method, prune(problem, problem.start, preference))
             else:
-                result = _result(problem, method, needed)
-            if not constraints:
-                result = replace(result, _core=core_of(problem, core))
-        return replace(result, _threads=threads)
+                result = _from_core(problem, method, costs, time_limit)
+        return result if threads is None else replace(result, _threads=threads)
 
 
-def _result(problem: Problem, method: Method, needed: dict[int, Witness]) -> Reduct:
+def _result(problem: Problem, method: Method, needed: dict[int, Witness], **others: Any) -> Reduct:
     chosen = [*problem.constraints.required, *needed]
     if problem.constraints.required:
         needed = indispensable(problem.under(Constraints()), chosen)
@@ -138,6 +122,7 @@ def _result(problem: Problem, method: Method, needed: dict[int, Witness]) -> Red
         problem.witnesses(needed),
         method=method,
         positive_region=problem.positive_region(),
+        **others,
     )
 
 
@@ -146,22 +131,44 @@ def _measured(problem: Problem, chosen: list[int]) -> dict[str, Any]:
     return {"positive_region": problem.positive_region(left_open), "approximate": bool(left_open)}
 
 
-def _shortest_result(
+def _approximate_result(
     problem: Problem,
-    core: dict[int, Witness],
-    known: dict[int, Witness],
-    costs: NDArray[np.float64],
-    deadline: Deadline,
+    method: Method,
+    chosen: list[int],
+    needed: dict[int, Witness],
+    measure: Measure,
+    kept: float,
 ) -> Reduct:
-    needed, gap = shortest(problem, core, known, costs, deadline)
-    cost = math.fsum(costs[[*problem.constraints.required, *needed]])
-    result = _result(problem, "shortest", needed)
-    return replace(result, cost=cost, lower_bound=cost - gap, optimal=not gap)
+    found = (
+        problem.table,
+        problem.preserve,
+        problem.table.names(chosen),
+        problem.witnesses(needed),
+    )
+    return Reduct(*found, method=method, measure=measure, kept=kept, **_measured(problem, chosen))
 
 
-def _preference(table: DecisionTable, order: Iterable[Name] | None) -> list[int]:
-    preferred = [] if order is None else table.attributes(order)
-    return list(dict.fromkeys([*preferred, *reversed(range(len(table.conditions)))]))
+def _from_core(
+    problem: Problem, method: Method, costs: Mapping[Any, float] | None, time_limit: float | None
+) -> Reduct:
+    """The greedy reduct, or the cheapest, which is sought from there."""
+    deadline = Deadline(DEFAULT_TIME_LIMIT if time_limit is None else time_limit)
+    core = find_core(problem)
+    needed = greedy(problem, core)
+    others: dict[str, Any] = {} if problem.constraints else {"_core": core_of(problem, core)}
+    if method == "shortest":
+        prices = _costs(problem.table, costs)
+        needed, gap = shortest(problem, core, needed, prices, deadline)
+        cost = math.fsum(prices[[*problem.constraints.required, *needed]])
+        others |= {"cost": cost, "lower_bound": cost - gap, "optimal": not gap}
+    return _result(problem, method, needed, **others)
+
+
+def _preference(table: DecisionTable, order: Iterable[Name] | None) -> Sequence[int]:
+    rightmost_first = range(len(table.conditions))[::-1]
+    if order is None:
+        return rightmost_first
+    return list(dict.fromkeys([*table.attributes(order), *rightmost_first]))
 
 
 def _costs(table: DecisionTable, given: Mapping[Any, float] | None) -> NDArray[np.float64]:

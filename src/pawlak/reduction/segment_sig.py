@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from pawlak import progress
 from pawlak.choices import Preserve
 from pawlak.engine.cascade import Cascade
@@ -87,6 +85,8 @@ def sig(
     added: list[int] = []
     candidates = [attribute for attribute in s_reduct if attribute not in start]
     previewer = Previewer(problem.table.columns, candidates if cascade else [])
+    classes = problem.relabelled.with_own_labels()
+    unapplied = [*problem.constraints.required, *start]
     while cascade:
         progress.report(f"SIG: {len(cascade.rows):,} rows are still undecided")
         # The consistent rows that c would settle are sig(c, B) = |POS(B ∪ c)| − |POS(B)|.
@@ -97,24 +97,15 @@ def sig(
                 trace.weighed(significance, None)
             break
         tied = {a: each.parts for a, each in previews.items() if each.settled == greatest}
-        if len(tied) > 1 and (closed := _closed_classes(problem, cascade, [*start, *added])):
-            more = previewer.preview(closed, list(tied), 0)
-            tied = {attribute: parts + more[attribute].parts for attribute, parts in tied.items()}
+        if len(tied) > 1 and len(cascade.rows) < len(problem.relabelled.rows):
+            # Closed classes count too. Those of one row favour no attribute, and are left out.
+            classes, unapplied = problem.refine(classes, unapplied), []
+            tied = {a: each.parts for a, each in previewer.preview(classes, list(tied), 0).items()}
         best = min(tied, key=tied.__getitem__)  # the fewest value combinations
         if trace:
             trace.weighed(significance, best)
         added.append(best)
+        unapplied.append(best)
         candidates.remove(best)
         cascade = problem.refine(cascade, [best])
     return added, cascade
-
-
-def _closed_classes(problem: Problem, cascade: Cascade, chosen: list[int]) -> Cascade | None:
-    """The classes outside the tasks. Those of one row favour no attribute, and are left out."""
-    if len(cascade.rows) == len(problem.relabelled.rows):
-        return None
-    outside = np.zeros(problem.table.n_rows, np.bool_)
-    outside[problem.relabelled.rows] = True
-    outside[cascade.rows] = False
-    classes = Cascade.of_classes(len(outside), np.flatnonzero(outside))
-    return problem.refine(classes, [*problem.constraints.required, *chosen])

@@ -13,7 +13,7 @@ import numpy as np
 from pawlak import progress
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Columns
-from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, Copies, entropy, entropy_left
+from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, Copies, entropy, excess_gain
 from pawlak.engine.tiles import Tiles
 from pawlak.reduction.halving import leave_one_out
 
@@ -60,8 +60,7 @@ def grow_while_significant(
 
     def best_significant(cascade: Cascade) -> int | None:
         for view in views(cascade):
-            # Many-valued columns gain by chance alone, so rank by what a shuffle takes away.
-            excess = entropy_left(tiles, view, next(seeds)) - entropy_left(tiles, view)
+            excess = excess_gain(tiles, view, next(seeds))
             ranked = [candidates[int(place)] for place in (-excess).argsort(kind="stable")]
             for attribute in [a for a in ranked if a not in chosen][:CONTENDERS]:
                 if significant(attribute, view):

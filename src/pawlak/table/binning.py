@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from pawlak.choices import Binning
 from pawlak.engine.columns import Column
-from pawlak.engine.cuts import LARGEST, EntropySplitter, Gap, Numbers
+from pawlak.engine.cuts import LARGEST, Gap, Numbers
+from pawlak.engine.mdl import LabelledNumbers
 from pawlak.errors import PawlakError
 from pawlak.table.cleaning import Cleaner
 from pawlak.table.symbols import code_cells
@@ -22,36 +23,37 @@ class Cutter:
     """Cuts one column at a time. The MD heuristic, which needs them all, is in the engine."""
 
     def __init__(self, method: Binning, n_bins: int, decision: Column | None) -> None:
-        self._method, self._n_bins = method, n_bins
-        self._splitter = EntropySplitter(decision) if decision else None
-        self._decided = decision is not None and decision.size == 1
+        self._method, self._n_bins, self._decision = method, n_bins, decision
 
     def gaps(self, numbers: Numbers) -> list[Gap]:
         """The gaps to cut, in ascending order."""
         if self._method == "equal-width":
             return _equal_width(numbers, self._n_bins)
-        if self._method == "equal-frequency" or not self._splitter:
-            return _equal_frequency(np.sort(numbers), self._n_bins)
-        gaps, ascending = self._splitter.gaps(numbers)
-        if gaps or self._method == "mdl" or self._decided:
+        if self._method == "equal-frequency" or not self._decision:
+            ascending = np.sort(numbers)
+            ascending = ascending[: ascending.searchsorted(np.nan)]
+            return _equal_frequency(ascending, _quantiles(len(ascending), self._n_bins))
+        labelled = LabelledNumbers(numbers, self._decision)
+        if (gaps := labelled.gaps()) or self._method == "mdl" or self._decision.size == 1:
             return gaps
         # A column that says nothing by itself may still matter jointly with another.
-        return _equal_frequency(ascending, self._n_bins)
+        targets = _quantiles(len(labelled), self._n_bins)
+        return _equal_frequency(labelled.sorted_near(list(map(int, targets))), targets)
 
 
-def _equal_frequency(ascending: Numbers, n_bins: int) -> list[Gap]:
-    """At each quantile, the nearer end of the run of equal values there."""
-    ascending = ascending[: ascending.searchsorted(np.nan)]
-    size, places = len(ascending), set()
-    for target in np.arange(1, min(n_bins, size)) * size / min(n_bins, max(size, 1)):
-        value = ascending[int(target)]
-        ends = (
-            int(ascending.searchsorted(value, "left")),
-            int(ascending.searchsorted(value, "right")),
-        )
-        inside = [end for end in ends if 0 < end < size]
-        places.update(sorted(inside, key=lambda end: abs(end - target))[:1])
-    return [(float(ascending[place - 1]), float(ascending[place])) for place in sorted(places)]
+def _quantiles(size: int, n_bins: int) -> list[float]:
+    count = min(n_bins, size)
+    return [number * size / count for number in range(1, count)]
+
+
+def _equal_frequency(ascending: Numbers, targets: list[float]) -> list[Gap]:
+    """At each target place, the nearer end of the run of equal values there."""
+    values, places = ascending.take(np.array(targets, np.intp)), set()
+    begins, ends = ascending.searchsorted(values, "left"), ascending.searchsorted(values, "right")
+    for target, begin, end in zip(targets, begins.tolist(), ends.tolist(), strict=True):
+        early = end == len(ascending) or (begin and target - begin <= end - target)
+        places.add(begin if early else end)
+    return [(ascending.item(place - 1), ascending.item(place)) for place in sorted(places - {0})]
 
 
 def _equal_width(numbers: Numbers, n_bins: int) -> list[Gap]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pawlak.engine.cascade import Cascade
-from pawlak.engine.coding import renumbered
+from pawlak.engine.coding import by_first_appearance
 from pawlak.engine.columns import Column, Columns, code_type
 from pawlak.table.attribute import Bin
 from pawlak.table.preparation import Prepared
@@ -23,32 +23,19 @@ class CodedDecision(NamedTuple):
 def code_decision(prepared: Sequence[Prepared]) -> CodedDecision:
     """Number decisions by first appearance, so no answer depends on how values were stored."""
     parts = [(each.column, each.attribute.values) for each in prepared if each.column]
-    column = code_cells(parts[0][0].codes).column  # A bin may be empty.
+    column = parts[0][0]
     for (codes, size), _ in parts[1:]:
         column = code_cells(column.codes.astype(np.int64) * size + codes).column
-    first_rows = _first_rows(column)
-    order = first_rows.argsort()
-    rank = order.argsort().astype(code_type(column.size))
+    column, first_rows = by_first_appearance(column)
     values = [
-        [_label(listed[c]) for c in codes[first_rows[order]].tolist()]
-        for (codes, _), listed in parts
+        [_label(listed[c]) for c in codes[first_rows].tolist()] for (codes, _), listed in parts
     ]
     decisions = values[0] if len(values) == 1 else list(zip(*values, strict=True))
-    return CodedDecision(Column(renumbered(column.codes, rank), column.size), decisions)
+    return CodedDecision(column, decisions)
 
 
 def _label(value: Any) -> Any:
     return str(value) if isinstance(value, Bin) else value
-
-
-def _first_rows(column: Column) -> np.ndarray[Any, np.dtype[np.intp]]:
-    # Every value usually occurs near the top, which saves a pass over the rest.
-    for length in (min(4096, len(column.codes)), len(column.codes)):
-        first_rows = np.full(column.size, length)
-        np.minimum.at(first_rows, column.codes[:length], np.arange(length))
-        if first_rows.max() < length:
-            break
-    return first_rows
 
 
 def number_classes(columns: Columns) -> Column:

@@ -51,11 +51,8 @@ def source_of(frame: Any) -> Source:
 
 def _narwhals_column(columns: list[Any], position: int) -> Cells:
     series = columns[position]
-    if series.dtype.base_type().__name__ == "Object":
-        return _cells_of(series.to_list())
-    if series.dtype.is_integer() and not series.null_count():
-        return _cells_of(series.to_numpy())
-    return _cells_of(series.to_arrow())
+    is_object = series.dtype.base_type().__name__ == "Object"
+    return _cells_of(series.to_list() if is_object else series.to_arrow())
 
 
 def _name_of(label: object) -> Name:
@@ -81,7 +78,7 @@ def _from_mapping(columns: Mapping[Any, Any]) -> Source:
     return Source(tuple(map(_name_of, columns)), next(iter(lengths), 0), fetch)
 
 
-def _listed_column(columns: list[Any], position: int) -> Cells:
+def _listed_column(columns: Any, position: int) -> Cells:
     return _cells_of(columns[position])
 
 
@@ -89,7 +86,9 @@ def _from_pandas(frame: Any) -> Source:
     labels = frame.columns.tolist()
     names = tuple(label if type(label) is str else _name_of(label) for label in labels)
     if len(frame) > SHORT_FRAME:
-        return Source(names, len(frame), partial(_listed_column, [c for _, c in frame.items()]))
+        numbered = frame.copy(deep=False)
+        numbered.columns = range(len(names))
+        return Source(names, len(frame), partial(_listed_column, numbered))
     places: dict[Any, list[int]] = {}
     for place, dtype in enumerate(frame.dtypes.tolist()):
         places.setdefault(dtype if isinstance(dtype, np.dtype) else None, []).append(place)
@@ -123,10 +122,10 @@ def _cells_of(column: Any) -> Cells:
 
 def _plain_series(series: Any) -> Any:
     """Intervals (as from `pandas.cut`) and periods are known by their text."""
-    if isinstance(series.dtype, np.dtype):
+    if isinstance(dtype := series.dtype, np.dtype):
         return series.to_numpy()
-    kind = getattr(series.dtype, "categories", series).dtype.name
-    return series.astype("string") if kind.startswith(("interval", "period")) else series
+    kind = getattr(dtype, "categories", series).dtype.name
+    return (series.astype("string") if kind.startswith(("interval", "period")) else series).array
 
 
 def _to_arrow(column: Iterable[Any]) -> Any:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -50,8 +51,9 @@ def plain_numbers(texts: Any, head: list[str]) -> Any:
     """Cells that need no cleaning, as numbers; else None. `head` is a few of them."""
     if evident_mark(head) == ".":
         numbers = _cast(texts, pa.float64())
+        numbers = numbers.combine_chunks() if isinstance(numbers, pa.ChunkedArray) else numbers
         # Past 2**53, different whole numbers may have become one float.
-        return None if numbers is None or pc.max(pc.abs(numbers)).as_py() >= 2**53 else numbers
+        return None if numbers is None or _largest(numbers) >= 2**53 else numbers
     if all(text.lstrip("-").isdecimal() for text in head) and not _is_padded(texts):
         return _cast(texts, pa.int64())
     return None
@@ -89,6 +91,12 @@ def to_numbers(texts: Any, mark: str) -> Any:
     bare = pc.replace_substring(pc.replace_substring(bare, ",", "."), "--", "-")
     whole = _cast(bare, pa.int64())
     return bare.cast(pa.float64()) if whole is None else whole
+
+
+def _largest(numbers: Any) -> float:
+    """The greatest size among some floats, found many times as fast as by Arrow."""
+    plain = numbers.to_numpy(zero_copy_only=False)
+    return float(max(np.fmax.reduce(plain), -np.fmin.reduce(plain)))
 
 
 def _is_code(texts: Any) -> bool:

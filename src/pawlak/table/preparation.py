@@ -1,7 +1,8 @@
 """From a source's column to an attribute and its codes: cleaning, role, then bins."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -20,7 +21,7 @@ from pawlak.table.options import Settings
 from pawlak.table.roles import AS_IS, FEW_VALUES, FOR_KEYS, Verdict, is_continuous_decision, judge
 from pawlak.table.source import Cells, Name, Source, python_values
 from pawlak.table.spellings import Spellings
-from pawlak.table.symbols import Symbols, map_columns
+from pawlak.table.symbols import Outcome, Symbols, map_columns
 from pawlak.table.values import (
     MOST_CODES,
     Values,
@@ -58,26 +59,20 @@ class Preparer:
         """Prepare decision columns, which are binned only on request."""
         cutter = Cutter(self._settings.bins, self._settings.n_bins, None)
 
-        def prepare(position: int, cells: Cells | Symbols) -> Prepared:
+        def prepare(position: int, values: Values) -> Prepared:
             name, given = self.source.names[position], self.given.get(position)
-            with self._naming(position):
-                values = self._values(position, cells)
-                if not self._settings.as_is and values.is_missing().all():
-                    raise PawlakError("it is the decision, but it is empty. Name another with -d.")
-                if given and given.role == "ignored":
-                    raise PawlakError("it is the decision, so it cannot be ignored. Name another.")
-                if given and given.role == "continuous":
-                    return self._binned(position, values, Verdict("decision", "binned"), cutter)
-                nominal = self.source.declared.get(name) == "nominal"
-                if not (given or nominal or self._settings.as_is) and is_continuous_decision(
-                    values
-                ):
-                    raise PawlakError(_continuous_decision(name, self._settings.n_bins))
-                return self._category(
-                    position, values, Verdict("decision", "the column to explain")
-                )
+            if not self._settings.as_is and values.is_missing().all():
+                raise PawlakError("it is the decision, but it is empty. Name another with -d.")
+            if given and given.role == "ignored":
+                raise PawlakError("it is the decision, so it cannot be ignored. Name another.")
+            if given and given.role == "continuous":
+                return self._binned(position, values, Verdict("decision", "binned"), cutter)
+            nominal = self.source.declared.get(name) == "nominal"
+            if not (given or nominal or self._settings.as_is) and is_continuous_decision(values):
+                raise PawlakError(_continuous_decision(name, self._settings.n_bins))
+            return self._category(position, values, Verdict("decision", "the column to explain"))
 
-        return map_columns(prepare, self.source, positions, has_many_values)
+        return self._map(prepare, positions)
 
     def conditions(
         self, positions: Sequence[int], decision: Column | None, *, keep: bool = False
@@ -88,19 +83,17 @@ class Preparer:
         if settings.bins != "md" or decision is None:
             cutter = Cutter(settings.bins, settings.n_bins, decision)
 
-        def prepare(position: int, cells: Cells | Symbols) -> Prepared:
-            with self._naming(position):
-                values = self._values(position, cells)
-                verdict = self._verdict(position, values, decision)
-                if verdict.role == "continuous":
-                    return self._parked(self._binned(position, values, verdict, cutter))
-                if verdict.role == "identifier" and keep:
-                    verdict = Verdict("category", "no other column is left")
-                if verdict.role == "identifier":
-                    return Prepared(Attribute(self.source.names[position], *verdict, values.kind))
-                return self._parked(self._category(position, values, verdict))
+        def prepare(position: int, values: Values) -> Prepared:
+            verdict = self._verdict(position, values, decision)
+            if verdict.role == "continuous":
+                return self._parked(self._binned(position, values, verdict, cutter))
+            if verdict.role == "identifier" and keep:
+                verdict = Verdict("category", "no other column is left")
+            if verdict.role == "identifier":
+                return Prepared(Attribute(self.source.names[position], *verdict, values.kind))
+            return self._parked(self._category(position, values, verdict))
 
-        return map_columns(prepare, self.source, positions, has_many_values)
+        return self._map(prepare, positions)
 
     def symbols(self, positions: Sequence[int]) -> list[Symbols]:
         """Code columns that are taken as they are."""
@@ -151,22 +144,15 @@ class Preparer:
         """Which rows lack a value in one of these columns, or have `?` in a table taken as is."""
         lacking = np.zeros(self.source.n_rows, np.bool_)
 
-        def mark(position: int, cells: Cells | Symbols) -> None:
-            values = self._values(position, cells)
+        def mark(position: int, values: Values) -> None:
             if self._settings.as_is and values.kind == "symbol":
                 column, distinct = values.symbols
                 blank = [code for code, v in enumerate(python_values(distinct)) if v in MISSING]
                 lacking[np.isin(column.codes, blank)] = True
             lacking[values.is_missing()] = True
 
-        map_columns(mark, self.source, positions, has_many_values)
+        self._map(mark, positions)
         return lacking
-
-    def _values(self, position: int, cells: Cells | Symbols) -> Values:
-        given = self.given.get(position)
-        quantity = given is not None and given.role == "continuous"
-        cleans = quantity or (self.source.raw_text and not self._settings.as_is)
-        return clean(cells, self._cleaner if cleans else None)
 
     def _verdict(self, position: int, values: Values, decision: Column | None) -> Verdict:
         if position in self.given:
@@ -255,12 +241,21 @@ class Preparer:
             return Prepared(attribute, numbers=values.numbers)
         return _cut(attribute, values.numbers, cuts)
 
-    @contextmanager
-    def _naming(self, position: int) -> Iterator[None]:
-        try:
-            yield
-        except PawlakError as error:
-            raise PawlakError(f"Column {self.source.names[position]!r}: {error}") from error
+    def _map(
+        self, prepare: Callable[[int, Values], Outcome], positions: Sequence[int]
+    ) -> list[Outcome]:
+        """Call a function with each column's position and values. An error names the column."""
+
+        def named(position: int, cells: Cells | Symbols) -> Outcome:
+            given = self.given.get(position)
+            quantity = given is not None and given.role == "continuous"
+            cleans = quantity or (self.source.raw_text and not self._settings.as_is)
+            try:
+                return prepare(position, clean(cells, self._cleaner if cleans else None))
+            except PawlakError as error:
+                raise PawlakError(f"Column {self.source.names[position]!r}: {error}") from error
+
+        return map_columns(named, self.source, positions, has_many_values)
 
 
 def _merged_fractions(values: Values, listed: list[Any]) -> Spellings:

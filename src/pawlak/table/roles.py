@@ -53,15 +53,17 @@ def judge(name: Name, values: Values, *, first: bool) -> Verdict:
             return _OWN_TEXT
         return _UNORDERED
     numbers = on_number_line(distinct)
-    numbers = numbers[~np.isnan(numbers)]
+    numbers = numbers if missing is None else numbers[~np.isnan(numbers)]
     if not _whole(numbers, values):
         return FEW_VALUES if n_values <= 2 else Verdict("continuous", _many(values.kind))
     # A file with no header gives no name to go by, but a record number is long and comes first.
     titled |= name == "column 1" and numbers.min() >= 10_000
     if _numbers_rows(values, numbers, n_present, titled=titled, first=first):
         return _ROW_NUMBER
-    small, repeated = np.abs(numbers).max() <= MOST_CODES, 2 * n_values <= n_present
-    if n_values <= 2 or (n_values <= MOST_CODES and (small or repeated)):
+    repeated = 2 * n_values <= n_present
+    if n_values <= 2 or (
+        n_values <= MOST_CODES and (repeated or np.abs(numbers).max() <= MOST_CODES)
+    ):
         return Verdict("category", "few whole numbers")
     return Verdict("continuous", _many(values.kind))
 
@@ -94,8 +96,8 @@ def is_continuous_decision(values: Values) -> bool:
     numbers = on_number_line(distinct)
     if not _whole(numbers, values):
         return size > max(2, min(MOST_CODES, len(codes) // 2))
-    spread = np.nanmax(numbers) - np.nanmin(numbers)
-    return bool(size > max(MOST_REPEATED_FRACTIONS, len(codes) // 5) and spread > 2 * size)
+    many = size > max(MOST_REPEATED_FRACTIONS, len(codes) // 5)
+    return many and bool(np.nanmax(numbers) - np.nanmin(numbers) > 2 * size)
 
 
 def _many(kind: Kind) -> str:
@@ -103,7 +105,7 @@ def _many(kind: Kind) -> str:
 
 
 def _whole(numbers: Numbers, values: Values) -> bool:
-    return values.kind == "number" and not (np.floor(numbers) < numbers).any()
+    return values.kind == "number" and not np.count_nonzero(np.floor(numbers) < numbers)
 
 
 def _names_rows(

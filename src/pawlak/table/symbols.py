@@ -1,5 +1,7 @@
 """Cells to codes: one code for each distinct value, and one for all that are missing."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple, TypeVar
@@ -19,8 +21,10 @@ from pawlak.table.source import Cells, Source
 
 Outcome = TypeVar("Outcome")
 
-# Short columns are coded together, about this many cells at a time.
+# A thread takes columns of about this many cells at a time.
 CELLS_PER_BATCH = 1 << 18
+# Up to this many rows, a column costs more in calls than in cells.
+SHORT_COLUMN = 1024
 OFFSET_TYPES = {pa.string(): np.int32, pa.large_string(): np.int64}
 
 
@@ -52,21 +56,14 @@ def map_columns(
     def map_batch(first: int) -> list[Outcome]:
         if len(positions) > 8 * step:
             progress.report(f"Reading column {first + 1:,} of {len(positions):,}")
-        outcomes = code_batch(positions[first : first + step])
+        outcomes = [function(p, coded(p, source.fetch(p))) for p in positions[first : first + step]]
         if budget:
             budget.release()
         return outcomes
 
-    def code_batch(batch: Sequence[int]) -> list[Outcome]:
-        columns = [_unwrapped(source.fetch(position)) for position in batch]
-        dtypes = {cells.dtype if type(cells) is np.ndarray else None for cells in columns}
-        if len(dtypes) == 1 and (dtype := dtypes.pop()) and dtype.kind in "iu":
-            return list(map(function, batch, _code_integers(columns)))
-        return list(map(function, batch, map(coded, batch, columns)))
-
     firsts = range(0, len(positions), step)
     # Short columns spend their time in Python, where threads only get in each other's way.
-    cells = len(positions) * source.n_rows // 4 if source.n_rows >= 1000 else 0
+    cells = len(positions) * source.n_rows // 4 if source.n_rows >= 8192 else 0
     with budget.few_threads(source.n_rows) if budget else nullcontext():
         return [each for batch in parallel_map(map_batch, firsts, cells=cells) for each in batch]
 
@@ -84,27 +81,24 @@ def code_cells(cells: Cells) -> Symbols:
     if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
         return _code_by_hashing(pa.chunked_array([cells]))
     if isinstance(cells, np.ndarray):
-        return _code_objects(cells) if cells.dtype == object else _code_integers([cells])[0]
+        return _code_objects(cells) if cells.dtype == object else _code_integers(cells)
     if pa.types.is_dictionary(cells.type):
         return _code_dictionary(cells)
-    if cells.type in OFFSET_TYPES and not cells.null_count and (symbols := _code_texts(cells)):
-        return symbols
-    return _code_by_hashing(cells)
+    long_text = len(cells) > SHORT_COLUMN and cells.type in OFFSET_TYPES and not cells.null_count
+    return (long_text and _code_texts(cells)) or _code_by_hashing(cells)
 
 
 def merge(symbols: Symbols, meanings: Symbols) -> Symbols:
     """Recode a column, given its own values coded anew. Values that now share a code merge."""
     new_codes, size = meanings.column
-    if size == symbols.column.size and (new_codes[1:] > new_codes[:-1]).all():
+    if len(symbols.column.codes) > SHORT_COLUMN and np.array_equal(new_codes, np.arange(size)):
         return Symbols(symbols.column, meanings.values)
     return Symbols(Column(renumbered(symbols.column.codes, new_codes), size), meanings.values)
 
 
-def _code_integers(columns: list[NDArray[Any]]) -> list[Symbols]:
-    return [
-        Symbols(*coded) if coded else _code_by_hashing(pa.chunked_array([cells]))
-        for cells, coded in zip(columns, code_integers(columns), strict=True)
-    ]
+def _code_integers(cells: NDArray[Any]) -> Symbols:
+    coded = code_integers(cells)
+    return Symbols(*coded) if coded else _code_by_hashing(pa.chunked_array([cells]))
 
 
 def _code_texts(cells: pa.ChunkedArray) -> Symbols | None:
@@ -131,9 +125,8 @@ def _code_by_hashing(cells: pa.ChunkedArray) -> Symbols:
         cells = pc.if_else(pc.is_nan(cells), None, pc.add(cells, pa.scalar(0, cells.type)))
     elif pa.types.is_string_view(cells.type):
         cells = cells.cast(pa.large_string())
-    coded = pc.dictionary_encode(cells, null_encoding="encode")
-    values = coded.chunks[-1].dictionary
-    indices = [chunk.indices.to_numpy() for chunk in coded.chunks]
+    chunks = cells.dictionary_encode(null_encoding="encode").chunks
+    values, indices = chunks[-1].dictionary, [chunk.indices.to_numpy() for chunk in chunks]
     codes = np.concatenate(indices, dtype=code_type(len(values)), casting="unsafe")
     return Symbols(Column(codes, len(values)), values)
 
@@ -159,7 +152,7 @@ def _code_dictionary(cells: pa.ChunkedArray) -> Symbols:
 
 def drop_unused(symbols: Symbols) -> Symbols:
     """Renumber a column so that it lists only the values that occur in it."""
-    column, used = _code_integers([symbols.column.codes])[0]
+    column, used = _code_integers(symbols.column.codes)
     return (
         symbols if len(used) == len(symbols.values) else Symbols(column, symbols.values.take(used))
     )

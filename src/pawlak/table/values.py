@@ -1,10 +1,8 @@
 """One column's values after cleaning, before its role is known."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -26,12 +24,15 @@ MOST_CODES = 20
 MOST_STRAY_TEXTS = 5
 
 
-class _Unlocked(cached_property[Outcome]):
-    """Python 3.11 holds one lock for all instances, which would make threads take turns."""
+class _Lazy(Generic[Outcome]):
+    """As `cached_property`, whose one lock for all instances in Python 3.11 stalls the threads."""
 
     def __init__(self, function: Callable[[Any], Outcome]) -> None:
-        super().__init__(function)
-        self.lock = nullcontext()
+        self._function = function
+
+    def __get__(self, instance: Any, _: type) -> Outcome:
+        vars(instance)[self._function.__name__] = outcome = self._function(instance)
+        return outcome
 
 
 @dataclass(eq=False)
@@ -48,12 +49,12 @@ class Values:
     # Why the texts could not be read as quantities, where they nearly could.
     obstacle: PawlakError | None = None
 
-    @_Unlocked
+    @_Lazy
     def symbols(self) -> Symbols:
         """A code for each distinct value."""
         return self.coded or code_cells(self.cells)
 
-    @_Unlocked
+    @_Lazy
     def kind(self) -> Kind:
         """What sort of values these are."""
         values = self.coded.values if self.coded else self.cells
@@ -64,14 +65,14 @@ class Values:
             return "number"
         return time_kind(values.type) or "symbol"
 
-    @_Unlocked
+    @_Lazy
     def numbers(self) -> Numbers:
         """Each row's place on the number line, and NaN where it is missing."""
         if self.coded:
             return on_number_line(self.coded.values).take(self.coded.column.codes)
         return on_number_line(self.cells)
 
-    @_Unlocked
+    @_Lazy
     def missing_code(self) -> int | None:
         """The code of the missing value, if there is one."""
         values = self.symbols.values
@@ -84,9 +85,10 @@ class Values:
         """A flag for each row."""
         if not self.coded and self.kind != "symbol":
             return np.isnan(self.numbers)
-        return np.equal(
-            self.symbols.column.codes, -1 if self.missing_code is None else self.missing_code
-        )
+        codes = self.symbols.column.codes
+        if self.missing_code is None:
+            return np.zeros(len(codes), np.bool_)
+        return np.equal(codes, self.missing_code)
 
 
 def on_number_line(values: Any) -> Numbers:
@@ -127,7 +129,8 @@ def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
         reading = _read_distinct(texts, cells.column.codes, cleaner)
         if key and not reading.spellings:
             cleaner.readings[key] = reading
-    return replace(reading, coded=merge(cells, reading.symbols))
+    known = (reading.decimal, reading.date_format, reading.spellings, reading.typed)
+    return Values(merge(cells, reading.symbols), None, *known, reading.obstacle)
 
 
 def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
