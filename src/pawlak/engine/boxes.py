@@ -86,7 +86,8 @@ class Sorted:
 
         lanes, kept = [steps(number) for number in range(LANES)], []
         while lanes:
-            progress.report(f"Making rules: {np.count_nonzero(cover):,} rows covered")
+            covered = np.mean(cover[:: len(cover) // 1000 + 1] > 0)
+            progress.report(f"Making rules: {covered:.0%} of the rows are covered")
             outcomes = parallel_map(lambda each: next(each, None), lanes, cells=32 * len(cover))
             kept += [boxes for boxes in outcomes if isinstance(boxes, Boxes)]
             lanes = [each for each, last in zip(lanes, outcomes, strict=True) if last is not None]

@@ -1,6 +1,6 @@
 """Finding the rows in a box, and with that: growing rules, counting them and applying them.
 
-Rows are held as bit planes, 64 to a word. A summary says which words can hold each range of codes,
+Rows are held as bit planes, 64 to a word. Summaries say which words can hold each range of codes,
 so where similar rows are neighbours a search looks at few words. No two rows are ever compared.
 """
 
@@ -12,26 +12,33 @@ from numpy.typing import NDArray
 from pawlak.engine.bits import ONE, WORD, Words, lowest_bit, signed, unsigned
 from pawlak.engine.columns import Codes, Rows
 from pawlak.engine.compile import kernel
+from pawlak.engine.differences import from_flags
 from pawlak.engine.grid import Grid, Ints, Tests, starts_of
 
 ALL = unsigned(2**64 - 1)
 NOTHING = unsigned(0)
 # The summary tells codes apart by this many leading bits.
 ZONE_BITS = 5
-NO_LABEL = -1
+# The summary says too little of an attribute with more values, so its rows are listed by value.
+MOST_UNLISTED_VALUES = 256
+NO_LABEL = NO_TEST = -1
 
 
 class Index(NamedTuple):
     """Attribute a has the planes `firsts[a]:firsts[a + 1]`; a label may follow the attributes.
 
     Bit w of `zones[zone_starts[a] + z]` says that word w has a code in zone z or above in its first
-    half, and one in zone z or below in its second half.
+    half, and one in zone z or below in its second half. `regions` says the same of 64 words at a
+    time. If `listings[a]` is not -1, a code's rows begin at `listed[listed[listings[a] + code]]`.
     """
 
     planes: Words
     firsts: Ints
     zones: Words
+    regions: Words
     zone_starts: Ints
+    listings: Ints
+    listed: Ints
     n_rows: int
 
     @classmethod
@@ -46,7 +53,18 @@ class Index(NamedTuple):
         _index(grid.codes, planes, firsts[:-1], zones, zone_starts[:-1])
         if labels is not None:
             _index(labels.reshape(-1, 1), planes, firsts[-2:], zones, zone_starts[-2:])
-        return cls(planes, firsts, zones, zone_starts, len(grid.codes))
+        summary = (zones, from_flags(zones != 0), zone_starts)
+        return cls(planes, firsts, *summary, *_listed_by_value(grid), len(grid.codes))
+
+
+def _listed_by_value(grid: Grid) -> tuple[Ints, Ints]:
+    listings, parts, used = np.full(len(grid.sizes), -1, np.int64), [np.empty(0, np.int64)], 0
+    for a in np.flatnonzero(grid.sizes > MOST_UNLISTED_VALUES).tolist():
+        codes = grid.codes[:, a]
+        starts = starts_of(np.bincount(codes, minlength=grid.sizes[a]))
+        parts += [starts + used + len(starts), codes.argsort()]
+        listings[a], used = used, used + len(starts) + len(codes)
+    return listings, np.concatenate(parts)
 
 
 class Ladders(NamedTuple):
@@ -95,36 +113,93 @@ def _within(planes: Words, word: int, first: int, last: int, low: int, high: int
 
 
 @kernel
-def _search(index: Index, tests: Tests, begin: int, end: int, label: int, found: Ints) -> int:
-    """List the rows in a box. Given a label, say only whether some row in it has another one."""
-    planes, firsts, zones, zone_starts, n_rows = index
-    n_found, n_groups = 0, zones.shape[2]
-    for group in range(n_groups):
-        words = ALL >> unsigned(-len(planes) % WORD) if group == n_groups - 1 else ALL
-        for test in range(begin, end):
-            a = tests[test, 0]
-            shift = max(firsts[a + 1] - firsts[a] - ZONE_BITS, 0)
-            words &= zones[zone_starts[a] + (tests[test, 1] >> shift), 0, group]
-            words &= zones[zone_starts[a] + (tests[test, 2] >> shift), 1, group]
-            if not words:
-                break
-        while words:
-            word = group * WORD + lowest_bit(words)
-            words &= words - ONE
+def _search(
+    index: Index, tests: Tests, begin: int, end: int, label: int, found: Ints, widened: int
+) -> int:
+    """List the rows in a box. Given a label, say only whether some row in it has another one.
+
+    If a test was `widened` from the range in `found[:2]`, narrow it until no such row is left.
+    """
+    planes, firsts, zones, regions, zone_starts, listings, listed, n_rows = index
+    place, stop = 0, len(planes) // 32 + 8
+    for test in range(begin, end if len(listed) else begin):
+        listing = listings[tests[test, 0]]
+        if listing >= 0:
+            low, high = listed[listing + tests[test, 1]], listed[listing + tests[test, 2] + 1]
+            place, stop = (low, high) if high - low < stop - place else (place, stop)
+    n_found, region, group, groups, words = 0, -1, 0, NOTHING, NOTHING
+    while True:
+        if place:
+            if place == stop:
+                return n_found
+            word, rows = listed[place] // WORD, ONE << unsigned(listed[place] % WORD)
+            place += 1
+        elif words:
+            word, words = group * WORD + lowest_bit(words), words & (words - ONE)
             rows = ALL >> unsigned(-n_rows % WORD) if word == len(planes) - 1 else ALL
-            # The last tests are those that the order of the rows says least about.
-            for test in range(end - 1, begin - 1, -1):
-                a, low, high = tests[test, 0], signed(tests[test, 1]), signed(tests[test, 2])
-                rows &= _within(planes, word, firsts[a], firsts[a + 1], low, high)
-                if not rows:
-                    break
-            if label == NO_LABEL:
-                while rows:
-                    found[n_found] = word * WORD + lowest_bit(rows)
-                    rows, n_found = rows & (rows - ONE), n_found + 1
-            elif rows and rows & ~_within(planes, word, firsts[-2], firsts[-1], label, label):
+        elif groups:
+            group, groups = region * WORD + lowest_bit(groups), groups & (groups - ONE)
+            words = _allowed(zones, group, len(planes), firsts, zone_starts, tests, begin, end)
+            continue
+        elif region + 1 < regions.shape[2]:
+            region += 1
+            groups = _allowed(
+                regions, region, zones.shape[2], firsts, zone_starts, tests, begin, end
+            )
+            continue
+        else:
+            return n_found
+
+        # The last tests are those that the order of the rows says least about.
+        for test in range(end - 1, begin - 1, -1):
+            a, low, high = tests[test, 0], signed(tests[test, 1]), signed(tests[test, 2])
+            rows &= _within(planes, word, firsts[a], firsts[a + 1], low, high)
+            if not rows:
+                break
+        if rows and label != NO_LABEL:
+            rows &= ~_within(planes, word, firsts[-2], firsts[-1], label, label)
+            if rows and widened == NO_TEST:
                 return 1
-    return n_found
+        while rows:
+            row, rows = lowest_bit(rows), rows & (rows - ONE)
+            if widened == NO_TEST:
+                found[n_found], n_found = word * WORD + row, n_found + 1
+                continue
+            a, code = tests[widened, 0], 0
+            for plane in range(firsts[a + 1] - 1, firsts[a] - 1, -1):
+                code = 2 * code + signed(planes[word, plane] >> unsigned(row) & ONE)
+            if code < found[0]:
+                tests[widened, 1] = max(tests[widened, 1], code + 1)
+            else:
+                tests[widened, 2] = min(tests[widened, 2], code - 1)
+            if tests[widened, 1] == found[0] and tests[widened, 2] == found[1]:
+                return 1
+
+
+@kernel
+def _allowed(
+    summary: Words,
+    at: int,
+    n_bits: int,
+    firsts: Ints,
+    zone_starts: Ints,
+    tests: Tests,
+    begin: int,
+    end: int,
+) -> np.uint64:
+    """The bits of one word of a summary that every test allows."""
+    bits = ALL >> unsigned(-n_bits % WORD) if at == summary.shape[2] - 1 else ALL
+    for test in range(unsigned(begin), unsigned(end)):
+        a = unsigned(tests[test, 0])
+        shift = max(firsts[a + ONE] - firsts[a] - ZONE_BITS, 0)
+        bits &= summary[unsigned(zone_starts[a] + (tests[test, 1] >> shift)), 0, unsigned(at)]
+        bits &= summary[unsigned(zone_starts[a] + (tests[test, 2] >> shift)), 1, unsigned(at)]
+    return np.uint64(bits)
+
+
+@kernel
+def _rows_in(index: Index, tests: Tests, begin: int, end: int, found: Ints) -> int:
+    return _search(index, tests, begin, end, signed(NO_LABEL), found, signed(NO_TEST))
 
 
 @kernel
@@ -136,33 +211,29 @@ def _generalise(
     for test in range(end - 1, begin - 1, -1):
         a, low, high = tests[test, 0], tests[test, 1], tests[test, 2]
         tests[test, 1], tests[test, 2] = 0, offsets[a + 1] - offsets[a] - 1
-        if _search(index, tests, begin, end, label, found):
+        if _search(index, tests, begin, end, label, found, signed(NO_TEST)):
             tests[test, 1], tests[test, 2] = low, high
             continue
         end -= 1
         for later in range(test, end):
             for part in range(3):
                 tests[later, part] = tests[later + 1, part]
+
     for test in range(end - 1, begin - 1, -1):
-        a = tests[test, 0]
-        if tests[test, 2] < n_bins[a]:
-            for side in range(1, 3):
-                safe = signed(tests[test, side])
-                unsafe = -1 if side == 1 else n_bins[a]
-                while abs(safe - unsafe) > 1:
-                    middle = (safe + unsafe) // 2
-                    tests[test, side] = middle
-                    if _search(index, tests, begin, end, label, found):
-                        unsafe = middle
-                    else:
-                        safe = middle
-                tests[test, side] = safe
+        a, found[0], found[1] = tests[test, 0], tests[test, 1], tests[test, 2]
+        binned, concept = found[1] < n_bins[a], offsets[a] + found[0]
+        if not binned and concepts[concept, 2] < 0:
             continue
-        concept = offsets[a] + tests[test, 1]
+        tests[test, 1], tests[test, 2] = (
+            0,
+            (n_bins[a] if binned else offsets[a + 1] - offsets[a]) - 1,
+        )
+        _search(index, tests, begin, end, label, found, test)
+        if binned:
+            continue
         while concepts[concept, 2] >= 0:
             parent = concepts[concept, 2]
-            tests[test, 1], tests[test, 2] = concepts[parent, 0], concepts[parent, 1]
-            if _search(index, tests, begin, end, label, found):
+            if concepts[parent, 0] < tests[test, 1] or concepts[parent, 1] > tests[test, 2]:
                 break
             concept = parent
         tests[test, 1], tests[test, 2] = concepts[concept, 0], concepts[concept, 1]
@@ -184,7 +255,7 @@ def reduce_boxes(
     `cover` counts the rules that match each row, and is kept up to date.
     """
     ends, tests, made = np.zeros(len(starts), np.int64), np.empty((len(seeds), 3), np.int32), 0
-    found, listing = np.empty(index.n_rows, np.int64), signed(NO_LABEL)
+    found = np.empty(index.n_rows + 1, np.int64)
     for box in range(len(spans)):
         row = spans[box, 0]
         while row < spans[box, 1] and cover[row]:
@@ -196,7 +267,7 @@ def reduce_boxes(
             for part in range(3):
                 tests[begin + test, part] = seeds[starts[box] + test, part]
         end = _generalise(index, ladders, tests, begin, begin + length, signed(labels[row]), found)
-        for place in range(_search(index, tests, begin, end, listing, found)):
+        for place in range(_rows_in(index, tests, begin, end, found)):
             cover[found[place]] += 1
         made += 1
         ends[made] = end
@@ -222,7 +293,7 @@ def lem2_boxes(
     offsets, width = ladders.offsets, codes.shape[1]
     most = max(1, min(len(goal), 256, 200_000_000 // (len(goal) * width + offsets[-1] + 1)))
     ends, tests, made = np.zeros(most + 1, np.int64), np.empty((most * width, 3), np.int32), 0
-    found, listing = np.empty(index.n_rows, np.int64), signed(NO_LABEL)
+    found = np.empty(index.n_rows + 1, np.int64)
     inside, outside = np.empty(len(goal), np.int64), np.empty(len(goal), np.int64)
     in_goal, counts = np.zeros(offsets[-1], np.int64), np.empty(offsets[-1], np.int64)
     used, n_goal = np.empty(width, np.int64), len(goal)
@@ -235,7 +306,7 @@ def lem2_boxes(
             counts[value] = in_goal[value]
         for a in range(width):
             used[a] = 0
-        while _search(index, tests, begin, end, label, found):
+        while _search(index, tests, begin, end, label, found, signed(NO_TEST)):
             best, attribute = -1, 0
             for a in range(width):
                 for value in range(offsets[a], offsets[a] if used[a] else offsets[a + 1]):
@@ -258,7 +329,7 @@ def lem2_boxes(
                 _count_values(codes, offsets, inside, zero, kept, more, counts)
         made += 1
         ends[made] = end = _generalise(index, ladders, tests, begin, end, label, found)
-        for place in range(_search(index, tests, begin, end, listing, found)):
+        for place in range(_rows_in(index, tests, begin, end, found)):
             cover[found[place]] += 1
             if cover[found[place]] == 1:
                 _count_values(codes, offsets, found, place, place + 1, fewer, in_goal)
@@ -275,7 +346,7 @@ def needed_boxes(index: Index, starts: Ints, tests: Tests, cover: Ints) -> Ints:
     """In turn, drop from the cover each box whose rows all have another. Flag those that stay."""
     needed, found = np.zeros(len(starts) - 1, np.int64), np.empty(index.n_rows, np.int64)
     for box in range(len(needed)):
-        n_found = _search(index, tests, starts[box], starts[box + 1], signed(NO_LABEL), found)
+        n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for place in range(n_found):
             needed[box] |= cover[found[place]] == 1
         for place in range(0 if needed[box] else n_found):
@@ -292,7 +363,7 @@ def count_boxes(
     seen = np.empty(len(lengths) * n_decisions, np.int64)
     counts, count, made = np.empty(len(seen), np.int64), np.zeros(n_decisions, np.int64), 0
     for box in range(len(lengths)):
-        n_found = _search(index, tests, starts[box], starts[box + 1], signed(NO_LABEL), found)
+        n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for place in range(n_found):
             count[decisions[found[place]]] += 1
         for decision in range(n_decisions):
@@ -308,7 +379,7 @@ def mark_first(index: Index, starts: Ints, tests: Tests, number: int, first: Int
     """Give each row that has no box yet the first that holds it. Boxes count from `number`."""
     found = np.empty(index.n_rows, np.int64)
     for box in range(len(starts) - 1):
-        n_found = _search(index, tests, starts[box], starts[box + 1], signed(NO_LABEL), found)
+        n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for place in range(n_found):
             if first[found[place]] < 0:
                 first[found[place]] = number + box
@@ -328,7 +399,7 @@ def add_votes(
     vote_starts, decisions, votes = ballots
     found = np.empty(index.n_rows, np.int64)
     for box in range(len(starts) - 1):
-        n_found = _search(index, tests, starts[box], starts[box + 1], signed(NO_LABEL), found)
+        n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for vote in range(vote_starts[number + box], vote_starts[number + box + 1]):
             for place in range(n_found):
                 if not totals[found[place], decisions[vote]]:

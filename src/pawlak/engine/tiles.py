@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -25,7 +25,6 @@ Scorer: TypeAlias = Callable[[Codes, Rows, Rows], NDArray[np.int64]]
 EXACT_ROWS = 8192
 SAMPLED_SHARE = 64
 WIDE_TILE = 128
-ROWS_PER_BLOCK = 1 << 17
 
 
 class Tiles:
@@ -43,11 +42,16 @@ class Tiles:
             count = -(-len(places) // width)
             ends = [number * len(places) // count for number in range(count + 1)]
             self._groups += [places[begin:end] for begin, end in pairwise(ends)]
-        self._n_rows, self._whole = columns.n_rows, list[Codes]()
         self._offsets = [
             np.array([0, *accumulate(self._columns[place].size for place in group)], np.uint32)
             for group in self._groups
         ]
+        # Laying out a short table once is cheaper than laying out every sample of it.
+        self._whole: list[Codes] = []
+        on_disk = any(is_spilled(column.codes) for column in self._columns[:1])
+        if columns.n_rows <= 16 * EXACT_ROWS and not on_disk:
+            codes = [[self._columns[place].codes for place in group] for group in self._groups]
+            self._whole = parallel_map(tile_of, codes, cells=columns.n_rows * len(candidates) // 8)
 
     def sample(self, cascade: Cascade, smallest_task: int) -> Cascade:
         """The cascade, or a fixed part of a large one. No task is cut below the given size."""
@@ -58,8 +62,6 @@ class Tiles:
 
     def score(self, scorer: Scorer, rows: Rows) -> NDArray[np.int64]:
         """Each candidate's score on these rows."""
-        if not self._whole and self._deserves_whole(len(rows)):
-            self._lay_out_whole()
         lines, ascending = rows, None
         if not self._whole:
             # Reading columns in row order is quicker, and a plain sort beats an indirect one.
@@ -80,36 +82,12 @@ class Tiles:
         parallel_map(score_group, range(len(self._groups)), cells=len(rows) * len(scores) // 4)
         return scores
 
-    def _deserves_whole(self, n_scored: int) -> bool:
-        """Laying out all the rows once is cheaper than laying out many large samples of them."""
-        little_padding = len(self._columns) >= LANES // 2 or self._n_rows <= 16 * EXACT_ROWS
-        many_rows = 2 * SAMPLED_SHARE * n_scored >= self._n_rows
-        return little_padding and many_rows and not is_spilled(self._columns[0].codes)
-
-    def _lay_out_whole(self) -> None:
-        self._whole = [_blank(self._columns[g[0]].codes, len(g)) for g in self._groups]
-
-        def fill(block: tuple[int, int]) -> None:
-            number, rows = block[0], slice(block[1], block[1] + ROWS_PER_BLOCK)
-            columns = [self._columns[place].codes[rows] for place in self._groups[number]]
-            _fill(self._whole[number][rows], columns)
-
-        blocks = product(range(len(self._groups)), range(0, self._n_rows, ROWS_PER_BLOCK))
-        parallel_map(fill, list(blocks), cells=self._n_rows * len(self._columns) // 8)
-
 
 def tile_of(columns: list[Codes]) -> Codes:
     """Columns of one type, row by row, padded to whole vectors."""
-    _fill(cells := _blank(columns[0], len(columns)), columns)
-    return cells
-
-
-def _blank(like: Codes, n_columns: int) -> Codes:
-    return np.zeros((len(like), -(-n_columns // LANES) * LANES), like.dtype)
-
-
-def _fill(cells: Codes, columns: list[Codes]) -> None:
+    cells = np.zeros((len(columns[0]), -(-len(columns) // LANES) * LANES), columns[0].dtype)
     _transpose(np.array(columns), cells.view(np.uint64))
+    return cells
 
 
 @kernel

@@ -9,16 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.engine.bits import GOLDEN_RATIO, signed, unsigned
+from pawlak.engine.bits import GOLDEN_RATIO, ONE, signed, unsigned
 from pawlak.engine.columns import Codes, Rows
 from pawlak.engine.compile import kernel
 from pawlak.engine.grid import Boxes, Grid, Ints, Tally, owners_of, starts_of
+from pawlak.engine.splitting import sorted_by_label
 from pawlak.engine.threads import parallel_map
 
 # The attribute of a leaf, the pivot of a split into every value, and the ends of a branch that
 # takes whatever its sibling does not.
 NONE = -1
 ROWS_PER_PIECE = 1 << 13
+CACHED_ROWS = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +100,7 @@ def grow(
     informative. A `binary` attribute splits at a cut, or into one value and the others. With a
     `seed` other than 0, each node draws a part of the attributes to choose from.
     """
-    order = labels.argsort(kind="stable").astype(np.uint32)
+    order = sorted_by_label(labels, int(labels.max()) + 1, np.arange(len(labels), dtype=np.uint32))
     labels = labels.astype(np.uint32)
     offsets = starts_of(grid.sizes)
     in_two = np.zeros(len(grid.sizes), np.bool_) if binary is None else binary
@@ -120,6 +122,7 @@ def grow(
     levels = [np.array([[0, len(order), 0, 0]], np.int64)]
     tallies = [_count(labels, order, levels[0])]
     attributes, fan_outs, n_labels = [], [], tallies[0][0]
+    gathered = None
     while True:
         sizes = levels[-1][:, 1] - levels[-1][:, 0]
         attributes.append(np.full(len(sizes), NONE, np.int64))
@@ -129,6 +132,10 @@ def grow(
             break
         progress.report(f"Growing a tree: {len(tasks):,} open nodes at depth {len(levels) - 1}")
         ends = sizes[tasks].cumsum()
+        if gathered is None and len(order) > CACHED_ROWS > ends[-1] // len(tasks) * 16:
+            # Once nodes are small, putting each one's rows side by side spares many cache misses.
+            gathered, order = order, np.arange(len(order), dtype=np.uint32)
+            grid, labels = grid.take(gathered), labels[gathered]
         cuts = [0, *np.flatnonzero(np.diff(ends // ROWS_PER_PIECE)) + 1, len(tasks)]
         pieces = [levels[-1][tasks[first:last]] for first, last in pairwise(cuts)]
         cells = int(ends[-1]) * (2 if choice == "first" else len(grid.sizes))
@@ -143,7 +150,7 @@ def grow(
     firsts = starts_of(np.concatenate(fan_outs)) + 1
     low, high = every[:, 2].copy(), every[:, 3].copy()
     nodes = Nodes(np.concatenate(attributes), firsts, low, high, Tally.join(tallies))
-    return Growth(nodes, order, every[:, :2].copy())
+    return Growth(nodes, order if gathered is None else gathered[order], every[:, :2].copy())
 
 
 @kernel
@@ -181,17 +188,24 @@ def _most_informative(
     width, n_values = codes.shape[1], offsets[-1]
     total, count = np.zeros(n_values, np.int64), np.zeros(n_values, np.int64)
     present, n_present = np.empty(n_values + 1, np.int64), np.zeros(width, np.int64)
-    purity = np.empty(n_values, np.float64)
-    for task in range(len(tasks)):
-        begin, end = tasks[task, 0], tasks[task, 1]
+    purity, offered = np.empty(n_values, np.float64), np.empty(width, np.uint64)
+    task, retrying = 0, False
+    while task < len(tasks):
+        begin, end, n_offered = tasks[task, 0], tasks[task, 1], 0
+        for candidate in range(width):
+            offered[n_offered] = candidate
+            n_offered += not seed or _is_drawn(seed, begin, candidate, width) != retrying
+        attributes = offered[:n_offered]
         for place in range(begin, end):
             row = order[place]
-            for a in range(width):
+            for a in attributes:
                 total[unsigned(offsets[a] + codes[row, a])] += 1
-        for a in range(width):
+        # An attribute with one value in the task is offered no longer.
+        n_offered = 0
+        for a in attributes:
             first, found = offsets[a], 0
-            if binary[a] or offsets[a + 1] - first <= 4 * (end - begin):
-                for value in range(first, offsets[a + 1]):
+            if binary[a] or offsets[a + ONE] - first <= 4 * (end - begin):
+                for value in range(first, offsets[a + ONE]):
                     present[first + found], purity[value] = value, 0.0
                     found += total[value] > 0
             else:
@@ -202,18 +216,21 @@ def _most_informative(
                         found += 1
                 for slot in range(first, first + found):
                     count[present[slot]] = 0
-            n_present[a] = found
+            n_present[a], offered[n_offered] = found, a
+            n_offered += found > 1
+            total[present[first]] *= found > 1
+        attributes = offered[:n_offered]
 
         entropy, place = x_log_x[end - begin], begin
-        while place < end:
+        while place < end and n_offered:
             label, size = labels[order[place]], 0
             while place < end and labels[order[place]] == label:
                 row = order[place]
-                for a in range(width):
+                for a in attributes:
                     count[unsigned(offsets[a] + codes[row, a])] += 1
                 place, size = place + 1, size + 1
             entropy -= x_log_x[size]
-            for a in range(width):
+            for a in attributes:
                 inside = 0
                 for slot in range(offsets[a], offsets[a] + n_present[a]):
                     value = present[slot]
@@ -222,7 +239,7 @@ def _most_informative(
                     count[value] = 0
 
         best, chosen[task], pivots[task] = -np.inf, NONE, NONE
-        for a in range(width):
+        for a in attributes:
             first, last = offsets[a], offsets[a] + n_present[a]
             gain, spread, pivot, inside = -1.0, 0.0, NONE, 0
             if binary[a]:
@@ -242,20 +259,24 @@ def _most_informative(
                 gain -= spread
             for slot in range(first, last):
                 total[present[slot]] = 0
-            if last - first < 2:
-                continue
             if by_ratio:
                 # Damped, so that a split that only peels off a few rows does not win.
                 gain /= x_log_x[end - begin] - spread + (end - begin) / 2
-            if seed:
-                draw = unsigned((seed * 1_000_003 + begin) * 1_000_003 + a)
-                for _ in range(2):
-                    draw = (draw ^ draw >> unsigned(29)) * GOLDEN_RATIO
-                if (draw >> unsigned(40)) / (1 << 24) > 1 / np.sqrt(width):
-                    gain = -1 / (1 + max(gain, 0.0))  # Taken only if no drawn attribute varies.
             if gain > best + 1e-9:
                 best, chosen[task], pivots[task] = gain, a, pivot
+        # If no drawn attribute varies, the others are offered.
+        retrying = seed != 0 and not retrying and not n_offered
+        task += not retrying
     return chosen, pivots
+
+
+@kernel
+def _is_drawn(seed: int, node: int, attribute: int, width: int) -> bool:
+    """A node draws about the square root of the number of attributes."""
+    draw = unsigned((seed * 1_000_003 + node) * 1_000_003 + attribute)
+    for _ in range(2):
+        draw = (draw ^ draw >> unsigned(29)) * GOLDEN_RATIO
+    return bool((draw >> unsigned(40)) / (1 << 24) <= 1 / np.sqrt(width))
 
 
 @kernel
