@@ -1,6 +1,8 @@
-"""The error that users see."""
+"""The error that users see, and the checks of options that raise it."""
 
+import math
 from collections.abc import Collection
+from numbers import Integral, Real
 
 
 class PawlakError(ValueError):
@@ -19,6 +21,26 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
     """Refuse a value that is not one of an option's choices."""
     if not isinstance(value, str) or value not in choices:
         raise PawlakError(f"{option} cannot be {value!r}. Choose one of: {', '.join(choices)}.")
+
+
+def require_count(option: str, value: object, least: int, most: float = math.inf) -> int:
+    """An option that must be a whole number in a range."""
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        end = "up" if most == math.inf else f"to {most:,}"
+        raise PawlakError(f"{option} must be a whole number from {least} {end}, not {value!r}.")
+    return int(value)
+
+
+def require_number(option: str, value: object, most: int = 1) -> float:
+    """An option that must be a number from 0 to some limit."""
+    if not isinstance(value, Real) or not 0 <= float(value) <= most:
+        raise PawlakError(f"{option} must be from 0 to {most:,}, not {value!r}.")
+    return float(value)
+
+
+def require_seed(seed: object) -> int:
+    """A seed for random choices."""
+    return require_count("seed", seed, 0, 2**32 - 1)
 
 
 def how_to_install(extra: str) -> str:

@@ -10,11 +10,11 @@ from pawlak import progress
 from pawlak.choices import ModelKind, Preserve
 from pawlak.classifiers.induction import rules
 from pawlak.classifiers.model import Model
-from pawlak.classifiers.training import require_count, require_decision
+from pawlak.classifiers.training import require_decision
 from pawlak.classifiers.tree import tree
 from pawlak.engine.grid import Ints
-from pawlak.errors import PawlakError, require_choice
-from pawlak.reduction.problem import analysing, require_seed
+from pawlak.errors import PawlakError, require_choice, require_count, require_seed
+from pawlak.reduction.problem import analysing
 from pawlak.reduction.result import Result
 from pawlak.table.decision_table import DecisionTable
 

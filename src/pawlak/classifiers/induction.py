@@ -1,7 +1,6 @@
 """Three ways from a table to rules."""
 
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import get_args
 
 import numpy as np
@@ -10,15 +9,15 @@ from numpy.typing import NDArray
 from pawlak.choices import Preserve, RuleMethod
 from pawlak.classifiers.hierarchy import Hierarchy, Parents, read_hierarchy, with_concepts
 from pawlak.classifiers.rules import Rules
-from pawlak.classifiers.training import Attributes, Training, require_count
+from pawlak.classifiers.training import Attributes, Training
 from pawlak.engine.boxes import Sorted, first_boxes
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Columns, Rows
 from pawlak.engine.grid import Boxes, Grid, Ints, Tally
-from pawlak.engine.trees import grow
+from pawlak.engine.growing import grow
 from pawlak.engine.weighing import weigh_boxes
-from pawlak.errors import PawlakError, require_choice
-from pawlak.reduction.problem import RELABELLINGS, analysing, require_seed
+from pawlak.errors import PawlakError, require_choice, require_count, require_number, require_seed
+from pawlak.reduction.problem import RELABELLINGS, analysing
 from pawlak.table.decision import number_classes
 from pawlak.table.decision_table import DecisionTable
 
@@ -34,8 +33,7 @@ class Limits:
     def __post_init__(self) -> None:
         require_count("max_length", 0 if self.max_length is None else self.max_length, 0)
         require_count("min_support", self.min_support, 1)
-        if not isinstance(self.min_confidence, Real) or not 0 <= self.min_confidence <= 1:
-            raise PawlakError(f"min_confidence must be from 0 to 1, not {self.min_confidence!r}.")
+        require_number("min_confidence", self.min_confidence)
 
 
 NO_LIMITS = Limits()

@@ -96,7 +96,7 @@ def _attribute_record(attribute: Attribute) -> dict[str, Any]:
     record = {
         "name": attribute.name,
         "kind": attribute.kind,
-        "as_is": attribute.reason == AS_IS.reason,
+        "as_is": attribute.as_is,
         "cleaned": attribute.cleaned,
         "decimal": attribute.decimal,
         "date_format": attribute.date_format,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -85,9 +84,3 @@ def require_decision(table: DecisionTable) -> None:
     """Refuse a table that has nothing to predict."""
     if not table.decision:
         raise PawlakError("A model needs a decision to predict. Name the decision column.")
-
-
-def require_count(option: str, value: object, least: int) -> None:
-    """Refuse a limit that is not a whole number in range."""
-    if not isinstance(value, Integral) or int(value) < least:
-        raise PawlakError(f"{option} must be a whole number from {least} up, not {value!r}.")

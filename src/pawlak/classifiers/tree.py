@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
@@ -10,11 +9,12 @@ from numpy.typing import NDArray
 
 from pawlak.choices import Preserve, TreeMethod
 from pawlak.classifiers.model import Condition, Model, Rule
-from pawlak.classifiers.training import Attributes, Training, require_count
+from pawlak.classifiers.training import Attributes, Training
 from pawlak.engine.grid import Grid, Ints, Tally
-from pawlak.engine.trees import NONE, Nodes, grow
+from pawlak.engine.growing import grow
+from pawlak.engine.trees import NONE, Nodes
 from pawlak.engine.weighing import weigh_nodes
-from pawlak.errors import PawlakError, require_choice
+from pawlak.errors import PawlakError, require_choice, require_count, require_number
 from pawlak.reduction.problem import analysing
 from pawlak.table.decision_table import DecisionTable
 
@@ -127,8 +127,7 @@ def grow_tree(
     require_choice("method", method, get_args(TreeMethod))
     require_count("max_depth", 0 if max_depth is None else max_depth, 0)
     require_count("min_split", min_split, 2)
-    if not isinstance(pruning, Real) or not 0 <= pruning <= MOST_PRUNING:
-        raise PawlakError(f"pruning must be from 0 to {MOST_PRUNING}, not {pruning!r}.")
+    require_number("pruning", pruning, MOST_PRUNING)
     if training.weights is not None and min_split > 2:
         raise PawlakError("min_split cannot run on a cluster's table this long. Use pruning.")
     growth = grow(

@@ -1,6 +1,5 @@
 """The commands `reduce`, `core`, `check` and `describe`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -140,6 +139,3 @@ def describe(given: TableOptions, json: Json = False) -> None:
         show_json(records.description_record(given.open()))
     else:
         show(text.description_text(given.open()))
-
-
-COMMANDS: list[Callable[..., None]] = [reduce, core, check, describe]

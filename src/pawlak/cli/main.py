@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import pawlak
-from pawlak.cli import analysis, models, papers, report, search
+from pawlak.cli import analysis, matrix, models, report, search
 from pawlak.cli.running import command
 
 app = typer.Typer(
@@ -20,11 +20,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for function in (
-    *analysis.COMMANDS,
-    *search.COMMANDS,
-    *models.COMMANDS,
-    *report.COMMANDS,
-    *papers.COMMANDS,
+    *(analysis.reduce, analysis.core, analysis.check, analysis.describe),
+    *(search.reducts, search.rank),
+    *(models.rules, models.tree, models.predict, models.evaluate),
+    *(report.report, matrix.matrix),
 ):
     app.command()(command(function))
 

@@ -227,6 +227,3 @@ def evaluate(
         show_json(models.evaluation_record(found))
     else:
         show(models.evaluation_blocks(found))
-
-
-COMMANDS: list[Callable[..., None]] = [rules, tree, predict, evaluate]

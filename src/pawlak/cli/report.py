@@ -1,7 +1,7 @@
 """The command `report`."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
@@ -53,6 +53,3 @@ def _flags(given: TableOptions) -> Iterator[str]:
             yield f"--{flag}" if value else f"--no-{flag}"
         else:
             yield from (f"--{flag}={v}" for v in (value if isinstance(value, list) else [value]))
-
-
-COMMANDS: list[Callable[..., None]] = [report]

@@ -1,7 +1,6 @@
 """The commands `reducts` and `rank`."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -87,10 +86,14 @@ def rank(
     ] = None,
 ) -> None:
     """Rank the columns by their part in many approximate reducts."""
-    from pawlak.formats.writing import write_columns
+    from pawlak.formats.output import check_target
+    from pawlak.formats.writing import write_columns, writer_for
     from pawlak.table.frames import source_of
     from pawlak.views import search
 
+    if output:
+        check_target(output, given.file)
+        writer_for(output)
     ranking = pawlak.rank(given.open(), trials=trials, epsilon=epsilon, seed=seed)
     if output:
         scores = replace(source_of(ranking.to_frame("pyarrow")), path=given.file)
@@ -99,6 +102,3 @@ def rank(
         show_json(search.ranking_record(ranking))
     else:
         show(search.ranking_text(ranking))
-
-
-COMMANDS: list[Callable[..., None]] = [reducts, rank]

@@ -16,7 +16,7 @@ LANES = 32
 # Unsigned indices spare a kernel the test for negative ones, but mix with a plain 1 into a float.
 signed: Any = np.int64
 unsigned: Any = np.uint64
-ONE = unsigned(1)
+NOTHING, ONE, ALL = unsigned(0), unsigned(1), unsigned(2**64 - 1)
 # Multiplying by this spreads neighbouring numbers over all 64 bits.
 GOLDEN_RATIO = unsigned(0x9E3779B97F4A7C15)
 
@@ -41,6 +41,10 @@ def add_equal(
 ) -> None:
     """Compare `LANES` items of two arrays, from flat offsets, and add 1 where they are equal."""
     tally[at : at + LANES] += ones.flat[one : one + LANES] == others.flat[other : other + LANES]
+
+
+def prefetch(array: Any, offset: int) -> None:
+    """Start to fetch the item at a flat offset into the cache."""
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, to: Any) -> Any:
@@ -84,6 +88,20 @@ def _add_equal(
     return types.void(tally, types.int64, ones, types.int64, others, types.int64), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(context: Any, array: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> None:
+        place = _address(context, builder, array, given[0], given[1], ir.IntType(8))
+        # For reading, into every level of the cache, as data.
+        arguments = [place, *map(ir.IntType(32), (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments
+        )
+
+    return types.void(array, types.int64), emit
+
+
 def _compile_as(function: Any, emit: Any) -> None:
     def typed(context: Any, word: Any) -> Any:
         return types.int64(types.uint64), lambda _, builder, __, words: emit(builder, words[0])
@@ -95,6 +113,9 @@ def _compile_as(function: Any, emit: Any) -> None:
 _compile_as(lowest_bit, lambda builder, word: builder.cttz(word, cgutils.false_bit))
 _compile_as(bit_count, lambda builder, word: builder.ctpop(word))
 overload(load_word, inline="always")(lambda data, offset: lambda data, offset: _load(data, offset))
+overload(prefetch, inline="always")(
+    lambda array, offset: lambda array, offset: _prefetch(array, offset)
+)
 overload(add_equal, inline="always")(
     lambda tally, at, ones, one, others, other: (
         lambda tally, at, ones, one, others, other: _add_equal(tally, at, ones, one, others, other)

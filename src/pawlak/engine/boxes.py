@@ -9,10 +9,12 @@ import numpy as np
 from pawlak import progress
 from pawlak.engine import covering
 from pawlak.engine.columns import Rows
-from pawlak.engine.covering import Index, Ladders
+from pawlak.engine.covering import Ladders
 from pawlak.engine.grid import Boxes, Grid, Ints, Tally
+from pawlak.engine.growing import Growth
+from pawlak.engine.index import Index
 from pawlak.engine.threads import parallel_map
-from pawlak.engine.trees import NONE, Growth
+from pawlak.engine.trees import NONE
 
 BOXES_PER_CALL = 512
 ROWS_PER_BLOCK = 1 << 15

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from pawlak import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# Not `parallel=True`: Numba's own pools die after a fork or under Python threads.
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -19,14 +21,20 @@ def kernel(function: Function) -> Function:
 
     Kernels that call each other must share a file: the cache misses a change in another file.
     """
-    # Not `parallel=True`: Numba's own pools die after a fork or under Python threads.
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(**OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         try:
             compiled.enable_caching()
         except RuntimeError:
             progress.report("No folder is writable, so kernels are compiled on every run")
     return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel, compiled into it. It makes no arrays, and so counts no references."""
+    # Not `inline="always"`, which loses writes to the arrays of a named tuple.
+    options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
+    return cast(Function, numba.njit(**OPTIONS, **options)(function))
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

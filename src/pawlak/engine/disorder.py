@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pawlak.engine.bits import LANES, add_equal, signed, unsigned
 from pawlak.engine.columns import Codes, Rows
-from pawlak.engine.compile import kernel
+from pawlak.engine.compile import kernel, step
 from pawlak.engine.grid import Ints
 from pawlak.engine.splitting import Starts
 
@@ -119,7 +119,7 @@ def _compare_small_tasks(
     return others[:n_others]
 
 
-@kernel
+@step
 def _empty(tally: Tally, totals: Ints) -> int:
     for column in range(len(totals)):
         totals[column] += tally[column]
@@ -127,7 +127,7 @@ def _empty(tally: Tally, totals: Ints) -> int:
     return 0
 
 
-@kernel
+@step
 def _count_by_comparing(
     counts: Rows, cells: Codes, offsets: Rows, lines: Rows, values: Codes, tally: Tally
 ) -> None:
@@ -150,7 +150,7 @@ def _count_by_comparing(
             counts[zero] += rest
 
 
-@kernel
+@step
 def _collect(
     counts: Rows,
     into: Rows,
@@ -165,8 +165,8 @@ def _collect(
     moved, every_code = np.uint32(sign < 0), len(counts) < len(lines) * len(left)
     for column in range(len(left)):
         first, total = unsigned(offsets[column]), 0
-        for step in range(unsigned(offsets[column + 1] - first if every_code else len(lines))):
-            code = first + unsigned(step if every_code else cells[lines[step], column])
+        for item in range(unsigned(offsets[column + 1] - first if every_code else len(lines))):
+            code = first + unsigned(item if every_code else cells[lines[item], column])
             n = counts[code]
             total += table[n] if len(table) else signed(n) * (signed(n) - 1) >> 1
             into[code], counts[code] = into[code] + moved * n, 0

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pawlak.engine.bits import ONE, Words, unsigned
 from pawlak.engine.columns import Codes, Column
-from pawlak.engine.compile import kernel, read_only
+from pawlak.engine.compile import kernel, read_only, step
 from pawlak.engine.cuts import LARGEST, Gap, Numbers
 from pawlak.engine.entropy import SCALE, n_log_n
 from pawlak.engine.grid import Ints
@@ -123,7 +123,7 @@ def _deal(
     return tagged[: edges[made]], before[: made + 1], edges[: made + 1]
 
 
-@kernel
+@step
 def _bits(number: float, mask: int) -> int:
     return np.float64(max(-LARGEST, min(number + 0.0, LARGEST))).view(np.uint64) & ~mask  # type: ignore[return-value]
 
@@ -200,7 +200,7 @@ def _best_split(
     return best
 
 
-@kernel
+@step
 def _sides(
     counts: Ints, begin: Ints, end: Ints, table: Ints, left: Ints, right: Ints
 ) -> tuple[int, int]:

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from numbers import Integral
 from typing import TypeVar
 
-from pawlak.errors import PawlakError
+from pawlak.errors import require_count
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -35,9 +34,7 @@ def thread_pool(threads: int | None = None) -> Iterator[None]:
     if threads is None and _pool.get() is not None:
         yield
         return
-    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
-        raise PawlakError(f"threads must be a whole number from 1 up, not {threads!r}.")
-    count = int(threads or available_cores())
+    count = available_cores() if threads is None else require_count("threads", threads, 1)
     # Workers get no pool of their own, so nested maps run in place and cannot deadlock.
     executor = ThreadPoolExecutor(count - 1, "pawlak", _pool.set, (ALONE,)) if count > 1 else None
     token = _pool.set((count, executor))

@@ -6,8 +6,9 @@ from itertools import islice, zip_longest
 
 from pawlak.formats.content import Content
 from pawlak.formats.declared import Attribute, roles
-from pawlak.formats.delimited import find_layout, read_with_layout
+from pawlak.formats.delimited import read_with_layout
 from pawlak.formats.heading import Heading
+from pawlak.formats.layout import find_layout
 from pawlak.formats.limits import MAX_COLUMNS, check_width
 from pawlak.formats.options import Hints
 from pawlak.table.source import Declared, Source

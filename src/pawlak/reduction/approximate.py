@@ -10,7 +10,7 @@ from pawlak.engine.columns import Columns
 from pawlak.engine.conflicts import conflicts_left
 from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, entropy_left
 from pawlak.engine.tiles import Tiles
-from pawlak.errors import PawlakError, require_choice
+from pawlak.errors import PawlakError, require_choice, require_seed
 from pawlak.reduction.halving import drop_needless, leave_one_out
 from pawlak.reduction.measures import LOSSES, Quality
 from pawlak.reduction.problem import (
@@ -18,7 +18,6 @@ from pawlak.reduction.problem import (
     Problem,
     Witness,
     inconsistent_classes,
-    require_seed,
     undivided,
 )
 from pawlak.reduction.shuffle_test import grow_while_significant

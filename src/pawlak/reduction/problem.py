@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -223,10 +222,3 @@ def analysing(
         not_on_a_cluster()
     with thread_pool(threads):
         yield
-
-
-def require_seed(seed: int) -> int:
-    """A seed, checked."""
-    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
-        raise PawlakError(f"seed cannot be {seed!r}. Give a whole number from 0 to 2**32 - 1.")
-    return int(seed)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +15,10 @@ from pawlak.engine.entropy import excess_gain
 from pawlak.engine.spill import gather
 from pawlak.engine.threads import parallel_map
 from pawlak.engine.tiles import Tiles
-from pawlak.errors import PawlakError
+from pawlak.errors import require_count, require_seed
 from pawlak.reduction.halving import drop_needless
 from pawlak.reduction.measures import Quality
-from pawlak.reduction.problem import analysing, require_seed
+from pawlak.reduction.problem import analysing
 from pawlak.reduction.result import Result
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.frames import frame_in
@@ -92,8 +91,8 @@ def rank(
     >>> rank(table).attributes
     ('b', 'a')
     """
-    if trials is not None and not (isinstance(trials, Integral) and trials >= 1):
-        raise PawlakError(f"trials cannot be {trials!r}. Give a whole number from 1 up.")
+    if trials is not None:
+        require_count("trials", trials, 1)
     with analysing(table, threads):
         n_attributes = len(table.conditions)
         width = min(n_attributes, max(4, round(2 * math.sqrt(n_attributes))))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from numbers import Integral
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from pawlak.engine import lattice
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.differences import SIFTS_PER_COMPACTION, from_flags, set_of, sizes, to_flags
 from pawlak.engine.hitting import hitting_sets
-from pawlak.errors import PawlakError
+from pawlak.errors import require_count
 from pawlak.reduction.core import beyond_core, find_core
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.difference_sets import DifferenceSets
@@ -249,6 +248,4 @@ def count_reducts(
 
 
 def _at_most(option: str, number: int | None) -> float:
-    if number is not None and not (isinstance(number, Integral) and number >= 0):
-        raise PawlakError(f"{option} cannot be {number!r}. Give a whole number from 0 up.")
-    return math.inf if number is None else number
+    return math.inf if number is None else require_count(option, number, 0)

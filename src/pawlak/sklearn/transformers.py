@@ -3,7 +3,6 @@
 # scikit-learn knows the data by the name X.
 # ruff: noqa: N803, N806
 
-from numbers import Real
 from typing import Any, Literal, Self
 
 import narwhals
@@ -15,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pawlak.choices import Binning, Measure, Method, Preserve
 from pawlak.engine.threads import thread_pool
-from pawlak.errors import PawlakError
+from pawlak.errors import require_number
 from pawlak.reduction.rank import rank
 from pawlak.reduction.reduct import reduct
 from pawlak.sklearn.inputs import TableEstimator, is_frame
@@ -153,9 +152,7 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         if self.ranking_share == "auto":
             plain = self.method is None and self.epsilon is None and self.costs is None
             return RANKING_SHARE if plain else 0.0
-        if not isinstance(self.ranking_share, Real) or not 0 <= self.ranking_share <= 1:
-            raise PawlakError(f"ranking_share must be from 0 to 1, not {self.ranking_share!r}.")
-        return float(self.ranking_share)
+        return require_number("ranking_share", self.ranking_share)
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from pawlak.table.roles import Role
+from pawlak.table.roles import AS_IS, BINNED_DECISION, Role
 from pawlak.table.source import Name
 from pawlak.table.times import time_at
 from pawlak.table.values import Kind
@@ -46,6 +46,16 @@ class Attribute:
     spellings: Mapping[str, int] = field(default_factory=dict, repr=False)
     decimal: str = field(default=".", repr=False)
     date_format: str | None = field(default=None, repr=False)
+
+    @property
+    def binned(self) -> bool:
+        """Whether the analysis sees the column's bins rather than its values."""
+        return self.role == "continuous" or (self.role, self.reason) == BINNED_DECISION
+
+    @property
+    def as_is(self) -> bool:
+        """Whether every cell is taken as a symbol, with no cleaning."""
+        return (self.role, self.reason) == AS_IS
 
 
 def bins_of(cuts: Sequence[float], kind: Kind) -> list[Bin]:

@@ -13,7 +13,7 @@ from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
 from pawlak.table.cluster_table import ClusterTable
 from pawlak.table.source import python_values
-from pawlak.table.survey import is_binned, spell_out
+from pawlak.table.survey import spell_out
 from pawlak.table.symbols import code_cells
 
 MOST_CLASSES = 1_000_000
@@ -48,7 +48,7 @@ def counted_rows(table: ClusterTable, attributes: Sequence[int]) -> CountedRows:
 
 def _coded(table: ClusterTable, number: int, cells: pa.ChunkedArray) -> tuple[Attribute, Column]:
     attribute = table.attribute(table.conditions[number])
-    if is_binned(attribute):
+    if attribute.binned:
         size = len(attribute.values)
         return attribute, Column(cells.to_numpy().astype(code_type(size)), size)
     if table.coded.symbols[number].size is not None:

@@ -66,13 +66,15 @@ class Cleaner:
 
     source: Source
     date_format: str | None = None
+    # A decimal mark that overrules the source's.
+    mark: str | None = None
     # What short lists of texts were found to mean.
     readings: dict[Any, Any] = field(default_factory=dict)
 
     def quantities(self, texts: Any) -> Meanings | None:
         """The numbers or times that the texts mean, or None if they are words."""
         head = _head(texts)
-        if self.source.decimal != "," and (numbers := plain_numbers(texts, head)):
+        if self._stated_mark != "," and (numbers := plain_numbers(texts, head)):
             return Meanings(numbers)
         first = (text.strip(PADDING).lower() for text in head)
         if any(
@@ -88,19 +90,23 @@ class Cleaner:
         return None if times is None else Meanings(times, date_format=date_format)
 
     def _numbers(self, texts: Any, head: list[str]) -> Meanings | None:
-        if self.source.decimal != "," and (numbers := plain_numbers(texts, head)):
+        if self._stated_mark != "," and (numbers := plain_numbers(texts, head)):
             return Meanings(numbers)
         if not (typed := typed_numbers(texts, self._settle_mark)):
             return None
         numbers, mark = typed
         return Meanings(numbers, mark or ".")
 
+    @property
+    def _stated_mark(self) -> str | None:
+        return self.mark or self.source.decimal
+
     @cached_property
     def decimal(self) -> str | None:
         """The file's decimal mark, as it was given or as its first rows show it."""
+        if self._stated_mark:
+            return self._stated_mark
         source = self.source
-        if source.decimal:
-            return source.decimal
         rows = range(min(source.n_rows, 200))
         cells = {cell for name in source.names[:200] for cell in source.cells(name, rows)}
         return evident_mark(cell for cell in cells if isinstance(cell, str))

@@ -22,8 +22,9 @@ from pawlak.table.decision_table import (
 from pawlak.table.notes import column_notes
 from pawlak.table.options import Settings, TableOptions
 from pawlak.table.preparation import Prepared, Preparer
+from pawlak.table.roles import GIVEN
 from pawlak.table.source import Name, Source, abridge, listed_names
-from pawlak.table.survey import Survey, is_binned
+from pawlak.table.survey import Survey
 
 
 def not_on_a_cluster(what: str = "This") -> NoReturn:
@@ -88,7 +89,7 @@ class ClusterTable(DecisionTable):
         prepared = []
         for position, each in enumerate(self.describe()):
             lacks = position in self._profile.lacking and each.role != "identifier"
-            if not self._settings.as_is or is_binned(each) or each.reason == "you said so":
+            if not self._settings.as_is or each.binned or each.reason == GIVEN:
                 prepared.append(Prepared(replace(each, values=[None] * lacks)))
         yield from column_notes(prepared, self._settings)
         if estimated := self._survey.estimated:
@@ -96,6 +97,11 @@ class ClusterTable(DecisionTable):
                 f"Cuts chosen on a sample: {abridge(estimated)}. They may differ from the whole "
                 "table's, and the answers are exact for them."
             )
+
+    @property
+    def has_bins(self) -> bool:
+        """Whether some condition is binned."""
+        return any(each.role == "continuous" for each in self._survey.attributes)
 
     def describe(self) -> list[Attribute]:
         """Every column's role, the reason for it, and its bins. Categories list no values."""
@@ -141,6 +147,6 @@ class ClusterTable(DecisionTable):
 
 def _values(attribute: Attribute, symbol: Symbol, cells: pa.ChunkedArray) -> list[Any]:
     values = map(symbol.value, cells.to_pylist())
-    if is_binned(attribute):
+    if attribute.binned:
         return [None if number is None else attribute.values[number] for number in values]
     return list(values)

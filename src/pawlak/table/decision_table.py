@@ -144,6 +144,11 @@ class DecisionTable:
         columns = [*(prepared[position] for position in done), *self._decisions]
         return (*self.source.notes, *self._row_notes, *column_notes(columns, self._settings))
 
+    @property
+    def has_bins(self) -> bool:
+        """Whether some condition is binned."""
+        return any(each.attribute.binned for each in self._conditions.prepared.values())
+
     def describe(self) -> list[Attribute]:
         """Every column's role, the reason for it, and its values or bins."""
         self._conditions.attributes(range(len(self.conditions)))

@@ -14,7 +14,7 @@ def column_notes(prepared: Sequence[Prepared], settings: Settings) -> Iterator[s
     aside = [f"{a.name} ({a.reason})" for a in attributes if a.role in ("identifier", "ignored")]
     if aside:
         yield f"Set aside: {abridge(aside)}."
-    if binned := [a for a in attributes if a.role == "continuous" or a.reason == "binned"]:
+    if binned := [a for a in attributes if a.binned]:
         counts = [f"{a.name} ({len(a.cuts) + 1} bin{'s' if a.cuts else ''})" for a in binned]
         method = "" if settings.bins == "auto" else f" by {settings.bins}"
         yield f"Binned{method}: {abridge(counts)}."

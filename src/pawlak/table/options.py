@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, TypedDict, get_args
 
 from pawlak.choices import Binning, GivenRole, Missing
-from pawlak.errors import PawlakError, require_choice
+from pawlak.errors import PawlakError, require_choice, require_count
 
 MOST_BINS = 10_000
 
@@ -49,12 +48,8 @@ class Settings:
     def __post_init__(self) -> None:
         require_choice("bins", self.bins, get_args(Binning))
         require_choice("missing", self.missing, get_args(Missing))
-        if not isinstance(self.n_bins, Integral) or not 2 <= self.n_bins <= MOST_BINS:
-            raise PawlakError(f"n_bins must be from 2 to {MOST_BINS:,}, not {self.n_bins!r}.")
-        if not isinstance(self.sample_size, Integral) or not 10 <= self.sample_size <= 10**7:
-            raise PawlakError(
-                f"sample_size must be from 10 to 10,000,000, not {self.sample_size!r}."
-            )
+        require_count("n_bins", self.n_bins, 2, MOST_BINS)
+        require_count("sample_size", self.sample_size, 10, 10**7)
         for option, given in (("roles", self.roles), ("cuts", self.cuts)):
             if given is not None and not isinstance(given, Mapping):
                 raise PawlakError(f"{option} must be a dict with column names as its keys.")

@@ -18,7 +18,16 @@ from pawlak.table.attribute import Attribute, bins_of
 from pawlak.table.binning import Cutter, cuts_in, given_cuts
 from pawlak.table.cleaning import MISSING, Cleaner
 from pawlak.table.options import Settings
-from pawlak.table.roles import AS_IS, FEW_VALUES, FOR_KEYS, Verdict, is_continuous_decision, judge
+from pawlak.table.roles import (
+    AS_IS,
+    BINNED_DECISION,
+    FEW_VALUES,
+    FOR_KEYS,
+    GIVEN,
+    Verdict,
+    is_continuous_decision,
+    judge,
+)
 from pawlak.table.source import Cells, Name, Source, python_values
 from pawlak.table.spellings import Spellings
 from pawlak.table.symbols import Outcome, Symbols, map_columns
@@ -52,7 +61,7 @@ class Preparer:
         for name, role in (settings.roles or {}).items():
             if role != "continuous" and source.position(name) in self._cuts:
                 raise PawlakError(f"Column {name!r} has both cuts and the role {role}. Give one.")
-            verdict = Verdict("ignored" if role == "ignore" else role, "you said so")
+            verdict = Verdict("ignored" if role == "ignore" else role, GIVEN)
             self.given.setdefault(source.position(name), verdict)
 
     def decisions(self, positions: Sequence[int]) -> list[Prepared]:
@@ -66,7 +75,7 @@ class Preparer:
             if given and given.role == "ignored":
                 raise PawlakError("it is the decision, so it cannot be ignored. Name another.")
             if given and given.role == "continuous":
-                return self._binned(position, values, Verdict("decision", "binned"), cutter)
+                return self._binned(position, values, BINNED_DECISION, cutter)
             nominal = self.source.declared.get(name) == "nominal"
             if not (given or nominal or self._settings.as_is) and is_continuous_decision(values):
                 raise PawlakError(_continuous_decision(name, self._settings.n_bins))
@@ -232,9 +241,7 @@ class Preparer:
             date_format=values.date_format,
         )
         if position in self._cuts:
-            cuts = given_cuts(
-                self._cuts[position], values.kind, Cleaner(replace(self.source, decimal="."))
-            )
+            cuts = given_cuts(self._cuts[position], values.kind, Cleaner(self.source, mark="."))
         elif cutter:
             cuts = cuts_in(cutter.gaps(values.numbers), values.kind)
         else:

@@ -1,6 +1,5 @@
 """New data in a known attribute's codes, by the cleaning and the bins that it was made with."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
 from pawlak.table.cleaning import MISSING, PADDING, Cleaner
 from pawlak.table.numbers import MISSING_NUMBERS
-from pawlak.table.roles import AS_IS
 from pawlak.table.source import Source, python_values
 from pawlak.table.spellings import case_matters, plain
 from pawlak.table.symbols import code_cells
@@ -69,14 +67,14 @@ def known_spellings(attribute: Attribute) -> dict[str, int]:
 
 def _quantities(attribute: Attribute, source: Source, cells: Any) -> Values:
     """Text that is no number counts as missing, so one bad cell does not stop a batch."""
-    decimal = source.decimal or attribute.decimal
-    values = clean(cells, Cleaner(replace(source, decimal=decimal), attribute.date_format))
+    mark = source.decimal or attribute.decimal
+    values = clean(cells, Cleaner(source, attribute.date_format, mark))
     if values.kind == "symbol":
         all_missing = values.is_missing().all()
         if values.obstacle or (attribute.kind != "number" and not all_missing):
             reason = values.obstacle or f"not every cell is a {attribute.kind}. Mend the others."
             raise PawlakError(f"Column {attribute.name!r}: {reason}")
-        return forced_numbers(values, None if source.decimal is None else decimal)
+        return forced_numbers(values, source.decimal)
     if (
         values.kind.removesuffix("time") != attribute.kind.removesuffix("time")
         and not values.is_missing().all()
@@ -107,7 +105,7 @@ def _match_quantities(
 
 def _match_words(attribute: Attribute, source: Source, distinct: Any, missing: int) -> list[int]:
     """A frame may hold as numbers or booleans what a file had as text, and the other way round."""
-    from_file = attribute.cleaned or (source.raw_text and attribute.reason != AS_IS.reason)
+    from_file = attribute.cleaned or (source.raw_text and not attribute.as_is)
 
     def key(value: Any) -> str | None:
         if not from_file:

@@ -34,6 +34,8 @@ _OWN_TEXT = Verdict("identifier", "nearly every row has its own text")
 _ROW_NUMBER = Verdict("identifier", "it numbers the rows")
 _UNORDERED = Verdict("category", "values with no order")
 FEW_VALUES = Verdict("category", "few values")
+BINNED_DECISION = Verdict("decision", "binned")
+GIVEN = "you said so"
 FOR_KEYS = Verdict("category", "there is no decision")
 
 

@@ -59,7 +59,7 @@ class Survey:
     def symbol(self, position: int) -> Symbol:
         """How the cluster gets a column's values or bins."""
         attribute = self.attributes[position]
-        if not is_binned(attribute):
+        if not attribute.binned:
             return self._frame.category(position, self._profile)
         if not self._frame.is_ordered(position):
             raise PawlakError(
@@ -71,7 +71,7 @@ class Survey:
     def _completed(self, position: int) -> Attribute:
         """A sample knows only some of a category's values, so none are listed."""
         attribute = self.attributes[position]
-        if not is_binned(attribute):
+        if not attribute.binned:
             return replace(attribute, values=())
         missing = [None] if position in self._profile.lacking else []
         return replace(attribute, values=[*bins_of(attribute.cuts, attribute.kind), *missing])
@@ -84,7 +84,7 @@ class Survey:
             p
             for p, each in enumerate(self.attributes)
             if each.role != "decision"
-            and (is_binned(each) and p not in cut if p in given else self._is_doubtful(p))
+            and (each.binned and p not in cut if p in given else self._is_doubtful(p))
         ]
         counted = self._from_counts([p for p in doubtful if self._frame.is_ordered(p)])
         judged = self._from_distinct([p for p in doubtful if p not in given and p not in counted])
@@ -103,7 +103,7 @@ class Survey:
         estimated = []
         for position, redone in enumerate(self.pilot.describe()):
             attribute = self.attributes[position]
-            if not is_binned(attribute) or position in cut:
+            if not attribute.binned or position in cut:
                 continue
             if position not in counted or self._settings.bins == "md":
                 self.attributes[position] = replace(attribute, cuts=redone.cuts)
@@ -163,8 +163,3 @@ def spell_out(counts: NDArray[np.int64]) -> NDArray[np.intp]:
     """Each count's place, that many times. Too many are scaled down, but none to nothing."""
     scale = min(1.0, MOST_SPELLED_ROWS / int(counts.sum()))
     return np.arange(len(counts)).repeat(np.ceil(counts * scale).astype(np.int64))
-
-
-def is_binned(attribute: Attribute) -> bool:
-    """Whether the analysis sees a column's bins rather than its values."""
-    return attribute.role == "continuous" or attribute.reason == "binned"

@@ -6,8 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from pawlak.classifiers.training import require_count
-from pawlak.errors import PawlakError
+from pawlak.errors import PawlakError, require_count
 from pawlak.reduction.rank import Ranking
 from pawlak.reduction.reduct_result import Reduct
 from pawlak.table.source import Name

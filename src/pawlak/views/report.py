@@ -8,9 +8,10 @@ import os
 import pawlak
 from pawlak import progress
 from pawlak.choices import Preserve
+from pawlak.errors import require_seed
 from pawlak.formats.output import replacing
 from pawlak.reduction.deadline import Deadline
-from pawlak.reduction.problem import analysing, require_seed
+from pawlak.reduction.problem import analysing
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views import plots, verdict
 from pawlak.views.extra import needing_extra

@@ -42,7 +42,7 @@ def _consistency(found: Regions) -> str:
     if found.is_consistent:
         return "Consistent: rows with equal conditions have equal decisions."
     rows = _row_numbers(found.table, found.boundary[:6].tolist())
-    after = " after binning" if any(note.startswith("Binned") for note in found.notes) else ""
+    after = " after binning" if found.table.has_bins else ""
     more = ", ..." if len(found.boundary) > 6 else ""
     return (
         f"Inconsistent{after}: {counted(len(found.boundary), 'row')} have the conditions of a row "

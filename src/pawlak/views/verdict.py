@@ -77,7 +77,7 @@ def cautions(findings: Findings) -> Iterator[Caution]:
     """Whatever a careful colleague would add."""
     table, reduct, regions = findings.table, findings.reduct, findings.regions
     if reduct.positive_region and not regions.is_consistent:
-        binned = any(each.role == "continuous" for each in table.describe())
+        binned = table.has_bins
         yield Caution(
             f"{counted(len(regions.boundary), 'row')} contradict each other.",
             f"They look the same{', once numbers are grouped into ranges,' * binned} yet have "

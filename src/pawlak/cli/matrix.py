@@ -1,6 +1,5 @@
 """The command `matrix`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, get_args
 
@@ -62,6 +61,3 @@ def matrix(
         show(matrix_text.simplified_text(found))
     else:
         show(matrix_text.matrix_text(found, function=function or small))
-
-
-COMMANDS: list[Callable[..., None]] = [matrix]
