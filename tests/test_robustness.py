@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,6 +16,8 @@ import pytest
 from pyarrow import csv
 
 import pawlak
+from pawlak import progress
+from pawlak.engine.threads import thread_pool
 from tests.samples import ROOT, random_sample
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses forks, signals and limits")
@@ -94,6 +97,61 @@ def test_ctrl_c_stops_a_search_and_leaves_no_file(endless, tmp_path):
     process.send_signal(signal.SIGINT)
     _, said = process.communicate(timeout=60)
     assert (process.returncode, b"Traceback" in said, list(tmp_path.iterdir())) == (130, False, [])
+
+
+LONG_JOBS = {
+    "reading": lambda table, _: pawlak.read(table.source.path),
+    "binning": lambda table, _: pawlak.DecisionTable(table.source, bins="md").conditions,
+    "core": lambda table, _: pawlak.core(table),
+    "greedy": lambda table, _: pawlak.reduct(table),
+    "segment-sig": lambda table, _: pawlak.reduct(table, "segment-sig"),
+    "ordered": lambda table, _: pawlak.reduct(table, "ordered"),
+    "shortest": lambda table, _: pawlak.reduct(table, "shortest"),
+    "epsilon": lambda table, _: pawlak.reduct(table, epsilon=0.1),
+    "auto": lambda table, _: pawlak.reduct(table, epsilon="auto"),
+    "check": lambda table, _: pawlak.check(table, table.conditions),
+    "counting": lambda table, _: pawlak.count_reducts(table),
+    "rank": lambda table, _: pawlak.rank(table, trials=40),
+    "matrix": lambda table, _: pawlak.matrix(table).function,
+    "rules": lambda table, _: pawlak.rules(table),
+    "lem2": lambda table, _: pawlak.rules(table, "lem2"),
+    "tree": lambda table, _: pawlak.tree(table),
+    "evaluate": lambda table, _: pawlak.evaluate(table, folds=2),
+    "writing": lambda table, folder: pawlak.reduct(table).write(folder / "out.xlsx"),
+    "report": lambda table, folder: pawlak.report(table, folder / "out.html"),
+}
+
+
+@pytest.fixture(scope="module")
+def noisy(tmp_path_factory):
+    path = tmp_path_factory.mktemp("noisy") / "t.csv"
+    cells = np.random.default_rng(0).random((14, 1500)).round(3)
+    columns = {f"a{j}": column for j, column in enumerate(cells)}
+    csv.write_csv(pa.table(columns | {"d": (cells[:6].sum(axis=0) > 3).astype(int)}), path)
+    return path
+
+
+@pytest.mark.parametrize("job", LONG_JOBS.values(), ids=LONG_JOBS)
+def test_every_long_job_shows_progress_and_stops_cleanly_on_ctrl_c(job, noisy, tmp_path):
+    table, steps = pawlak.read(noisy), []
+    expected = pawlak.reduct(table)
+    with progress.watched(lambda: steps.append(0)):
+        job(table, tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert steps
+
+    for last in {1, len(steps) // 2 + 1, len(steps)}:
+        left = list(range(last))
+
+        def interrupt(left=left):
+            if left and not left.pop():
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt), progress.watched(interrupt), thread_pool(3):
+            job(table, tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert not any(thread.name.startswith("pawlak") for thread in threading.enumerate())
+    assert pawlak.reduct(table) == expected
 
 
 def test_a_closed_pipe_ends_quietly(endless):

@@ -1,7 +1,9 @@
 import datetime as dt
 import pickle
 from collections import Counter
+from dataclasses import replace
 from itertools import product
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -43,6 +45,40 @@ def test_no_condition_and_no_rule_is_needless(sample, method, binned):
         for dropped in rule.conditions if rule.confidence == 1 else ():
             rows = oracle.matching(set(rule.conditions) - {dropped}, sample.rows)
             assert len({sample.decisions[row] for row in rows}) > 1
+
+
+@given(samples(max_rows=80), st.sampled_from(METHODS[:2]))
+def test_no_range_of_bins_can_be_wider(sample, method):
+    cuts = {column: [0.5, 1.5, 2.5] for column in range(len(sample.rows[0]))}
+    for rule in pawlak.rules(pawlak.DecisionTable(sample.frame, as_is=True, cuts=cuts), method):
+        for condition in rule.conditions if rule.confidence == 1 else ():
+            for end, step in (("low", -1), ("high", 1)):
+                if (cut := getattr(condition.value, end)) is not None:
+                    wider = replace(condition, value=replace(condition.value, **{end: cut + step}))
+                    rows = oracle.matching({*rule.conditions, wider} - {condition}, sample.rows)
+                    assert len({sample.decisions[row] for row in rows}) > 1
+
+
+@given(samples(max_rows=80), st.sampled_from(METHODS), st.booleans())
+def test_listing_rows_by_value_changes_nothing(sample, method, binned):
+    cuts = {column: [0.5, 1.5, 2.5] for column in range(len(sample.rows[0])) if binned}
+    table = pawlak.DecisionTable(sample.frame, as_is=True, cuts=cuts)
+    rules = pawlak.rules(table, method)
+    explained = rules.explain(table)
+    with mock.patch("pawlak.engine.index.MOST_UNLISTED_VALUES", 0):
+        assert list(pawlak.rules(table, method)) == list(rules)
+        assert rules.explain(table) == explained
+
+
+def test_counts_are_true_where_the_summaries_have_several_words():
+    rng = np.random.default_rng(0)
+    cells = np.array([rng.integers(0, size, 300_000) for size in (3, 6, 40, 500)])
+    decisions = np.where(cells[0], cells[1] // 2 + cells[2] // 15, cells[3]) % 2
+    rules = pawlak.rules(pawlak.DecisionTable(dict(enumerate([*cells, decisions])), as_is=True))
+    for rule in rules[:: len(rules) // 50]:
+        matched = np.all([cells[c.attribute] == c.value for c in rule.conditions], axis=0)
+        assert rule.counts == Counter(decisions[matched].tolist())
+    assert (rules.predict(dict(enumerate(cells))) == decisions).all()
 
 
 @given(samples(max_rows=40))

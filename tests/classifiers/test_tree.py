@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -102,6 +103,16 @@ def test_a_large_tree_is_the_same_on_any_threads_and_short_on_screen(method):
     assert np.array_equal(one.nodes.low, three.nodes.low)
     assert np.array_equal(one.predict(table), three.predict(table))
     assert len(repr(one).splitlines()) == 21
+
+
+@given(samples(max_rows=80), st.sampled_from(["segment", "id3", "binary"]))
+def test_gathering_each_nodes_rows_changes_nothing(sample, method):
+    def models():
+        return pawlak.tree(sample.table(), method).to_text(), list(pawlak.rules(sample.table()))
+
+    expected = models()
+    with mock.patch.multiple("pawlak.engine.growing", FEWEST_GATHERED_ROWS=0, SMALL_NODE=12):
+        assert models() == expected
 
 
 def test_dot_keeps_a_users_text_as_text():

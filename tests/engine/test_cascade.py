@@ -1,9 +1,13 @@
+from collections import Counter
+from math import log2
+
 import numpy as np
 import pytest
 from hypothesis import given
 
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.conflicts import conflicts_left
+from pawlak.engine.entropy import SCALE, entropy_left
 from pawlak.engine.previews import Previewer
 from pawlak.engine.threads import thread_pool
 from pawlak.engine.tiles import Tiles
@@ -54,12 +58,28 @@ SHAPES = [(30, 2), (400, 2), (3000, 3), (3000, 300)]
 
 @pytest.mark.parametrize(("n_rows", "n_decisions"), SHAPES)
 @pytest.mark.parametrize("chosen", [[], [0], [0, 1, 2]])
-def test_conflict_counts(n_rows, n_decisions, chosen):
-    sample = random_sample(n_rows, [3, 4, 5, 1, 40, 1000, *[2] * 31], n_decisions)
+@pytest.mark.parametrize("sizes", [[1, 40, 1000], [1, 16, 3], [1, 70_000, 2]], ids=str)
+def test_conflicts_and_entropy_left(n_rows, n_decisions, chosen, sizes):
+    sample = random_sample(n_rows, [3, 4, 5, *sizes, *[2] * 31], n_decisions)
     table, candidates = sample.table(), [3, 4, 5, 6, 36]
-    counts = conflicts_left(Tiles(table.columns, range(37)), refined(table, chosen))
-    expected = [oracle.conflicting_pairs(*sample, [*chosen, a]) for a in candidates]
-    assert counts[candidates].tolist() == expected
+    scored = (Tiles(table.columns, range(37)), refined(table, chosen))
+    pairs, entropies = conflicts_left(*scored), entropy_left(*scored) / SCALE
+    for a in candidates:
+        assert pairs[a] == oracle.conflicting_pairs(*sample, [*chosen, a])
+        tasks = oracle.open_tasks(*sample, [*chosen, a])
+        counts = [
+            (len(t), n) for t in tasks for n in Counter(sample.decisions[r] for r in t).values()
+        ]
+        assert entropies[a] == pytest.approx(sum(n * log2(size / n) for size, n in counts))
+
+
+@pytest.mark.parametrize("n_labels", [1, 3, 300, 20_000])
+def test_many_rows_start_in_a_stable_order_of_their_labels(n_labels):
+    rng = np.random.default_rng(0)
+    labels, rows = rng.integers(0, n_labels, (2, 150_000), np.uint32)[0], rng.permutation(150_000)
+    with thread_pool(3):
+        cascade = Cascade.start(labels, rows.astype(np.uint32))
+    assert cascade.rows.tolist() == sorted(rows.tolist(), key=labels.item) * (n_labels > 1)
 
 
 @pytest.mark.parametrize(("n_rows", "n_decisions"), SHAPES)

@@ -1,8 +1,13 @@
+import signal
 import threading
 
+import numpy as np
 import pytest
 
 from pawlak import PawlakError
+from pawlak.engine.cascade import Cascade
+from pawlak.engine.columns import Column
+from pawlak.engine.splitting import split
 from pawlak.engine.threads import parallel_map, thread_pool
 
 LARGE = 10**9
@@ -23,6 +28,26 @@ def test_items_run_side_by_side_and_keep_their_order():
 def test_the_first_failing_item_is_the_one_reported():
     with thread_pool(4), pytest.raises(ValueError, match="first"):
         parallel_map(int, ["1", "first", "second", "third"], cells=LARGE)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
+def test_ctrl_c_during_a_kernel_is_a_keyboard_interrupt():
+    rows = np.arange(1_000_000, dtype=np.uint32)
+    cascade, column = Cascade.of_classes(len(rows)), Column(rows % 100_000, 100_000)
+
+    def refine_for_ever():
+        signal.setitimer(signal.ITIMER_REAL, 0.005)
+        while True:
+            split(cascade.rows, cascade.starts, cascade.labels, [column])
+
+    split(cascade.rows, cascade.starts, cascade.labels, [column])
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for _ in range(10):
+            with pytest.raises(KeyboardInterrupt), thread_pool(1):
+                refine_for_ever()
+    finally:
+        signal.signal(signal.SIGALRM, before)
 
 
 @pytest.mark.parametrize("threads", [0, -1, 1.5, "2"])

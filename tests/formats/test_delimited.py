@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 
 import pawlak
 from pawlak.formats import delimited
+from pawlak.formats.dialect import Dialect
+from pawlak.formats.layout import SYMBOL
 from pawlak.formats.reading import read_source
 from tests.formats.cells import columns_of, row_numbers
 from tests.samples import PUBLIC_DATA, ROOT, needs_public_data
@@ -92,7 +94,7 @@ def test_a_clean_file_is_parsed_once_and_has_no_notes(saved, monkeypatch):
     monkeypatch.delattr(delimited, "split_batches")
     source = read_source(saved("x,d\n" + "".join(f"{i}.5,{i % 2}\n" for i in range(3000))))
     assert (len(calls), source.notes, source.row_numbers) == (1, (), 2)
-    assert [source.fetch(0).type, source.fetch(1).type] == [pa.string(), delimited.SYMBOL]
+    assert [source.fetch(0).type, source.fetch(1).type] == [pa.string(), SYMBOL]
 
 
 def test_rows_keep_their_spreadsheet_numbers(saved):
@@ -311,7 +313,7 @@ def test_both_parsers_read_what_a_csv_writer_wrote(tmp_path_factory, rows, separ
     path.write_bytes(text.getvalue().encode())
     source = read_source(path, separator=separator, header=True, keep_rows=range(2, len(rows) + 2))
     assert list(zip(*columns_of(source).values(), strict=True)) == rows
-    split = delimited.Dialect(separator).split(io.StringIO(text.getvalue(), newline=""))
+    split = Dialect(separator).split(io.StringIO(text.getvalue(), newline=""))
     assert list(map(tuple, split))[1:] == rows
 
 

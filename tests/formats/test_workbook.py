@@ -1,4 +1,5 @@
 import datetime as dt
+from zipfile import ZipFile
 
 import pytest
 from xlsxwriter import Workbook
@@ -82,3 +83,20 @@ def test_broken_empty_and_boundless_workbooks(workbook, saved):
     ]:
         with pytest.raises(pawlak.PawlakError, match=message):
             read_source(make())
+
+
+def test_an_opendocument_sheet(tmp_path):
+    def cell(value):
+        if isinstance(value, int):
+            return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+        text = f"<text:p>{value}</text:p>"
+        return f'<table:table-cell office:value-type="string">{text}</table:table-cell>'
+
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in ROWS)
+    with ZipFile(path := tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="only">{rows}</table:table>')
+    assert columns_of(read_source(path)) == {
+        name: cells for name, *cells in zip(*ROWS, strict=True)
+    }

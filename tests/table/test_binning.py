@@ -2,6 +2,7 @@ import datetime as dt
 import itertools
 from collections import Counter
 from math import inf, log2
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pawlak
+from pawlak.engine import mdl
 
 METHODS = ["auto", "equal-width", "equal-frequency", "mdl", "md"]
 methods = pytest.mark.parametrize("method", METHODS)
@@ -56,11 +58,36 @@ def trends(draw, n_columns=1):
     return list(columns), np.floor(blurred * 2).astype(int).tolist()
 
 
-@given(trends())
-def test_mdl_follows_the_definition(trend):
+def dealt_into_buckets(rows_per_count):
+    """Short columns take the path of long ones."""
+    return mock.patch.multiple(mdl, FEWEST_DEALT_ROWS=0, ROWS_PER_COUNT=rows_per_count)
+
+
+@given(trends(), st.sampled_from([1, 3, 1000]))
+def test_mdl_follows_the_definition(trend, rows_per_count):
     (values,), decisions = trend
-    below = [int((values <= cut).sum()) for cut in cuts(values, decisions, "mdl")]
+    with dealt_into_buckets(rows_per_count):
+        below = [int((values <= cut).sum()) for cut in cuts(values, decisions, "mdl")]
     assert below == mdl_places(sorted(zip(values, decisions, strict=True)))
+
+
+@pytest.mark.parametrize("signal", [0, 0.03, 0.9])
+@pytest.mark.parametrize("shape", ["normal", "skewed", "rounded", "extreme"])
+def test_a_long_column_gets_the_cuts_of_a_full_sort(shape, signal):
+    rng = np.random.default_rng(1)
+    normal = rng.normal(size=60_000)
+    values = {
+        "normal": normal,
+        "skewed": np.exp(4 * normal),
+        "rounded": np.where(normal > 2, np.nan, normal.round(1)),
+        "extreme": np.array([-inf, -1e308, -0.0, 0.0, 1e-320, 1e308])[(normal + 3).astype(int) % 6],
+    }[shape]
+    decisions = (
+        np.where(rng.random(60_000) < signal, 3 * normal // 1, rng.integers(0, 9, 60_000)) % 3
+    )
+    found = cuts(values, decisions, "auto")
+    with dealt_into_buckets(len(values)):
+        assert found == cuts(values, decisions, "auto") != ()
 
 
 @given(trends(n_columns=3))

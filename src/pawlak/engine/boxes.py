@@ -10,7 +10,7 @@ from pawlak import progress
 from pawlak.engine import covering
 from pawlak.engine.columns import Rows
 from pawlak.engine.covering import Ladders
-from pawlak.engine.grid import Boxes, Grid, Ints, Tally
+from pawlak.engine.grid import Boxes, Grid, Ints, Tally, Tests
 from pawlak.engine.growing import Growth
 from pawlak.engine.index import Index
 from pawlak.engine.threads import parallel_map
@@ -113,13 +113,20 @@ def _batches(boxes: Boxes) -> list[tuple[int, Ints]]:
     return [(first, boxes.starts[first : first + BOXES_PER_CALL + 1]) for first in firsts]
 
 
+def _writable(boxes: Boxes) -> Tests:
+    """A search compiles only for tests that it could change. Those of a mapped pickle are not."""
+    return np.require(boxes.tests, requirements="W")
+
+
 def first_boxes(grid: Grid, boxes: Boxes) -> Ints:
     """The first box that holds each row, or -1."""
+
+    tests = _writable(boxes)
 
     def mark(index: Index) -> Ints:
         first = np.full(index.n_rows, -1, np.int64)
         for number, starts in _batches(boxes):
-            covering.mark_first(index, starts, boxes.tests, number, first)
+            covering.mark_first(index, starts, tests, number, first)
         return first
 
     return _by_blocks(grid, boxes, mark)
@@ -128,12 +135,14 @@ def first_boxes(grid: Grid, boxes: Boxes) -> Ints:
 def poll(grid: Grid, boxes: Boxes, votes: Tally, n_decisions: int, *, totals: bool) -> Ints:
     """Each row's total votes; or else its winner, and the first box that voted for it or -1."""
 
+    tests = _writable(boxes)
+
     def count(index: Index) -> Ints:
         sums = np.zeros((index.n_rows, n_decisions), np.int64)
         first = np.full(sums.shape, -1, np.int32)
         ballots = (votes.starts, votes.decisions, votes.counts)
         for number, starts in _batches(boxes):
-            covering.add_votes(index, starts, boxes.tests, number, ballots, sums, first)
+            covering.add_votes(index, starts, tests, number, ballots, sums, first)
         if totals:
             return sums
         winners = sums.argmax(axis=1)

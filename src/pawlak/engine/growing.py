@@ -17,7 +17,8 @@ from pawlak.engine.threads import parallel_map
 from pawlak.engine.trees import NONE, Nodes
 
 ROWS_PER_PIECE = 1 << 13
-CACHED_ROWS = 1 << 17
+FEWEST_GATHERED_ROWS = 1 << 17
+SMALL_NODE = 1 << 13
 
 
 class Growth(NamedTuple):
@@ -77,7 +78,8 @@ def grow(
             break
         progress.report(f"Growing a tree: {len(tasks):,} open nodes at depth {len(levels) - 1}")
         ends = sizes[tasks].cumsum()
-        if gathered is None and len(order) > CACHED_ROWS > ends[-1] // len(tasks) * 16:
+        small_nodes = ends[-1] < SMALL_NODE * len(tasks)
+        if gathered is None and small_nodes and len(order) > FEWEST_GATHERED_ROWS:
             # Once nodes are small, putting each one's rows side by side spares many cache misses.
             gathered, order = order, np.arange(len(order), dtype=np.uint32)
             grid, labels = grid.take(gathered), labels[gathered]

@@ -88,7 +88,7 @@ def _grid(numbers: Numbers, n_labels: int) -> tuple[int, float, float]:
     if len(numbers) < FEWEST_DEALT_ROWS:
         return 1, 0.0, 1.0
     count = min(MOST_BUCKETS, len(numbers) // (ROWS_PER_COUNT * n_labels) + 1)
-    sample = numbers[:: len(numbers) // 1024]
+    sample = numbers[:: len(numbers) // 1024 + 1]
     finite = np.sort(sample[np.isfinite(sample)]).tolist() or [0.0]
     low, high = finite[len(finite) // 512], finite[-1 - len(finite) // 512]
     scale = count / (high - low) if high > low else 0.0

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from pawlak import progress
 from pawlak.choices import Preserve
 from pawlak.reduction.halving import indispensable
 from pawlak.reduction.problem import Problem, Witness, analysing
@@ -81,6 +82,7 @@ def check(
 
         return cluster.check(table, attributes, preserve, threads)
     with analysing(table, threads):
+        progress.report("Checking the attributes")
         chosen = sorted(table.attributes(attributes))
         problem = Problem.of(table, preserve)
         left_open = problem.refine(problem.start, chosen)

@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from pawlak import progress
 from pawlak.choices import Measure, Method, Preserve
 from pawlak.errors import PawlakError, require_choice
 from pawlak.reduction.approximate import approximate
@@ -105,6 +106,7 @@ def reduct(
         else:
             problem = Problem.of(table, preserve).under(constraints)
             if method == "ordered":
+                progress.report("Dropping needless attributes")
                 result = _result(problem, method, prune(problem, problem.start, preference))
             else:
                 result = _from_core(problem, method, costs, time_limit)
