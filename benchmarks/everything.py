@@ -1,17 +1,22 @@
 """Every function, estimator and command, from each kind of input, on shapes nothing was tuned to.
 
-Times are given as multiples of PyArrow's plain parse of the same table as CSV.
+Times are given as multiples of PyArrow's plain parse of the same table as CSV, and then the
+peers' times as multiples of ours.
 """
 
 import argparse
+import compileall
+import math
+import signal
 import subprocess
+import sys
 import tempfile
 import time
-import tracemalloc
+import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,17 +24,17 @@ from pyarrow import csv
 from sklearn.tree import DecisionTreeClassifier
 
 import pawlak
-from benchmarks.measuring import COMMAND, best_time, print_header, print_row, process_time
+from benchmarks.measuring import COMMAND, print_header, print_row
 from benchmarks.peers import time_peer
 from benchmarks.tables import frame_of, generated
 from pawlak import sklearn as estimators
 
-RNG = np.random.default_rng(7)
 SEARCH_SECONDS = 1
+PEERS = {"scikit-rough": "greedy", "DecisionTreeClassifier": "TreeClassifier"}
 
 
 def drawn(rows, columns, values):
-    return RNG.integers(0, values, (columns, rows), np.int32)
+    return np.random.default_rng(7).integers(0, values, (columns, rows), np.int32)
 
 
 def duplicates():
@@ -37,12 +42,12 @@ def duplicates():
 
 
 def sparse():
-    cells = (RNG.random((500, 20_000)) < 0.01).astype(np.int8)
+    cells = (np.random.default_rng(7).random((500, 20_000)) < 0.01).astype(np.int8)
     return frame_of(cells, cells[:100].any(axis=0).astype(np.int8))
 
 
 def floats():
-    cells = RNG.normal(size=(20, 200_000))
+    cells = np.random.default_rng(7).normal(size=(20, 200_000))
     return frame_of(cells, np.digitize(cells[:4].sum(axis=0), [-1, 1]))
 
 
@@ -69,23 +74,43 @@ FUNCTIONS = {
     "check": lambda table: pawlak.check(table, table.conditions[:8]),
     "regions": lambda table: pawlak.regions(table).sizes(),
     "reducts": lambda table: list(pawlak.reducts(table, limit=100, time_limit=SEARCH_SECONDS)),
+    "count": lambda table: pawlak.reducts(table, time_limit=SEARCH_SECONDS).count(),
     "rank": pawlak.rank,
     "matrix count": lambda table: pawlak.matrix(table).entries,
     "rules": pawlak.rules,
+    "lem2": lambda table: pawlak.rules(table, "lem2"),
     "tree": pawlak.tree,
-    "tree, predict": lambda table: pawlak.tree(table).predict(table),
+    "evaluate": pawlak.evaluate,
 }
 ESTIMATORS = ["Discretizer", "ReductSelector", "RuleClassifier", "TreeClassifier"]
-COMMANDS = ["describe", "core", "check", "reduce", "reducts --limit 9", "rank", "matrix --count"]
-COMMANDS += ["rules", "tree -o model.json", "predict model.json", "evaluate", "report -o page.html"]
+COMMANDS = ["describe", "core", "check", "reduce", "reducts --limit 9 --time-limit 1", "rank"]
+COMMANDS += ["matrix --count", "rules", "tree -o model.json", "predict model.json", "evaluate"]
+COMMANDS += ["report -o page.html"]
 
 
-def seconds(function):
-    """One call, or the best of several if it is quick, since the first may load kernels."""
+def seconds(function, limit=math.inf):
+    """One call, or the best of several if it is quick. Past the limit it is stopped: infinity."""
+
+    def out_of_time(*_):
+        raise KeyboardInterrupt(limit)
+
+    signal.signal(signal.SIGALRM, out_of_time)
+    signal.alarm(0 if limit == math.inf else limit)
     start = time.perf_counter()
-    function()
+    try:
+        function()
+    except KeyboardInterrupt as stop:
+        if not stop.args:
+            raise
+        return math.inf
+    finally:
+        signal.alarm(0)
     first = time.perf_counter() - start
-    return first if first > 2 else best_time(function, 1 if first > 0.1 else 5)[0]
+    if first > 2:
+        return first
+    return min(
+        first, *timeit.repeat(function, "gc.enable()", number=1, repeat=1 if first > 0.1 else 5)
+    )
 
 
 def inputs(frame, folder):
@@ -107,108 +132,95 @@ def inputs(frame, folder):
     }
 
 
-def time_shape(frame, folder, options):
-    """Seconds for each thing that was asked for."""
-    makers = inputs(frame, folder)
-    timed = {"parse": lambda: csv.read_csv(folder / "table.csv")}
+def function_jobs(frame, folder):
+    def table():
+        # Many-valued columns are the point of one shape, so whole numbers are not binned here.
+        return pawlak.DecisionTable(frame, as_is=frame.dtypes.iloc[0].kind != "f")
+
+    tree = pawlak.tree(table())
+    return {name: lambda f=function: f(table()) for name, function in FUNCTIONS.items()} | {
+        "report": lambda: pawlak.report(table(), folder / "page.html", time_limit=SEARCH_SECONDS),
+        "predict": lambda: tree.predict(frame),
+        "save and load": lambda: (
+            tree.save(folder / "tree.json"),
+            pawlak.load(folder / "tree.json"),
+        ),
+        "to_sql": tree.to_sql,
+    }
+
+
+def estimator_jobs(frame):
+    cells, labels = frame.iloc[:, :-1], frame.iloc[:, -1]
+    classes = [getattr(estimators, name) for name in ESTIMATORS]
+    # scikit-learn's tree cannot be stopped, and takes minutes on the tallest shape.
+    classes += [DecisionTreeClassifier] * (len(frame) <= 10**6)
+    return {each.__name__: lambda e=each: e().fit(cells, labels) for each in classes}
+
+
+def command_jobs(folder):
+    compileall.compile_dir(Path(pawlak.__file__).parent, quiet=1)
+    options = {
+        "cwd": folder,
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.PIPE,
+        "check": True,
+    }
+    return {
+        f"pawlak {words[0]}": partial(subprocess.run, [*COMMAND, *words, "table.csv"], **options)
+        for words in map(str.split, COMMANDS)
+    }
+
+
+def time_shape(shape, folder, options):
+    """Seconds for each thing that was asked for, which are also printed as they come."""
+    makers = inputs(frame := SHAPES[shape](), folder)
+    jobs = {"parse": lambda: csv.read_csv(folder / "table.csv")}
     if "inputs" in options.parts:
-        timed |= {
+        jobs |= {
             f"reduct from {k}": lambda m=make: pawlak.reduct(m()) for k, make in makers.items()
         }
-    if "functions" in options.parts:
-        # Many-valued columns are the point of one shape, so whole numbers are not binned here.
-        as_is = frame.dtypes.iloc[0].kind != "f"
-        timed |= {
-            name: lambda f=function: f(pawlak.DecisionTable(frame, as_is=as_is))
-            for name, function in FUNCTIONS.items()
-        }
-    if "estimators" in options.parts:
-        cells, labels = frame.iloc[:, :-1], frame.iloc[:, -1]
-        classes = [DecisionTreeClassifier, *(getattr(estimators, name) for name in ESTIMATORS)]
-        timed |= {each.__name__: lambda e=each: e().fit(cells, labels) for each in classes}
-    found = {name: seconds(function) for name, function in timed.items()}
-    for command in COMMANDS if "commands" in options.parts else ():
-        words = [*COMMAND, *command.split(), "table.csv"]
-        found[f"pawlak {command.split()[0]}"] = seconds(
-            lambda w=words: subprocess.run(w, cwd=folder, capture_output=True, check=True)
-        )
+    jobs |= function_jobs(frame, folder) if "functions" in options.parts else {}
+    jobs |= estimator_jobs(frame) if "estimators" in options.parts else {}
+    jobs |= command_jobs(folder) if "commands" in options.parts else {}
+    found = {}
+    for name, job in jobs.items():
+        found[name] = seconds(job, math.inf if name in PEERS else options.limit)
+        print(f"{shape}, {name}: {found[name]:.3g} s", file=sys.stderr)
     if options.peer and frame.dtypes.iloc[0].kind != "f":
-        found["scikit-rough greedy"] = (time_peer(options.peer, "reduct", frame, 60) or [None])[0]
+        answer = time_peer(options.peer, "reduct", frame, options.limit)
+        found["scikit-rough"] = answer[0] if answer else math.inf
     return found
 
 
+def ratio(found, name, other):
+    if name not in found or other not in found:
+        return ""
+    return "no answer" if math.inf in (found[name], found[other]) else found[name] / found[other]
+
+
 def time_shapes(options):
-    columns = {}
+    shapes = []
     for shape in options.shapes:
         with tempfile.TemporaryDirectory() as folder:
-            columns[shape] = time_shape(SHAPES[shape](), Path(folder), options)
-    print_header("times the parse", *columns)
-    print_row("the parse, ms", *(1000 * found["parse"] for found in columns.values()))
-    for name in list(dict.fromkeys(name for found in columns.values() for name in found))[1:]:
-        print_row(name, *(f[name] / f["parse"] if f.get(name) else "-" for f in columns.values()))
-
-
-def cost(function, frame):
-    def run():
-        return function(pawlak.DecisionTable(frame, as_is=True))
-
-    taken = seconds(run)
-    tracemalloc.start()
-    run()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return np.array([taken, peak])
-
-
-def time_scaling():
-    frames = [generated(*shape) for shape in ((100_000, 40), (1_000_000, 40), (100_000, 400))]
-    print_header("10 times the", "rows: time", "rows: memory", "columns: time", "columns: memory")
-    for name in (
-        "core",
-        "greedy",
-        "segment-sig",
-        "ordered",
-        "epsilon",
-        "auto",
-        "rank",
-        "rules",
-        "tree",
-    ):
-        small, tall, wide = (cost(FUNCTIONS[name], frame) for frame in frames)
-        print_row(name, *(tall / small).tolist(), *(wide / small).tolist())
-
-    print_header("job", "1 thread, s", "2 threads, s", "speed-up")
-    jobs = {
-        "greedy, 1,000,000 × 40": (pawlak.reduct, frames[1]),
-        "greedy, 4,000,000 × 50": (pawlak.reduct, generated(4_000_000, 50)),
-        "greedy, 100,000 × 400": (pawlak.reduct, frames[2]),
-        "counting, 100 × 60": (pawlak.count_reducts, generated(100, 60)),
-    }
-    for name, (function, frame) in jobs.items():
-        one, two = (
-            best_time(lambda: function(pawlak.DecisionTable(frame, as_is=True), threads=n))[0]  # noqa: B023
-            for n in (1, 2)
-        )
-        print_row(name, one, two, one / two)
-
-    small = pd.DataFrame(SHAPES["100 rows"]())
-    for what, options in (("as is", {"as_is": True}), ("with roles and bins", {})):
-        taken = best_time(lambda o=options: pawlak.reduct(pawlak.DecisionTable(small, **o)), 50)[0]
-        print(f"\n100 × 12, frame to reduct, {what}: {1000 * taken:.2f} ms")
-    print(f"\npawlak --help: {process_time([*COMMAND, '--help']):.2f} s")
+            shapes.append(time_shape(shape, Path(folder), options))
+    print_header("times the parse", *options.shapes)
+    print_row("the parse, ms", *(1000 * found["parse"] for found in shapes))
+    for name in dict.fromkeys(name for found in shapes for name in found):
+        if name != "parse" and name not in PEERS:
+            print_row(name, *(ratio(found, name, "parse") for found in shapes))
+    for peer, ours in PEERS.items():
+        print_row(f"{peer} over {ours}", *(ratio(found, peer, ours) for found in shapes))
 
 
 def main():
-    parts = ["inputs", "functions", "estimators", "commands", "scaling"]
+    parts = ["inputs", "functions", "estimators", "commands"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--peer", help="a Python that has scikit-rough")
+    parser.add_argument("--limit", type=int, default=30, help="the most seconds for one job")
     options = parser.parse_args()
-    if set(options.parts) - {"scaling"}:
-        time_shapes(options)
-    if "scaling" in options.parts:
-        time_scaling()
+    time_shapes(options)
 
 
 if __name__ == "__main__":
