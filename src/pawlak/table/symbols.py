@@ -25,6 +25,9 @@ Outcome = TypeVar("Outcome")
 CELLS_PER_BATCH = 1 << 18
 # Up to this many rows, a column costs more in calls than in cells.
 SHORT_COLUMN = 1024
+# From this many, it is worth handing to another thread.
+SHARED_ROWS = 8192
+MOST_JOINED_BYTES = 1 << 24
 OFFSET_TYPES = {pa.string(): np.int32, pa.large_string(): np.int64}
 
 
@@ -63,7 +66,7 @@ def map_columns(
 
     firsts = range(0, len(positions), step)
     # Short columns spend their time in Python, where threads only get in each other's way.
-    cells = len(positions) * source.n_rows // 4 if source.n_rows >= 8192 else 0
+    cells = len(positions) * source.n_rows // 4 if source.n_rows >= SHARED_ROWS else 0
     with budget.few_threads(source.n_rows) if budget else nullcontext():
         return [each for batch in parallel_map(map_batch, firsts, cells=cells) for each in batch]
 
@@ -108,7 +111,11 @@ def _code_texts(cells: pa.ChunkedArray) -> Symbols | None:
         octets = np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8)
         return places[chunk.offset : chunk.offset + len(chunk) + 1], octets
 
-    if not (coded := code_texts(map(buffers, filter(len, cells.chunks)), len(cells))):
+    # A wide file comes in short chunks, and a call for each would keep the threads waiting.
+    small = cells.get_total_buffer_size() < MOST_JOINED_BYTES
+    short = small and cells.num_chunks > 1 + len(cells) // SHARED_ROWS
+    chunks = [cells.combine_chunks()] if short else filter(len, cells.chunks)
+    if not (coded := code_texts(map(buffers, chunks), len(cells))):
         return None
     column, offsets, data = coded
     return Symbols(
