@@ -124,7 +124,7 @@ def first_boxes(grid: Grid, boxes: Boxes) -> Ints:
     tests = _writable(boxes)
 
     def mark(index: Index) -> Ints:
-        first = np.full(index.n_rows, -1, np.int64)
+        first = np.full(len(index.codes), -1, np.int64)
         for number, starts in _batches(boxes):
             covering.mark_first(index, starts, tests, number, first)
         return first
@@ -138,7 +138,7 @@ def poll(grid: Grid, boxes: Boxes, votes: Tally, n_decisions: int, *, totals: bo
     tests = _writable(boxes)
 
     def count(index: Index) -> Ints:
-        sums = np.zeros((index.n_rows, n_decisions), np.int64)
+        sums = np.zeros((len(index.codes), n_decisions), np.int64)
         first = np.full(sums.shape, -1, np.int32)
         ballots = (votes.starts, votes.decisions, votes.counts)
         for number, starts in _batches(boxes):

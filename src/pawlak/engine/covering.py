@@ -9,7 +9,7 @@ from pawlak.engine.bits import ALL, NOTHING, ONE, WORD, Words, lowest_bit, signe
 from pawlak.engine.columns import Codes, Rows
 from pawlak.engine.compile import kernel, step
 from pawlak.engine.grid import Ints, Tests
-from pawlak.engine.index import ZONE_BITS, Index
+from pawlak.engine.index import BASE, Index
 
 NO_LABEL = NO_TEST = -1
 
@@ -27,14 +27,14 @@ class Ladders(NamedTuple):
 
 @step
 def _within(planes: Words, word: int, first: int, last: int, low: int, high: int) -> np.uint64:
-    """The rows of a word whose code is from `low` to `high`, compared from the lowest bit up."""
-    above = below = ALL
-    for plane in range(first, last):
-        bits = planes[unsigned(word), unsigned(plane)]
-        above = above & bits if low & 1 else above | bits
-        below = below | ~bits if high & 1 else below & ~bits
-        low, high = low >> 1, high >> 1
-    return np.uint64(above & below)
+    """The rows of a word whose code is from `low` to `high`, compared from the lowest digit up."""
+    line, under, at_most = unsigned(word), NOTHING, ALL
+    while first < last:
+        below_low, below_high = unsigned(first + low % BASE), unsigned(first + high % BASE)
+        under = planes[line, below_low] | planes[line, below_low + ONE] & under
+        at_most = planes[line, below_high] | planes[line, below_high + ONE] & at_most
+        first, low, high = first + BASE + 1, low // BASE, high // BASE
+    return np.uint64(at_most & ~under)
 
 
 @kernel
@@ -45,7 +45,7 @@ def _search(
 
     If a test was `widened` from the range in `found[:2]`, narrow it until no such row is left.
     """
-    planes, firsts, zones, regions, zone_starts, listings, listed, n_rows = index
+    codes, planes, firsts, zones, regions, zone_starts, shifts, listings, listed = index
     place, stop = 0, len(planes) // 32 + 8
     for test in range(begin, end if len(listed) else begin):
         listing = listings[tests[test, 0]]
@@ -61,15 +61,15 @@ def _search(
             place += 1
         elif words:
             word, words = group * WORD + lowest_bit(words), words & (words - ONE)
-            rows = ALL >> unsigned(-n_rows % WORD) if word == len(planes) - 1 else ALL
+            rows = ALL >> unsigned(max((word + 1) * WORD - len(codes), 0))
         elif groups:
             group, groups = region * WORD + lowest_bit(groups), groups & (groups - ONE)
-            words = _allowed(zones, group, len(planes), firsts, zone_starts, tests, begin, end)
+            words = _allowed(zones, group, len(planes), shifts, zone_starts, tests, begin, end)
             continue
         elif region + 1 < regions.shape[2]:
             region += 1
             groups = _allowed(
-                regions, region, zones.shape[2], firsts, zone_starts, tests, begin, end
+                regions, region, zones.shape[2], shifts, zone_starts, tests, begin, end
             )
             continue
         else:
@@ -90,9 +90,7 @@ def _search(
             if widened == NO_TEST:
                 found[n_found], n_found = word * WORD + row, n_found + 1
                 continue
-            a, code = tests[widened, 0], 0
-            for plane in range(firsts[a + 1] - 1, firsts[a] - 1, -1):
-                code = 2 * code + signed(planes[word, plane] >> unsigned(row) & ONE)
+            code = signed(codes[word * WORD + row, tests[widened, 0]])
             if code < found[0]:
                 tests[widened, 1] = max(tests[widened, 1], code + 1)
             else:
@@ -106,7 +104,7 @@ def _allowed(
     summary: Words,
     at: int,
     n_bits: int,
-    firsts: Ints,
+    shifts: Ints,
     zone_starts: Ints,
     tests: Tests,
     begin: int,
@@ -116,9 +114,8 @@ def _allowed(
     bits = ALL >> unsigned(-n_bits % WORD) if at == summary.shape[2] - 1 else ALL
     for test in range(unsigned(begin), unsigned(end)):
         a = unsigned(tests[test, 0])
-        shift = max(firsts[a + ONE] - firsts[a] - ZONE_BITS, 0)
-        bits &= summary[unsigned(zone_starts[a] + (tests[test, 1] >> shift)), 0, unsigned(at)]
-        bits &= summary[unsigned(zone_starts[a] + (tests[test, 2] >> shift)), 1, unsigned(at)]
+        bits &= summary[unsigned(zone_starts[a] + (tests[test, 1] >> shifts[a])), 0, unsigned(at)]
+        bits &= summary[unsigned(zone_starts[a] + (tests[test, 2] >> shifts[a])), 1, unsigned(at)]
     return np.uint64(bits)
 
 
@@ -180,7 +177,7 @@ def reduce_boxes(
     `cover` counts the rules that match each row, and is kept up to date.
     """
     ends, tests, made = np.zeros(len(starts), np.int64), np.empty((len(seeds), 3), np.int32), 0
-    found = np.empty(index.n_rows + 1, np.int64)
+    found = np.empty(len(index.codes) + 1, np.int64)
     for box in range(len(spans)):
         row = spans[box, 0]
         while row < spans[box, 1] and cover[row]:
@@ -218,7 +215,7 @@ def lem2_boxes(
     offsets, width = ladders.offsets, codes.shape[1]
     most = max(1, min(len(goal), 256, 200_000_000 // (len(goal) * width + offsets[-1] + 1)))
     ends, tests, made = np.zeros(most + 1, np.int64), np.empty((most * width, 3), np.int32), 0
-    found = np.empty(index.n_rows + 1, np.int64)
+    found = np.empty(len(index.codes) + 1, np.int64)
     inside, outside = np.empty(len(goal), np.int64), np.empty(len(goal), np.int64)
     in_goal, counts = np.zeros(offsets[-1], np.int64), np.empty(offsets[-1], np.int64)
     used, n_goal = np.empty(width, np.int64), len(goal)
@@ -269,7 +266,7 @@ def lem2_boxes(
 @kernel
 def needed_boxes(index: Index, starts: Ints, tests: Tests, cover: Ints) -> Ints:
     """In turn, drop from the cover each box whose rows all have another. Flag those that stay."""
-    needed, found = np.zeros(len(starts) - 1, np.int64), np.empty(index.n_rows, np.int64)
+    needed, found = np.zeros(len(starts) - 1, np.int64), np.empty(len(index.codes), np.int64)
     for box in range(len(needed)):
         n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for place in range(n_found):
@@ -284,7 +281,7 @@ def count_boxes(
     index: Index, starts: Ints, tests: Tests, decisions: Rows, n_decisions: int
 ) -> tuple[Ints, Ints, Ints]:
     """Tally the decisions in each box."""
-    lengths, found = np.zeros(len(starts) - 1, np.int64), np.empty(index.n_rows, np.int64)
+    lengths, found = np.zeros(len(starts) - 1, np.int64), np.empty(len(index.codes), np.int64)
     seen = np.empty(len(lengths) * n_decisions, np.int64)
     counts, count, made = np.empty(len(seen), np.int64), np.zeros(n_decisions, np.int64), 0
     for box in range(len(lengths)):
@@ -302,7 +299,7 @@ def count_boxes(
 @kernel
 def mark_first(index: Index, starts: Ints, tests: Tests, number: int, first: Ints) -> None:
     """Give each row that has no box yet the first that holds it. Boxes count from `number`."""
-    found = np.empty(index.n_rows, np.int64)
+    found = np.empty(len(index.codes), np.int64)
     for box in range(len(starts) - 1):
         n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for place in range(n_found):
@@ -322,7 +319,7 @@ def add_votes(
 ) -> None:
     """Add each box's votes to its rows, and note the first box that votes for each decision."""
     vote_starts, decisions, votes = ballots
-    found = np.empty(index.n_rows, np.int64)
+    found = np.empty(len(index.codes), np.int64)
     for box in range(len(starts) - 1):
         n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for vote in range(vote_starts[number + box], vote_starts[number + box + 1]):

@@ -7,49 +7,61 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pawlak.engine.bits import NOTHING, ONE, WORD, Words, signed, unsigned
+from pawlak.engine.bits import ONE, WORD, Words, signed, unsigned
 from pawlak.engine.columns import Codes, Rows
 from pawlak.engine.compile import kernel
 from pawlak.engine.differences import from_flags
 from pawlak.engine.grid import Grid, Ints, starts_of
 
+BASE = 16
 # The summary tells codes apart by this many leading bits.
-ZONE_BITS = 5
-# The summary says too little of an attribute with more values, so its rows are listed by value.
+ZONE_BITS = 6
+# It says too little of an attribute with more values than this, so its rows are listed by value.
 MOST_UNLISTED_VALUES = 256
 
 
 class Index(NamedTuple):
     """Attribute a has the planes `firsts[a]:firsts[a + 1]`; a label may follow the attributes.
 
-    Bit w of `zones[zone_starts[a] + z]` says that word w has a code in zone z or above in its first
-    half, and one in zone z or below in its second half. `regions` says the same of 64 words at a
-    time. If `listings[a]` is not -1, a code's rows begin at `listed[listed[listings[a] + code]]`.
+    Each digit of a code, from the lowest, has `BASE + 1` planes, or the highest as few as it needs.
+    Plane k has the rows whose digit is below k.
+
+    A code's zone is `code >> shifts[a]`. Bit w of `zones[zone_starts[a] + z]` says that word w has
+    a code in zone z or above in its first half, and one in zone z or below in its second half.
+    `regions` says the same of 64 words at a time.
+
+    If `listings[a]` is not -1, a code's rows begin at `listed[listed[listings[a] + code]]`.
     """
 
+    codes: Codes
     planes: Words
     firsts: Ints
     zones: Words
     regions: Words
     zone_starts: Ints
+    shifts: Ints
     listings: Ints
     listed: Ints
-    n_rows: int
 
     @classmethod
     def of(cls, grid: Grid, labels: Rows | None = None) -> "Index":
         """Index rows in the order that they have."""
-        sizes = [*grid.sizes.tolist(), 1 if labels is None else int(labels.max()) + 1]
-        bits = np.array([(size - 1).bit_length() for size in sizes], np.int64)
-        firsts, zone_starts = starts_of(bits), starts_of(1 << bits.clip(0, ZONE_BITS))
+        highest = [*(grid.sizes - 1).tolist(), 0 if labels is None else int(labels.max())]
+        shifts = np.array([max(code.bit_length() - ZONE_BITS, 0) for code in highest], np.int64)
+        firsts = starts_of(np.array(list(map(_count_planes, highest))))
+        zone_starts = starts_of((np.array(highest) >> shifts) + 1)
         n_words = -(-len(grid.codes) // WORD)
         planes = np.zeros((n_words, firsts[-1]), np.uint64)
         zones = np.zeros((zone_starts[-1], 2, -(-n_words // WORD)), np.uint64)
-        _index(grid.codes, planes, firsts[:-1], zones, zone_starts[:-1])
+        _fill(grid.codes, planes, firsts, zones, zone_starts, shifts)
         if labels is not None:
-            _index(labels.reshape(-1, 1), planes, firsts[-2:], zones, zone_starts[-2:])
-        summary = (zones, from_flags(zones != 0), zone_starts)
-        return cls(planes, firsts, *summary, *_listed_by_value(grid), len(grid.codes))
+            _fill(labels.reshape(-1, 1), planes, firsts[-2:], zones, zone_starts[-2:], shifts[-1:])
+        summary = (zones, from_flags(zones != 0), zone_starts, shifts)
+        return cls(grid.codes, planes, firsts, *summary, *_listed_by_value(grid))
+
+
+def _count_planes(highest: int) -> int:
+    return highest + 2 if highest < BASE else BASE + 1 + _count_planes(highest // BASE)
 
 
 def _listed_by_value(grid: Grid) -> tuple[Ints, Ints]:
@@ -63,22 +75,23 @@ def _listed_by_value(grid: Grid) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _index(codes: Codes, planes: Words, firsts: Ints, zones: Words, zone_starts: Ints) -> None:
-    cells = np.zeros(WORD, np.uint64)
+def _fill(
+    codes: Codes, planes: Words, firsts: Ints, zones: Words, zone_starts: Ints, shifts: Ints
+) -> None:
     for word in range(len(planes)):
-        count, mark = min(WORD, len(codes) - word * WORD), ONE << unsigned(word % WORD)
+        cells, mark = codes[word * WORD : (word + 1) * WORD], ONE << unsigned(word % WORD)
         for a in range(codes.shape[1]):
-            least, most, bits = 1 << 32, 0, firsts[a + 1] - firsts[a]
-            for row in range(count):
-                code = signed(codes[word * WORD + row, a])
-                cells[row], least, most = code, min(least, code), max(most, code)
-            for bit in range(bits):
-                plane = NOTHING
-                for row in range(WORD):
-                    plane |= (cells[row] >> unsigned(bit) & ONE) << unsigned(row)
-                planes[word, firsts[a] + bit] = plane
-            shift = max(bits - ZONE_BITS, 0)
-            for zone in range(zone_starts[a], zone_starts[a] + (most >> shift) + 1):
+            least, most = 1 << 32, 0
+            for row in range(len(cells)):
+                code = signed(cells[row, a])
+                least, most = min(least, code), max(most, code)
+                for first in range(firsts[a], firsts[a + 1], BASE + 1):
+                    planes[word, unsigned(first + code % BASE + 1)] |= ONE << unsigned(row)
+                    code //= BASE
+            for first in range(firsts[a], firsts[a + 1], BASE + 1):
+                for plane in range(first + 1, min(first + BASE + 1, firsts[a + 1])):
+                    planes[word, plane] |= planes[word, plane - 1]
+            for zone in range(zone_starts[a], zone_starts[a] + (most >> shifts[a]) + 1):
                 zones[zone, 0, word // WORD] |= mark
-            for zone in range(zone_starts[a] + (least >> shift), zone_starts[a + 1]):
+            for zone in range(zone_starts[a] + (least >> shifts[a]), zone_starts[a + 1]):
                 zones[zone, 1, word // WORD] |= mark
