@@ -17,14 +17,22 @@ MAX_SPAN = 1 << 20
 
 def code_integers(cells: Integers) -> tuple[Column, Integers] | None:
     """A column's codes and its values in ascending order, or None if they spread too far."""
-    cells = read_only(cells)
-    for span in (1 << 8, 1 << 16, MAX_SPAN):
-        codes = np.empty(len(cells), code_type(span))
-        if size := len(values := _code(cells, codes, min(span, 256 + 16 * len(cells)))):
-            return Column(codes.astype(code_type(size), copy=False), size), values
-        if 16 * len(cells) < span:
-            break
-    return None
+    codes: Codes = np.empty(len(cells), np.uint8)
+    if len(values := _code(read_only(cells), codes, 1 << 8)):
+        return Column(codes, len(values)), values
+    low = cells.min()
+    if (span := int(cells.max()) - int(low) + 1) > min(MAX_SPAN, 16 * len(cells)):
+        return None
+    # Wider columns all take one type, since each pair of types is compiled again.
+    codes = np.subtract(cells, low, dtype=np.uint32, casting="unsafe")
+    values = _code(read_only(codes), codes, span).astype(cells.dtype) + low
+    return Column(codes.astype(code_type(len(values)), copy=False), len(values)), values
+
+
+def used_codes(column: Column) -> Codes:
+    """The codes that occur, in ascending order."""
+    new_codes = np.empty(column.size, column.codes.dtype)
+    return np.sort(column.codes[_first_rows(column.codes, new_codes)])
 
 
 def by_first_appearance(column: Column) -> tuple[Column, Rows]:

@@ -4,7 +4,8 @@ Conflicting pairs and entropy are one sum: f(n) over each value's rows in a task
 its rows in each segment. For pairs f(n) is n(n - 1)/2, and for entropy it is n log n.
 """
 
-from typing import TypeAlias
+from functools import cache
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,45 +25,56 @@ FULL_TALLY = 255
 Tally: TypeAlias = NDArray[np.uint8]
 
 
-@kernel
 def disorder_left(
     starts: Starts, labels: Rows, table: Ints, cells: Codes, offsets: Rows, lines: Rows
 ) -> Ints:
     """The sum for each column, with f as a `table`, or for `PAIRS`."""
     n_columns, n_lanes = len(offsets) - 1, cells.shape[1]
-    n_codes, most_values, padded = offsets[n_columns], 0, n_lanes % LANES == 0
-    for column in range(n_columns):
-        most_values = max(most_values, signed(offsets[column + 1] - offsets[column]))
-    few_values = padded and most_values <= FEW_VALUES
-    affordable = PAIRS_PER_ROW * n_columns / n_lanes / (3 if few_values else 1) * padded
+    most_values, padded = max((offsets[1:] - offsets[:-1]).tolist()), n_lanes % LANES == 0
+    compared = most_values if padded and most_values <= FEW_VALUES else 0
+    affordable = PAIRS_PER_ROW * n_columns / n_lanes / (3 if compared else 1) * padded
     left = np.zeros(n_columns, np.int64)
-    counted = _compare_small_tasks(starts, labels, table, cells, lines, affordable, left)
+    if len(tasks := _compare_small_tasks(starts, labels, table, cells, lines, affordable, left)):
+        values = _each_value(compared, cells.dtype)
+        _count_tasks(tasks, starts, labels, table, cells, offsets, lines, values, left)
+    return left
 
+
+@cache
+def _each_value(count: int, kind: np.dtype[Any]) -> Codes:
+    return np.arange(count, dtype=kind).repeat(LANES).reshape(count, LANES)
+
+
+@kernel
+def _count_tasks(
+    tasks: Rows,
+    starts: Starts,
+    labels: Rows,
+    table: Ints,
+    cells: Codes,
+    offsets: Rows,
+    lines: Rows,
+    values: Codes,
+    left: Ints,
+) -> None:
+    """Score tasks by counting each value's rows. Any `values` are vectors to compare with."""
+    n_columns, n_codes = len(left), signed(offsets[len(left)])
     in_task, in_segment = np.zeros(n_codes, np.uint32), np.zeros(n_codes, np.uint32)
-    tally, values = (
-        np.zeros(FEW_VALUES * n_lanes, np.uint8),
-        np.empty((FEW_VALUES, LANES), cells.dtype),
-    )
-    for value in range(FEW_VALUES):
-        for lane in range(LANES):
-            values[value, lane] = value
-    for task in counted:
+    tally = np.zeros(len(values) * cells.shape[1], np.uint8)
+    for task in tasks:
         segment = begin = signed(starts[task])
         end = signed(starts[task + 1])
         for place in range(begin + 1, end + 1):
             if place == end or labels[place] != labels[segment]:
                 own, segment = lines[segment:place], place
-                if few_values and len(own) > most_values:
-                    _count_by_comparing(
-                        in_segment, cells, offsets, own, values[:most_values], tally
-                    )
+                if 0 < len(values) < len(own):
+                    _count_by_comparing(in_segment, cells, offsets, own, values, tally)
                 else:
                     for line in own:
                         for column in range(n_columns):
                             in_segment[unsigned(offsets[column] + cells[line, column])] += 1
-                _collect(in_segment, in_task, -1, left, table, cells, offsets, own)
-        _collect(in_task, in_segment, 1, left, table, cells, offsets, lines[begin:end])
-    return left
+                _collect(in_segment, in_task, signed(-1), left, table, cells, offsets, own)
+        _collect(in_task, in_segment, signed(1), left, table, cells, offsets, lines[begin:end])
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pawlak.engine.bits import ONE, WORD, Words, signed, unsigned
-from pawlak.engine.columns import Codes, Rows
+from pawlak.engine.columns import Codes, Rows, code_type
 from pawlak.engine.compile import kernel
 from pawlak.engine.differences import from_flags
 from pawlak.engine.grid import Grid, Ints, starts_of
@@ -55,7 +55,8 @@ class Index(NamedTuple):
         zones = np.zeros((zone_starts[-1], 2, -(-n_words // WORD)), np.uint64)
         _fill(grid.codes, planes, firsts, zones, zone_starts, shifts)
         if labels is not None:
-            _fill(labels.reshape(-1, 1), planes, firsts[-2:], zones, zone_starts[-2:], shifts[-1:])
+            narrow = labels.astype(code_type(highest[-1] + 1)).reshape(-1, 1)
+            _fill(narrow, planes, firsts[-2:], zones, zone_starts[-2:], shifts[-1:])
         summary = (zones, from_flags(zones != 0), zone_starts, shifts)
         return cls(grid.codes, planes, firsts, *summary, *_listed_by_value(grid))
 

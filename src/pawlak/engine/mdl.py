@@ -6,6 +6,7 @@ a bucket is sorted if a bound cannot rule out that the best split is in it.
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,8 @@ from pawlak.engine.grid import Ints
 MOST_BUCKETS = 4096
 ROWS_PER_COUNT = 32
 FEWEST_DEALT_ROWS = 1 << 14
-SORT_FIRST = -1
+# In units of entropy: more than any column has, and more than rounding can add for a row.
+NEVER, ROUNDING = 1 << 62, 8
 
 
 class LabelledNumbers:
@@ -43,13 +45,15 @@ class LabelledNumbers:
     def gaps(self) -> list[Gap]:
         """The gaps to cut, in ascending order."""
         places, spans = [], [(self._before[0], self._before[-1])]
-        wanted = np.zeros(len(self._is_sorted), np.bool_)
         while spans:
+            # A place is also known by how many rows of each label stand before it.
             begin, end = spans.pop()
+            span, buckets = (self._before, begin, end, self._table), np.arange(len(self._edges) - 1)
+            if len(buckets) > 1:
+                buckets = buckets[_promising(*span)]
+            self._sort(buckets.tolist())
             middle = np.empty_like(begin)
-            given = (self._tagged, self._mask, self._table, self._before, self._is_sorted)
-            while (place := _best_split(*given, begin, end, middle, wanted)) == SORT_FIRST:
-                self._sort(wanted.nonzero()[0].tolist())
+            place = _least_entropy(self._tagged, self._mask, *span, buckets, middle)
             if place and _pays(middle - begin, end - middle, self._table):
                 places.append(place)
                 spans += [(begin, middle), (middle, end)]
@@ -63,15 +67,8 @@ class LabelledNumbers:
 
     def sorted_near(self, places: list[int]) -> Numbers:
         """The numbers, as if sorted at these places, their equals and the next on each side."""
-        buckets = (self._edges.searchsorted(places, "right") - 1).tolist()
-        self._sort(
-            {
-                near
-                for b in buckets
-                for near in (b - 1, b, b + 1)
-                if 0 <= near < len(self._is_sorted)
-            }
-        )
+        ends, count = self._edges.searchsorted(places, "right").tolist(), len(self._is_sorted)
+        self._sort(near for end in ends for near in range(max(end - 2, 0), min(end + 1, count)))
         numbers: Numbers = (self._tagged & ~self._mask).view(np.float64)
         return numbers
 
@@ -103,9 +100,8 @@ def _deal(
     buckets, counts = np.empty(len(numbers), np.uint16), np.zeros((count + 1, n_labels), np.int64)
     for row in range(len(numbers)):
         offset = (np.uint64(_bits(numbers[row], mask)).view(np.float64) - low) * scale
-        buckets[row] = (
-            np.int32(max(0.0, min(offset, count - 1.0))) if numbers[row] == numbers[row] else count
-        )
+        bucket = np.int32(max(0.0, min(offset, count - 1.0)))
+        buckets[row] = bucket if numbers[row] == numbers[row] else count
     for row in range(len(numbers)):
         counts[buckets[row], labels[row]] += 1
     before, edges = np.zeros((count + 1, n_labels), np.int64), np.zeros(count + 1, np.int64)
@@ -124,76 +120,66 @@ def _deal(
 
 
 @step
-def _bits(number: float, mask: int) -> int:
-    return np.float64(max(-LARGEST, min(number + 0.0, LARGEST))).view(np.uint64) & ~mask  # type: ignore[return-value]
+def _bits(number: float, mask: int) -> Any:
+    """A number's bits, with room for a label: it is made finite, and -0.0 becomes 0.0."""
+    return np.float64(max(-LARGEST, min(number + 0.0, LARGEST))).view(np.uint64) & ~mask
 
 
 @kernel
-def _best_split(
-    tagged: Words,
-    mask: int,
-    table: Ints,
-    before: Ints,
-    is_sorted: NDArray[np.bool_],
-    begin: Ints,
-    end: Ints,
-    middle: Ints,
-    wanted: NDArray[np.bool_],
-) -> int:
-    """The first place with the least entropy in a span, or 0; or SORT_FIRST, for `wanted` buckets.
-
-    `begin` and `end` count each label's rows before the span's ends. `middle` gets the split's.
-    """
-    n_labels, first, size = len(begin), 0, 0
-    for label in range(n_labels):
-        first, size = first + begin[label], size + end[label] - begin[label]
-    left, right = np.empty(n_labels, np.int64), np.empty(n_labels, np.int64)
-    bounds, least = np.empty(len(wanted), np.int64), 1 << 62
-    for bucket in range(len(wanted)):
-        n_left, within = _sides(before[bucket], begin, end, table, left, right)
-        bounds[bucket], n_inside = table[n_left] + table[size - n_left] - within, 0
-        least = min(least, bounds[bucket])
-        for label in range(n_labels):
+def _promising(before: Ints, begin: Ints, end: Ints, table: Ints) -> NDArray[np.bool_]:
+    """Flag the buckets of a span in which a split could be as good as the best between buckets."""
+    left, right = np.empty(len(begin), np.int64), np.empty(len(begin), np.int64)
+    bounds, least = np.empty(len(before) - 1, np.int64), NEVER
+    for bucket in range(len(bounds)):
+        n_left, n_right, within = _sides(before[bucket], begin, end, table, left, right)
+        bound, empty = table[n_left] + table[n_right] - within, True
+        least = min(least, bound)
+        for label in range(len(begin)):
             inside = min(before[bucket + 1, label] - begin[label] - left[label], right[label])
             if inside > 0:
                 # The least that one of these rows can add as it crosses, allowing for rounding.
                 most, fewest = left[label] + inside, right[label] - inside
-                change = table[n_left + 1] - table[n_left] - table[most] + table[most - 1]
-                change += (
-                    table[fewest + 1]
-                    - table[fewest]
-                    - table[size - n_left]
-                    + table[size - n_left - 1]
-                )
-                bounds[bucket] += inside * min(change - 8, 0)
-                n_inside += inside
-        wanted[bucket] = n_inside > 0
-    unsorted = False
-    for bucket in range(len(wanted)):
-        wanted[bucket] &= bounds[bucket] <= least
-        unsorted |= wanted[bucket] and not is_sorted[bucket]
-    if unsorted:
-        return SORT_FIRST
+                joining = table[n_left + 1] - table[n_left] - table[most] + table[most - 1]
+                leaving = table[n_right] - table[n_right - 1] - table[fewest + 1] + table[fewest]
+                bound, empty = bound + inside * min(joining - leaving - ROUNDING, 0), False
+        bounds[bucket] = NEVER if empty else bound
+    promising = np.empty(len(bounds), np.bool_)
+    for bucket in range(len(bounds)):
+        promising[bucket] = bounds[bucket] <= least
+    return promising
 
-    best, least, best_bucket = 0, 1 << 62, 0
-    for bucket in range(len(wanted)):
-        if not wanted[bucket]:
-            continue
-        stop, _ = _sides(before[bucket + 1], begin, end, table, left, right)
-        start, within = _sides(before[bucket], begin, end, table, left, right)
+
+@kernel
+def _least_entropy(
+    tagged: Words,
+    mask: int,
+    before: Ints,
+    begin: Ints,
+    end: Ints,
+    table: Ints,
+    buckets: Ints,
+    middle: Ints,
+) -> int:
+    """The first place in these sorted buckets that splits a span best, or 0. Set its `middle`."""
+    left, right, first = np.empty(len(begin), np.int64), np.empty(len(begin), np.int64), 0
+    for count in begin:
+        first += count
+    best, least, best_bucket = 0, NEVER, 0
+    for bucket in buckets:
+        stop, _, _ = _sides(before[bucket + 1], begin, end, table, left, right)
+        start, n_right, within = _sides(before[bucket], begin, end, table, left, right)
         for n_left in range(start, stop):
             key = tagged[unsigned(first + n_left)]
-            left_over = table[unsigned(n_left)] + table[unsigned(size - n_left)] - within
+            left_over = table[unsigned(n_left)] + table[unsigned(n_right)] - within
             if left_over < least and n_left and key ^ tagged[first + n_left - 1] > mask:
                 best, least, best_bucket = first + n_left, left_over, bucket
             label = key & mask
             on_left, on_right = unsigned(left[label]), unsigned(right[label] - 1)
-            left[label], right[label] = on_left + ONE, on_right
-            within += (
-                table[on_left + ONE] - table[on_left] - table[on_right + ONE] + table[on_right]
-            )
-    start, _ = _sides(before[best_bucket], begin, end, table, left, right)
-    for label in range(n_labels):
+            left[label], right[label], n_right = on_left + ONE, on_right, n_right - 1
+            within += table[on_left + ONE] - table[on_left]
+            within -= table[on_right + ONE] - table[on_right]
+    start, _, _ = _sides(before[best_bucket], begin, end, table, left, right)
+    for label in range(len(begin)):
         middle[label] = begin[label] + left[label]
     for place in range(first + start, best):
         middle[tagged[place] & mask] += 1
@@ -203,14 +189,15 @@ def _best_split(
 @step
 def _sides(
     counts: Ints, begin: Ints, end: Ints, table: Ints, left: Ints, right: Ints
-) -> tuple[int, int]:
-    """Count a span's labels on each side of a place. Give the left's size and their n log n."""
-    n_left = within = 0
+) -> tuple[int, int, int]:
+    """Count a span's labels on each side of a place. Give both sizes, and the counts' n log n."""
+    n_left = n_right = within = 0
     for label in range(len(counts)):
         at = min(max(counts[label], begin[label]), end[label])
         left[label], right[label] = at - begin[label], end[label] - at
-        n_left, within = n_left + left[label], within + table[left[label]] + table[right[label]]
-    return n_left, within
+        n_left, n_right = n_left + left[label], n_right + right[label]
+        within += table[left[label]] + table[right[label]]
+    return n_left, n_right, within
 
 
 @kernel

@@ -41,8 +41,9 @@ def split(
 
     def split_piece(bounds: Starts) -> tuple[Rows, Starts]:
         span = slice(bounds[0], bounds[-1])
-        given = (rows[span], bounds - bounds[0] if span.start else bounds, labels, keys.at(span))
-        return _split_by_slot(*given, 1 << keys.bits) if keys.direct else _split_by_hash(*given)
+        given = (keys.at(span), bounds - bounds[0] if span.start else bounds)
+        parts = _number_slots(*given, 1 << keys.bits) if keys.direct else _number_keys(*given)
+        return _sort_by_part(rows[span], labels, *parts)
 
     if len(starts) == 2 and len(rows) > 4 * PIECE and keys.direct:
         outcome = _split_one_group(rows, labels, keys.at, 1 << keys.bits)
@@ -210,13 +211,14 @@ def _move(rows: Rows, parts: Rows, cursors: Rows, moved: Rows) -> None:
 
 
 @kernel
-def _split_by_slot(
-    rows: Rows, starts: Starts, labels: Rows, slots: Rows, n_slots: int
-) -> tuple[Rows, Starts]:
-    """Parts are numbered from 1 as they appear, so what earlier groups left reads as empty."""
-    part_in, first = np.zeros(n_slots, np.uint32), np.empty(len(rows) + 2, np.uint32)
+def _number_slots(slots: Rows, starts: Starts, n_slots: int) -> tuple[Rows, Rows]:
+    """Each row's part, and each part's first place.
+
+    Parts are numbered from 1 as they appear, so what earlier groups left behind reads as empty.
+    """
+    part_in, first = np.zeros(n_slots, np.uint32), np.empty(len(slots) + 2, np.uint32)
     n_parts = earlier = unsigned(0)
-    if len(rows) > 12 * n_slots * (len(starts) - 1):
+    if len(slots) > 12 * n_slots * (len(starts) - 1):
         for group in range(len(starts) - 1):
             earlier = n_parts
             for place in range(unsigned(starts[group]), unsigned(starts[group + 1])):
@@ -226,25 +228,26 @@ def _split_by_slot(
                 slots[place] = part_in[slots[place]]
     else:
         # Small groups end, and bring new parts, at random. So this loop has no branch.
-        begins = np.zeros(len(rows) + 1, np.bool_)
+        begins = np.zeros(len(slots) + 1, np.bool_)
         for start in starts:
             begins[start] = True
-        for place in range(len(rows)):
+        for place in range(len(slots)):
             earlier += (n_parts - earlier) * unsigned(begins[place])
             slot, first[n_parts + ONE] = slots[place], place
             part = unsigned(part_in[slot])
             new = unsigned(signed(part - earlier - ONE) >> 63)
             n_parts -= new
             slots[place] = part_in[slot] = part + (n_parts - part & new)
-    return _sort_by_part(rows, labels, slots, first[: n_parts + ONE])
+    return slots, first[: n_parts + ONE]
 
 
 @kernel
-def _split_by_hash(rows: Rows, starts: Starts, labels: Rows, keys: Codes) -> tuple[Rows, Starts]:
+def _number_keys(keys: Codes, starts: Starts) -> tuple[Rows, Rows]:
+    """The same, for keys that are too long to be slots."""
     largest = 0
     for group in range(len(starts) - 1):
         largest = max(largest, signed(starts[group + 1] - starts[group]))
-    parts, first = np.empty(len(rows), np.uint32), np.empty(len(rows) + 1, np.uint32)
+    parts, first = np.empty(len(keys), np.uint32), np.empty(len(keys) + 1, np.uint32)
     part_in, n_parts = np.zeros(max(16 * largest, 256), np.uint32), unsigned(0)
     for group in range(len(starts) - 1):
         begin, end, earlier = unsigned(starts[group]), unsigned(starts[group + 1]), n_parts
@@ -262,7 +265,7 @@ def _split_by_hash(rows: Rows, starts: Starts, labels: Rows, keys: Codes) -> tup
                 n_parts += ONE
                 part_in[slot], first[n_parts] = n_parts, place
             parts[place] = part_in[slot]
-    return _sort_by_part(rows, labels, parts, first[: n_parts + ONE])
+    return parts, first[: n_parts + ONE]
 
 
 @kernel

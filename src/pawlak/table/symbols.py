@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.engine.coding import code_integers, renumbered
+from pawlak.engine.coding import code_integers, renumbered, used_codes
 from pawlak.engine.columns import Column, code_type
 from pawlak.engine.texts import code_texts
 from pawlak.engine.threads import parallel_map
@@ -159,10 +159,12 @@ def _code_dictionary(cells: pa.ChunkedArray) -> Symbols:
 
 def drop_unused(symbols: Symbols) -> Symbols:
     """Renumber a column so that it lists only the values that occur in it."""
-    column, used = _code_integers(symbols.column.codes)
-    return (
-        symbols if len(used) == len(symbols.values) else Symbols(column, symbols.values.take(used))
-    )
+    if len(used := used_codes(symbols.column)) == symbols.column.size:
+        return symbols
+    new_codes = np.zeros(symbols.column.size, code_type(len(used)))
+    new_codes[used] = np.arange(len(used))
+    column = Column(renumbered(symbols.column.codes, new_codes), len(used))
+    return Symbols(column, symbols.values.take(used))
 
 
 def _code_objects(cells: NDArray[np.object_]) -> Symbols:
