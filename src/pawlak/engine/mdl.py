@@ -100,8 +100,8 @@ def _deal(
     buckets, counts = np.empty(len(numbers), np.uint16), np.zeros((count + 1, n_labels), np.int64)
     for row in range(len(numbers)):
         offset = (np.uint64(_bits(numbers[row], mask)).view(np.float64) - low) * scale
-        bucket = np.int32(max(0.0, min(offset, count - 1.0)))
-        buckets[row] = bucket if numbers[row] == numbers[row] else count
+        nearest = np.int32(max(0.0, min(offset, count - 1.0)))
+        buckets[row] = nearest if numbers[row] == numbers[row] else count
     for row in range(len(numbers)):
         counts[buckets[row], labels[row]] += 1
     before, edges = np.zeros((count + 1, n_labels), np.int64), np.zeros(count + 1, np.int64)
