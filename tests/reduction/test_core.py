@@ -1,3 +1,5 @@
+from unittest import mock
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,7 +10,16 @@ from tests.samples import samples, typed
 
 @given(samples(), st.sampled_from(oracle.MEANINGS))
 def test_the_core_is_what_all_reducts_share(sample, meaning):
-    found = pawlak.core(sample.table(), preserve=meaning)
+    assert_is_the_core(pawlak.core(sample.table(), preserve=meaning), sample, meaning)
+
+
+@given(samples(max_rows=100), st.sampled_from(oracle.MEANINGS))
+def test_looking_at_a_sample_first_finds_the_same_core(sample, meaning):
+    with mock.patch("pawlak.reduction.halving.FEWEST_PROBED_ROWS", 0):
+        assert_is_the_core(pawlak.core(sample.table(), preserve=meaning), sample, meaning)
+
+
+def assert_is_the_core(found, sample, meaning):
     assert found.attributes == oracle.core(*sample, meaning)
     for attribute, (one, other) in found.witnesses.items():
         pairs = enumerate(zip(sample.rows[one], sample.rows[other], strict=True))

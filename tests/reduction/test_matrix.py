@@ -60,6 +60,12 @@ def test_the_answer_does_not_depend_on_pieces_or_threads(kind, monkeypatch):
     assert whole.core.attributes == pawlak.core(table, preserve=whole.preserve).attributes
 
 
+def test_a_matrix_of_another_kind_has_its_own_cells():
+    table = typed("000 001 011 102 110").table()
+    first = pawlak.matrix(table)
+    assert first.cells != first.of_kind("hu").cells == pawlak.matrix(table, "hu").cells
+
+
 def test_the_papers_example():
     found = [pawlak.matrix(example("core-paper"), kind) for kind in ("idm", "merged-idm", "sidm")]
     assert [each.entries for each in found] == [40, 20, 7]

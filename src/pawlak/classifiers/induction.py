@@ -12,6 +12,7 @@ from pawlak.classifiers.rules import Rules
 from pawlak.classifiers.training import Attributes, Training
 from pawlak.engine.boxes import Sorted, first_boxes
 from pawlak.engine.cascade import Cascade
+from pawlak.engine.coding import by_first_appearance
 from pawlak.engine.columns import Columns, Rows
 from pawlak.engine.grid import Boxes, Grid, Ints, Tally
 from pawlak.engine.growing import grow
@@ -138,8 +139,8 @@ def _count(chosen: NDArray[np.bool_], weights: Ints | None) -> int:
 
 def _classes(training: Training, grid: Grid) -> Boxes:
     """A box for each combination of values that occurs."""
-    numbers = number_classes(Columns.of(training.columns, len(grid.codes))).codes
-    codes = grid.codes[np.unique(numbers, return_index=True)[1]]
+    _, firsts = by_first_appearance(number_classes(Columns.of(training.columns, len(grid.codes))))
+    codes = grid.codes[firsts]
     tests = np.empty((*codes.shape, 3), np.int32)
     tests[..., 0], tests[..., 1], tests[..., 2] = np.arange(codes.shape[1]), codes, codes
     return Boxes(np.arange(len(codes) + 1) * codes.shape[1], tests.reshape(-1, 3))

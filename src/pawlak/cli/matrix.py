@@ -40,15 +40,14 @@ def matrix(
         if count:
             raise pawlak.PawlakError("--count builds no matrix to write. Leave out it or -o.")
         check_target(output, given.file)
-    table = given.open()
+    found = pawlak.matrix(given.open(), kind)
     if count:
-        every = [pawlak.matrix(table, each) for each in get_args(choices.MatrixKind)]
+        every = list(map(found.of_kind, get_args(choices.MatrixKind)))
         if json:
             show_json(records.counts_record(every))
         else:
             show(matrix_text.counts_text(every))
         return
-    found = pawlak.matrix(table, kind)
     if output:
         found.write(output, simplified=simplified)
         progress.announce(f"Wrote the {'simplified table' if simplified else 'matrix'} to {output}")

@@ -133,6 +133,10 @@ class Cascade:
         spill = Spill()
         return Cascade(self.labels, spill.put(self.rows), spill.put(self.starts))
 
+    def thinned(self, share: float, smallest_task: int) -> "Cascade":
+        """A fixed sample of about this share of the rows. No task is cut below the given size."""
+        return Cascade(self.labels, *_thin(self.rows, self.starts, share, smallest_task))
+
     def largest_task(self) -> "Cascade":
         """A cascade of the largest task alone."""
         begin, end = self.starts[(task := self.sizes.argmax()) : task + 2]
@@ -194,3 +198,26 @@ def _totals(
         outvoted += end - begin - majority
         entropy += n_log_n[end - begin] if len(n_log_n) else 0
     return pairs, outvoted, entropy
+
+
+@kernel
+def _thin(rows: Rows, starts: Starts, share: float, smallest: int) -> tuple[Rows, Starts]:
+    """About this share of the rows: part of each large task, and some of the small ones.
+
+    A sampled task keeps its first and last rows, so it still holds a conflict.
+    """
+    kept = np.empty(len(rows), np.uint32)
+    kept_starts = np.zeros(len(starts), np.uint32)
+    n_kept, n_tasks, credit = 0, 0, float(smallest)
+    for task in range(len(starts) - 1):
+        begin, size = signed(starts[task]), signed(starts[task + 1] - starts[task])
+        wanted = max(int(size * share), min(size, smallest))
+        credit += size * share
+        if credit >= wanted:
+            credit -= wanted
+            for step in range(wanted):
+                kept[n_kept + step] = rows[begin + step * (size - 1) // (wanted - 1)]
+            n_kept += wanted
+            n_tasks += 1
+            kept_starts[n_tasks] = n_kept
+    return kept[:n_kept], kept_starts[: n_tasks + 1]

@@ -9,12 +9,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.bits import LANES, WORD, Words, signed, unsigned
+from pawlak.engine.bits import LANES, WORD, Words, unsigned
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Codes, Columns, Rows
 from pawlak.engine.compile import kernel
 from pawlak.engine.spill import gather, is_spilled
-from pawlak.engine.splitting import Starts
 from pawlak.engine.threads import parallel_map
 
 # Given a tile's cells, where each column's codes begin in one table of counts, and each row's
@@ -57,8 +56,7 @@ class Tiles:
         """The cascade, or a fixed part of a large one. No task is cut below the given size."""
         if len(cascade.rows) <= self._sample_size:
             return cascade
-        share = self._sample_size / len(cascade.rows)
-        return Cascade(cascade.labels, *_thin(cascade.rows, cascade.starts, share, smallest_task))
+        return cascade.thinned(self._sample_size / len(cascade.rows), smallest_task)
 
     def score(self, scorer: Scorer, rows: Rows) -> NDArray[np.int64]:
         """Each candidate's score on these rows."""
@@ -104,26 +102,3 @@ def _transpose(columns: Codes, words: Words) -> None:
             if (column + 1) * bits % WORD == 0 or column + 1 == len(columns):
                 for row in range(len(lines)):
                     lines[row, unsigned(column * bits // WORD)] = block[row]
-
-
-@kernel
-def _thin(rows: Rows, starts: Starts, share: float, smallest: int) -> tuple[Rows, Starts]:
-    """About this share of the rows: part of each large task, and some of the small ones.
-
-    A sampled task keeps its first and last rows, so it still holds a conflict.
-    """
-    kept = np.empty(len(rows), np.uint32)
-    kept_starts = np.zeros(len(starts), np.uint32)
-    n_kept, n_tasks, credit = 0, 0, float(smallest)
-    for task in range(len(starts) - 1):
-        begin, size = signed(starts[task]), signed(starts[task + 1] - starts[task])
-        wanted = max(int(size * share), min(size, smallest))
-        credit += size * share
-        if credit >= wanted:
-            credit -= wanted
-            for step in range(wanted):
-                kept[n_kept + step] = rows[begin + step * (size - 1) // (wanted - 1)]
-            n_kept += wanted
-            n_tasks += 1
-            kept_starts[n_tasks] = n_kept
-    return kept[:n_kept], kept_starts[: n_tasks + 1]

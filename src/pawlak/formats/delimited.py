@@ -161,11 +161,17 @@ def split_batches(content: Content, layout: Layout, hints: Hints) -> Iterator[pa
 def write_delimited(batches: pa.RecordBatchReader, path: Path) -> None:
     """Write CSV or TSV, with quotes only in a batch where some name or value needs them."""
     separator = "\t" if ".tsv" in map(str.lower, path.suffixes) else ","
-    special = f'[{separator}"\r\n]' + ("|^$" if len(batches.schema) == 1 else "")
+    marks = f'{separator}"\r\n'.encode()
+
+    def needs_quotes(texts: pa.Array) -> bool:
+        # An empty cell that is alone in its row would be a blank line.
+        alone = len(batches.schema) == 1
+        special = f"[{marks.decode()}]" + "|^$" * alone
+        suspect = alone or _holds(texts, marks)
+        return suspect and bool(pc.any(pc.match_substring_regex(texts, special)).as_py())
 
     def write(table: Any, columns: Any, *, header: bool) -> None:
-        texts = (column.cast(pa.large_string()) for column in columns)
-        needed = any(pc.any(pc.match_substring_regex(text, special)).as_py() for text in texts)
+        needed = any(needs_quotes(column.cast(pa.large_string())) for column in columns)
         style = "needed" if needed else "none"
         options = csv.WriteOptions(
             include_header=header, delimiter=separator, quoting_style=style, quoting_header=style

@@ -8,6 +8,8 @@ from pawlak.engine.spill import is_spilled
 from pawlak.reduction.problem import Problem, Witness
 
 FEWEST_PARKED_ROWS = 1 << 16
+FEWEST_PROBED_ROWS = 1 << 17
+PROBED_SHARE = 1 / 32
 
 
 def leave_one_out(
@@ -60,7 +62,17 @@ def _refined(
 
 def indispensable(problem: Problem, attributes: Sequence[int]) -> dict[int, Witness]:
     """The attributes that a sufficient set cannot do without, each with its witness."""
-    needed = leave_one_out(problem.table.columns, problem.start, attributes)
+    if len(problem.start.rows) <= FEWEST_PROBED_ROWS:
+        return _witnesses(problem, problem.start, attributes)
+    # An attribute with many witnesses has one in a sample, and then needs no full test.
+    found = _witnesses(problem, problem.start.thinned(PROBED_SHARE, 16), attributes)
+    cascade = problem.refine(problem.start, list(found))
+    found |= _witnesses(problem, cascade, [a for a in attributes if a not in found])
+    return {attribute: found[attribute] for attribute in attributes if attribute in found}
+
+
+def _witnesses(problem: Problem, cascade: Cascade, attributes: Sequence[int]) -> dict[int, Witness]:
+    needed = leave_one_out(problem.table.columns, cascade, attributes)
     return {attribute: tasks.conflict() for attribute, tasks in needed}
 
 

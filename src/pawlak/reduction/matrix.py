@@ -64,6 +64,11 @@ class Matrix(Result):
         """The meaning of "reduct" that this matrix serves. Hu's differs from the others'."""
         return "discernibility" if self.kind == "hu" else "positive-region"
 
+    def of_kind(self, kind: MatrixKind) -> "Matrix":
+        """The same table's matrix of another kind, without sorting its rows into classes again."""
+        require_choice("kind", kind, KINDS)
+        return replace(self, kind=kind, _pairs=KINDS[kind](self._universe))
+
     @cached_property
     def core(self) -> Core:
         """The attributes that are alone in some entry. That entry's rows are the witness."""

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pawlak.engine.columns import Rows
+from pawlak.engine.coding import by_first_appearance
+from pawlak.engine.columns import Codes, Rows
 from pawlak.engine.matrix import Pairs, Places
+from pawlak.engine.splitting import sorted_by_label
 from pawlak.reduction.problem import inconsistent_classes
 from pawlak.table.decision import number_classes
 from pawlak.table.decision_table import DecisionTable
@@ -19,10 +21,12 @@ from pawlak.table.decision_table import DecisionTable
 class Universe:
     """Each row's class, decision and label. The rows of U2 all have the label `undecided`."""
 
-    classes: Rows
+    classes: Codes
     decisions: Rows
     labels: Rows
     undecided: int
+    # U′ of Definition 3: the first row of each class.
+    simplified: Rows
 
     @classmethod
     def of(cls, table: DecisionTable) -> "Universe":
@@ -30,18 +34,13 @@ class Universe:
         decisions, undecided = table.decision_column
         labels = decisions.astype(np.uint32)
         labels[inconsistent_classes(table).rows] = undecided
-        classes = number_classes(table.columns).codes
-        return cls(classes.astype(np.uint32), decisions.astype(np.uint32), labels, undecided)
+        classes, simplified = by_first_appearance(number_classes(table.columns))
+        return cls(classes.codes, decisions.astype(np.uint32), labels, undecided, simplified)
 
     @property
     def rows(self) -> Rows:
         """U."""
         return np.arange(len(self.labels), dtype=np.uint32)
-
-    @property
-    def simplified(self) -> Rows:
-        """U′ of Definition 3: the first row of each class."""
-        return np.sort(np.unique(self.classes, return_index=True)[1]).astype(np.uint32)
 
 
 def hu(universe: Universe) -> Pairs:
@@ -68,8 +67,8 @@ def merged_idm(universe: Universe) -> Pairs:
 
 def sidm(universe: Universe) -> Pairs:
     """Definition 4: each row of U1′ against the later decisions of U1′, and against U2′."""
-    rows = universe.simplified
-    rows = rows[universe.labels[rows].argsort(kind="stable")]  # Algorithm 1. U2′ comes last.
+    # Algorithm 1. U2′ comes last.
+    rows = sorted_by_label(universe.labels, universe.undecided + 1, universe.simplified)
     labels = universe.labels[rows]
     group_ends = labels.searchsorted(labels[labels != universe.undecided], side="right")
     return Pairs(rows, group_ends.astype(np.int64), labels, labels)
