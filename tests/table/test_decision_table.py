@@ -1,6 +1,7 @@
 import datetime
 import pickle
 from decimal import Decimal
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -61,6 +62,8 @@ def test_integers_of_any_type_and_range(cells):
         (pd.Categorical(["b", None, "b"], categories=["a", "b"]), [0, 1, 0]),
         (pd.cut(pd.Series([1, 9, 2]), [0, 5, 10]), [0, 1, 0]),
         (pd.Series(pd.period_range("2020", periods=2, freq="M")), [0, 1]),
+        (pd.Series(pd.to_datetime([0, None, 0], utc=True)), [0, 1, 0]),
+        (pd.Series([1, 0, 1], dtype="Sparse[int]"), [0, 1, 0]),
         (pl.Series(["b", None, "b"], dtype=pl.Categorical), [0, 1, 0]),
         (pa.DictionaryArray.from_arrays([0, 1, 2, None], ["a", "a", None]), [0, 0, 2, 2]),
         (pa.chunked_array([pa.array(c).dictionary_encode() for c in ("ab", "ba")]), [0, 1, 1, 0]),
@@ -70,20 +73,31 @@ def test_equal_values_and_only_those_share_a_code(cells, expected):
     assert pattern(cells) == expected
 
 
+def test_polars_integers_that_arrow_lacks():
+    frame = pl.DataFrame(
+        {"a": pl.Series([2**70, 2**70 + 1, 2**70], dtype=pl.Int128), "d": [0, 1, 0]}
+    )
+    assert pawlak.reduct(pawlak.DecisionTable(frame)).dependency == 1
+
+
 AFFIXES = st.sampled_from(["", "\0", "abcdefg", "abcdefgh", "é" * 9])
 
 
 @given(
     st.lists(
         st.lists(st.tuples(AFFIXES, st.text("ab\0", max_size=2), AFFIXES).map("".join)), min_size=1
-    )
+    ),
+    st.sampled_from(
+        [{"SHORT_COLUMN": 0}, {"SHORT_COLUMN": 0, "SHARED_ROWS": 1}, {"SHARED_ROWS": 1}]
+    ),
 )
-def test_texts_that_differ_in_any_byte_get_different_codes(chunks):
+def test_texts_that_differ_in_any_byte_get_different_codes(chunks, limits):
     cells = pa.chunked_array([pa.array(["cut off", *chunk])[1:] for chunk in [*chunks, ["z"]]])
     texts = cells.to_pylist()
     for column in (cells, cells.cast(pa.large_string())):
         table = pawlak.DecisionTable({"a": column, "d": [0] * len(texts)}, as_is=True)
-        assert [table.value("a", row) for row in range(len(texts))] == texts
+        with mock.patch.multiple("pawlak.table.symbols", **limits):
+            assert [table.value("a", row) for row in range(len(texts))] == texts
         assert table.columns[0].size == len(set(texts))
 
 

@@ -55,9 +55,8 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, to:
 @intrinsic  # type: ignore[untyped-decorator]
 def _load(context: Any, data: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
-        return builder.load(
-            _address(context, builder, data, given[0], given[1], ir.IntType(WORD)), align=1
-        )
+        place = _address(context, builder, data, given[0], given[1], ir.IntType(WORD))
+        return builder.load(place, align=1)
 
     return types.uint64(data, types.int64), emit
 
@@ -68,19 +67,10 @@ def _add_equal(
 ) -> Any:
     # Spelled out, since the compiler does not vectorise a loop this short.
     def emit(context: Any, builder: Any, _: Any, given: Any) -> None:
-        places = [
-            _address(
-                context,
-                builder,
-                kind,
-                array,
-                offset,
-                ir.VectorType(ir.IntType(kind.dtype.bitwidth), LANES),
-            )
-            for kind, array, offset in zip(
-                (tally, ones, others), given[::2], given[1::2], strict=True
-            )
-        ]
+        places = []
+        for kind, array, offset in zip((tally, ones, others), given[::2], given[1::2], strict=True):
+            vector = ir.VectorType(ir.IntType(kind.dtype.bitwidth), LANES)
+            places.append(_address(context, builder, kind, array, offset, vector))
         counts, left, right = (builder.load(place, align=1) for place in places)
         equal = builder.zext(builder.icmp_unsigned("==", left, right), counts.type)
         builder.store(builder.add(counts, equal), places[0], align=1)
@@ -95,9 +85,8 @@ def _prefetch(context: Any, array: Any, offset: Any) -> Any:
         # For reading, into every level of the cache, as data.
         arguments = [place, *map(ir.IntType(32), (0, 3, 1))]
         kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments
-        )
+        instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(instruction, arguments)
 
     return types.void(array, types.int64), emit
 

@@ -201,7 +201,8 @@ def _survey(slots: Codes, offset: int, n_slots: int) -> NDArray[np.int64]:
 
 @kernel
 def _move(rows: Rows, parts: Rows, cursors: Rows, moved: Rows) -> None:
-    """Put each row at its part's cursor. Two passes are quicker, as no store waits for another."""
+    """Put each row at its part's cursor, using up `parts`."""
+    # Two passes are quicker than one, since no store then waits for another.
     for place in range(len(rows)):
         part = parts[place]
         parts[place] = cursors[part]

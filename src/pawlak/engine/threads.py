@@ -65,11 +65,12 @@ def parallel_map(
     count, executor = _pool.get() or ALONE
     if executor is None or len(items) < 2 or cells < MIN_SHARED_CELLS:
         return [function(item) for item in items]
-    waiting, outcomes, errors = (
-        iter(range(len(items))),
-        dict[int, Outcome](),
-        dict[int, Exception](),
-    )
+    waiting = iter(range(len(items)))
+    outcomes: dict[int, Outcome] = {}
+    errors: dict[int, Exception] = {}
+
+    def stop() -> None:
+        deque(waiting, 0)
 
     def work() -> None:
         for place in waiting:
@@ -77,7 +78,7 @@ def parallel_map(
                 outcomes[place] = function(items[place])
             except Exception as error:
                 errors[place] = error
-                deque(waiting, 0)
+                stop()
 
     helpers = [executor.submit(work) for _ in range(min(count, len(items)) - 1)]
     token = _pool.set(ALONE)
@@ -85,7 +86,7 @@ def parallel_map(
         work()
     finally:
         _pool.reset(token)
-        deque(waiting, 0)  # After Ctrl-C, the others begin nothing new.
+        stop()  # After Ctrl-C, the others begin nothing new.
     for helper in helpers:
         if not helper.cancel():
             helper.result()

@@ -8,7 +8,9 @@ from pawlak.engine.spill import is_spilled
 from pawlak.reduction.problem import Problem, Witness
 
 FEWEST_PARKED_ROWS = 1 << 16
+# Only in a tall and narrow table do many pairs of rows differ on one attribute alone.
 FEWEST_PROBED_ROWS = 1 << 17
+MOST_PROBED_ATTRIBUTES = 16
 PROBED_SHARE = 1 / 32
 
 
@@ -62,7 +64,7 @@ def _refined(
 
 def indispensable(problem: Problem, attributes: Sequence[int]) -> dict[int, Witness]:
     """The attributes that a sufficient set cannot do without, each with its witness."""
-    if len(problem.start.rows) <= FEWEST_PROBED_ROWS:
+    if len(problem.start.rows) <= FEWEST_PROBED_ROWS or len(attributes) > MOST_PROBED_ATTRIBUTES:
         return _witnesses(problem, problem.start, attributes)
     # An attribute with many witnesses has one in a sample, and then needs no full test.
     found = _witnesses(problem, problem.start.thinned(PROBED_SHARE, 16), attributes)

@@ -71,10 +71,9 @@ def reduct(
     <Reduct: 'b'; dependency 1>
     """
     require_choice("method", method, get_args(Method))
-    given = (order, min_significance, trace or None, costs, time_limit, epsilon)
-    used = [
-        option for option, value in zip(METHODS_TAKING, given, strict=True) if value is not None
-    ]
+    values = (order, min_significance, trace or None, costs, time_limit, epsilon)
+    given = dict(zip(METHODS_TAKING, values, strict=True))
+    used = [option for option, value in given.items() if value is not None]
     for option in used:
         if method not in (methods := METHODS_TAKING[option]):
             raise PawlakError(f"The {method} method takes no {option}. Use {' or '.join(methods)}.")

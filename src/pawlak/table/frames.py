@@ -51,8 +51,8 @@ def source_of(frame: Any) -> Source:
 
 def _narwhals_column(columns: list[Any], position: int) -> Cells:
     series = columns[position]
-    is_object = series.dtype.base_type().__name__ == "Object"
-    return _cells_of(series.to_list() if is_object else series.to_arrow())
+    arrow_lacks = series.dtype.base_type().__name__ in ("Object", "Int128", "UInt128")
+    return _cells_of(series.to_list() if arrow_lacks else series.to_arrow())
 
 
 def _name_of(label: object) -> Name:
