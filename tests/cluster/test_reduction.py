@@ -123,7 +123,7 @@ def test_jobs_do_not_grow_with_the_columns(spark):
         columns = [f"pmod(xxhash64(id, {i}), 3) AS a{i}" for i in range(n_columns)]
         frame = spark.range(0, 3000, 1, 3).selectExpr(*columns)
         spark.sparkContext.setJobGroup(group := f"width {n_columns}", "")
-        table = pawlak.DecisionTable(frame.selectExpr("*", "(a1 + a2) % 3"), sample_size=300)
+        table = pawlak.DecisionTable(frame.selectExpr("*", "a1 + a2"), sample_size=300)
         assert pawlak.reduct(table).attributes == ("a1", "a2")
         assert pawlak.core(table).attributes == ()
         return len(spark.sparkContext.statusTracker().getJobIdsForGroup(group))

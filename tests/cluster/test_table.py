@@ -64,7 +64,10 @@ def test_answers_are_exact_for_cuts_from_a_sample(spark):
     local = pawlak.DecisionTable(rows, cuts={name: table.attribute(name).cuts for name in "xyz"})
     found, expected = (pawlak.reduct(each, "ordered") for each in (table, local))
     assert (found.attributes, found.dependency) == (expected.attributes, expected.dependency)
-    assert found.witnesses["x"][0]["x"] in table.attribute("x").values
+    name = found.attributes[0]
+    assert found.witnesses[name][0][name] in table.attribute(name).values
+    again = pawlak.DecisionTable(spark.createDataFrame(rows), sample_size=200)
+    assert again.describe() == table.describe()
 
 
 @pytest.mark.parametrize(

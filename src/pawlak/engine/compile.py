@@ -46,7 +46,7 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 @cache
 def _announce_compiling() -> None:
-    progress.announce("Compiling for this processor. This takes a few seconds, and only once.")
+    progress.announce("Compiling for this processor. This takes a little while, and only once.")
 
 
 class _CompileListener(event.Listener):  # type: ignore[misc]

@@ -175,8 +175,10 @@ def draw(frame: Any, n_rows: int, size: int) -> pa.Table:
     """A seeded sample of a frame with this many rows, or all of them in order if they are few."""
     if n_rows <= size:
         return frame.toArrow()
-    enough = frame.sample(min(1.0, (1.1 * size + 100) / n_rows), seed=0)
-    return at_most(enough.withColumn("luck", *sql("rand(1)")), size, "luck").drop_columns("luck")
+    # Not `frame.sample(share, seed=...)`: PySpark ignores that seed and draws one at random.
+    drawn = frame.withColumn("luck", *sql("rand(1)"))
+    enough = drawn.where(f"luck < {(1.1 * size + 100) / n_rows}")
+    return at_most(enough, size, "luck").drop_columns("luck")
 
 
 @dataclass(frozen=True, eq=False)
