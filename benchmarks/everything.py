@@ -5,7 +5,6 @@ peers' times as multiples of ours.
 """
 
 import argparse
-import compileall
 import math
 import signal
 import subprocess
@@ -24,7 +23,7 @@ from pyarrow import csv
 from sklearn.tree import DecisionTreeClassifier
 
 import pawlak
-from benchmarks.measuring import COMMAND, print_header, print_row
+from benchmarks.measuring import COMMAND, compile_bytecode, print_header, print_row
 from benchmarks.peers import time_peer
 from benchmarks.tables import frame_of, generated
 from pawlak import sklearn as estimators
@@ -158,7 +157,7 @@ def estimator_jobs(frame):
 
 
 def command_jobs(folder):
-    compileall.compile_dir(Path(pawlak.__file__).parent, quiet=1)
+    compile_bytecode()
     options = {
         "cwd": folder,
         "stdout": subprocess.DEVNULL,

@@ -37,9 +37,13 @@ def run(command, **options):
     return "\n".join(lines), int(peak) * 1024 / 1e6
 
 
+def compile_bytecode():
+    compileall.compile_dir(Path(pawlak.__file__).parent, quiet=1)
+
+
 def process_time(command, repeats=5, environment=None):
     """The least seconds that a whole process takes, with bytecode compiled."""
-    compileall.compile_dir(Path(pawlak.__file__).parent, quiet=1)
+    compile_bytecode()
     options = {"capture_output": True, "check": True, "env": os.environ | (environment or {})}
     return best_time(lambda: subprocess.run(command, **options), repeats)[0]
 

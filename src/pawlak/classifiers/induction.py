@@ -12,7 +12,6 @@ from pawlak.classifiers.rules import Rules
 from pawlak.classifiers.training import Attributes, Training
 from pawlak.engine.boxes import Sorted, first_boxes
 from pawlak.engine.cascade import Cascade
-from pawlak.engine.coding import by_first_appearance
 from pawlak.engine.columns import Columns, Rows
 from pawlak.engine.grid import Boxes, Grid, Ints, Tally
 from pawlak.engine.growing import grow
@@ -139,7 +138,7 @@ def _count(chosen: NDArray[np.bool_], weights: Ints | None) -> int:
 
 def _classes(training: Training, grid: Grid) -> Boxes:
     """A box for each combination of values that occurs."""
-    _, firsts = by_first_appearance(number_classes(Columns.of(training.columns, len(grid.codes))))
+    _, firsts = number_classes(Columns.of(training.columns, len(grid.codes)))
     codes = grid.codes[firsts]
     tests = np.empty((*codes.shape, 3), np.int32)
     tests[..., 0], tests[..., 1], tests[..., 2] = np.arange(codes.shape[1]), codes, codes

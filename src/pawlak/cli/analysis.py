@@ -59,14 +59,12 @@ def reduce(
     ] = None,
 ) -> None:
     """Find the core, and a reduct: a few columns that decide as well as all of them."""
-    from pawlak.formats.output import check_target
-    from pawlak.formats.writing import writer_for
+    from pawlak.formats.writing import check_table_target
     from pawlak.views import records, text
     from pawlak.views.trace_text import trace_text
 
     if output:
-        check_target(output, given.file)
-        writer_for(output)
+        check_table_target(output, given.file)
     table = given.open()
     priced = by_column("costs", costs, table.source.names)
     reduct = pawlak.reduct(

@@ -173,14 +173,12 @@ def predict(
     """Label each row of a file with a saved model, and print the table as CSV."""
     import tempfile
 
-    from pawlak.formats.output import check_target
-    from pawlak.formats.writing import stored_cells, write_table, writer_for
+    from pawlak.formats.writing import check_table_target, stored_cells, write_table
     from pawlak.table.cleaning import Cleaner
     from pawlak.views.models import prediction_columns
 
     if output:
-        check_target(output, given.file, model)
-        writer_for(output)
+        check_table_target(output, given.file, model)
     loaded, source = pawlak.load(model), given.read()
     added, unmatched = prediction_columns(
         loaded, source, probabilities=probabilities, explain=explain

@@ -86,14 +86,12 @@ def rank(
     ] = None,
 ) -> None:
     """Rank the columns by their part in many approximate reducts."""
-    from pawlak.formats.output import check_target
-    from pawlak.formats.writing import write_columns, writer_for
+    from pawlak.formats.writing import check_table_target, write_columns
     from pawlak.table.frames import source_of
     from pawlak.views import search
 
     if output:
-        check_target(output, given.file)
-        writer_for(output)
+        check_table_target(output, given.file)
     ranking = pawlak.rank(given.open(), trials=trials, epsilon=epsilon, seed=seed)
     if output:
         scores = replace(source_of(ranking.to_frame("pyarrow")), path=given.file)

@@ -13,7 +13,7 @@ from pawlak.errors import PawlakError
 from pawlak.formats.arff import write_arff
 from pawlak.formats.delimited import write_delimited
 from pawlak.formats.numerals import as_numbers
-from pawlak.formats.output import replacing
+from pawlak.formats.output import check_target, replacing
 from pawlak.formats.parquet import write_parquet
 from pawlak.formats.workbook import SHEET_ROWS, too_much, write_workbook
 from pawlak.table.budget import Budget
@@ -42,6 +42,12 @@ def writer_for(path: Path) -> Writer:
         endings = ", ".join(WRITERS)
         raise PawlakError(f"Cannot tell which format {path} should have. End it in: {endings}.")
     return writer
+
+
+def check_table_target(path: Path, *inputs: Path | None) -> None:
+    """Refuse, before any work, a path that no table can be written to."""
+    check_target(path, *inputs)
+    writer_for(path)
 
 
 def write_columns(

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pawlak.engine.coding import by_first_appearance
 from pawlak.engine.columns import Codes, Rows
 from pawlak.engine.matrix import Pairs, Places
 from pawlak.engine.splitting import sorted_by_label
@@ -34,7 +33,7 @@ class Universe:
         decisions, undecided = table.decision_column
         labels = decisions.astype(np.uint32)
         labels[inconsistent_classes(table).rows] = undecided
-        classes, simplified = by_first_appearance(number_classes(table.columns))
+        classes, simplified = number_classes(table.columns)
         return cls(classes.codes, decisions.astype(np.uint32), labels, undecided, simplified)
 
     @property

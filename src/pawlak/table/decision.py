@@ -7,7 +7,7 @@ import numpy as np
 
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.coding import by_first_appearance
-from pawlak.engine.columns import Column, Columns, code_type
+from pawlak.engine.columns import Column, Columns, Rows, code_type
 from pawlak.table.attribute import Bin
 from pawlak.table.preparation import Prepared
 from pawlak.table.symbols import code_cells
@@ -38,11 +38,11 @@ def _label(value: Any) -> Any:
     return str(value) if isinstance(value, Bin) else value
 
 
-def number_classes(columns: Columns) -> Column:
-    """A code for each class of rows that are equal on every column."""
+def number_classes(columns: Columns) -> tuple[Column, Rows]:
+    """A code for each class of rows that are equal on every column, and each one's first row."""
     first_equal = np.arange(columns.n_rows, dtype=np.uint32)
     classes = Cascade.of_classes(columns.n_rows).refine(columns.stream(range(len(columns))))
     first_equal[classes.rows] = classes.rows[classes.starts[:-1]].repeat(classes.sizes)
-    number = np.cumsum(first_equal == np.arange(columns.n_rows)) - 1
-    size = int(number[-1]) + 1
-    return Column(number[first_equal].astype(code_type(size)), size)
+    is_first = first_equal == np.arange(columns.n_rows)
+    number, firsts = np.cumsum(is_first) - 1, np.flatnonzero(is_first).astype(np.uint32)
+    return Column(number[first_equal].astype(code_type(len(firsts))), len(firsts)), firsts

@@ -169,7 +169,7 @@ class DecisionTable:
     @cached_property
     def _decision(self) -> CodedDecision:
         if not self.decision:
-            return CodedDecision(number_classes(self.columns), [])
+            return CodedDecision(number_classes(self.columns)[0], [])
         return code_decision(self._decisions)
 
     @property
