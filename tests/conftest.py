@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
@@ -6,6 +8,8 @@ from pawlak.cli.main import app
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
 settings.load_profile("seeded")
+# A bug must fail a test, and not pass for one more error message.
+os.environ["PAWLAK_TRACEBACK"] = "1"
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,9 +11,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numba
 import numpy as np
 import pyarrow as pa
 import pytest
+from numba.experimental import jitclass
 from pyarrow import csv
 
 import pawlak
@@ -175,6 +178,27 @@ def test_an_ascii_locale(saved):
     process = start("reduce", path, "--explain", **locale)
     assert b"\\u6e29\\u5ea6 is needed" in process.communicate()[0]
     assert process.returncode == 0
+
+
+def test_other_code_that_uses_numba_is_untouched():
+    answer(random_sample(9, [2], 2).table())
+
+    @jitclass([("count", numba.int64)])
+    class Counter:
+        def __init__(self):
+            self.count = 3
+
+    assert Counter().count == 3
+
+
+def test_a_bug_gives_one_line_and_on_request_a_traceback(run, monkeypatch):
+    monkeypatch.setattr(pawlak, "core", lambda *_, **__: [][0], raising=False)
+    with pytest.raises(IndexError):
+        run("core", LOANS)
+    monkeypatch.delenv("PAWLAK_TRACEBACK")
+    result = run("core", LOANS)
+    assert (result.exit_code, result.stderr.count("\n")) == (70, 1)
+    assert re.search("bug in pawlak.*IndexError.*PAWLAK_TRACEBACK=1", result.stderr)
 
 
 def test_counts_past_32_bits():

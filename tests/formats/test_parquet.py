@@ -29,6 +29,19 @@ def test_a_saved_index_is_neither_condition_nor_decision(tmp_path):
     assert (source.decision, source.declared) == (("d",), {"__index_level_0__": "ignored"})
 
 
+def test_a_damaged_byte_anywhere_gives_a_table_or_one_error(tmp_path):
+    frame = pa.table({"a": list("xyzxyzxx") * 9, "d": [1, 2, 3] * 24})
+    pq.write_table(frame, path := tmp_path / "table.parquet", compression="none")
+    whole, outcomes = path.read_bytes(), set()
+    for place in range(4, pq.read_metadata(path).row_group(0).total_byte_size):
+        path.write_bytes(whole[:place] + b"\xff" + whole[place + 1 :])
+        try:
+            outcomes.add(pawlak.reduct(pawlak.read(path)).table.n_rows <= 72)
+        except pawlak.PawlakError:
+            outcomes.add("refused")
+    assert outcomes == {True, "refused"}
+
+
 def test_a_column_is_read_only_when_it_is_asked_for(tmp_path):
     pq.write_table(pa.table(CELLS), path := tmp_path / "table.parquet")
     path.write_bytes(b"PAR1\x15" + b"\xff" * 20 + path.read_bytes()[25:])

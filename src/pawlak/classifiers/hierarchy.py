@@ -15,7 +15,8 @@ from pawlak.engine.grid import starts_of
 from pawlak.errors import PawlakError
 from pawlak.formats.reading import read_source
 from pawlak.table.attribute import Attribute
-from pawlak.table.source import Source, python_values
+from pawlak.table.cells import python_values
+from pawlak.table.source import Source
 
 Hierarchy: TypeAlias = Mapping[Any, Any] | str | os.PathLike[str]
 # For each column's name, or None for every column, the parent of each value or concept.

@@ -174,6 +174,7 @@ def predict(
     import tempfile
 
     from pawlak.formats.writing import check_table_target, stored_cells, write_table
+    from pawlak.table.cells import python_values
     from pawlak.table.cleaning import Cleaner
     from pawlak.views.models import prediction_columns
 
@@ -199,7 +200,7 @@ def predict(
                     while lines := written.readlines(1 << 20):
                         _show_verbatim("".join(lines).removesuffix("\n"))
     if json:
-        listed = {name: cells.to_pylist() for name, cells in added.items()}
+        listed = {name: python_values(cells) for name, cells in added.items()}
         show_json({"rows": source.n_rows, "notes": notes} | listed)
     for note in () if json else notes:
         progress.announce(note)

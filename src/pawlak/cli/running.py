@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,9 @@ from pawlak.errors import PawlakError
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
+
+TRACEBACK_VARIABLE = "PAWLAK_TRACEBACK"
+BUG_STATUS = 70  # EX_SOFTWARE in sysexits.h
 
 Threads = Annotated[
     int | None, typer.Option(min=1, help="Threads to use. Every core by default.", metavar="N")
@@ -62,16 +66,31 @@ def _running(threads: int | None) -> Iterator[None]:
     try:
         with thread_pool(threads):
             yield
-    except (PawlakError, MemoryError, OSError) as error:
-        if isinstance(error, BrokenPipeError):
-            raise  # Typer ends quietly when the reader has gone.
-        reason = "Out of memory. Use fewer rows." if isinstance(error, MemoryError) else error
+    except (BrokenPipeError, KeyboardInterrupt, SystemExit):
+        raise  # Typer ends quietly when the reader has gone.
+    except BaseException as error:  # A panic in a Rust library is no `Exception`.
+        expected = isinstance(error, PawlakError | MemoryError | OSError)
+        if not expected and os.environ.get(TRACEBACK_VARIABLE):
+            raise
         display.clear()
-        display.console.print(f"Error: {printable(reason)}", style="red", soft_wrap=True)
-        raise typer.Exit(1) from error
+        message = printable(_reason(error) if expected else _bug_report(error))
+        display.console.print(f"Error: {message}", style="red", soft_wrap=True)
+        raise typer.Exit(1 if expected else BUG_STATUS) from error
     finally:
         display.clear()
         progress.logger.removeHandler(display)
+
+
+def _reason(error: BaseException) -> str:
+    return "Out of memory. Use fewer rows." if isinstance(error, MemoryError) else str(error)
+
+
+def _bug_report(error: BaseException) -> str:
+    detail = " ".join(str(error).split())[:200]
+    return (
+        f"This is a bug in pawlak, not in your data ({type(error).__name__}: {detail}). "
+        f"For a traceback to report, run the command again with {TRACEBACK_VARIABLE}=1 set."
+    )
 
 
 def _console(*, stderr: bool) -> "Console":
@@ -98,7 +117,7 @@ class _ProgressDisplay(logging.Handler):
         text = Text(self._printable(record.getMessage()))
         if record.levelno >= logging.INFO:
             self.clear()
-            self.console.print(text)
+            self.console.print(text, soft_wrap=True)
         elif self._status:
             self._status.update(text)
         elif self.console.is_terminal:

@@ -51,7 +51,8 @@ def _announce_compiling() -> None:
 
 class _CompileListener(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("pawlak."):
+        # Every compilation in the process comes here, and a generated function has no module.
+        if str(started.data["dispatcher"].py_func.__module__).startswith("pawlak."):
             _announce_compiling()
 
     def on_end(self, ended: Any) -> None:

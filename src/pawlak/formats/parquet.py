@@ -11,6 +11,7 @@ from pawlak.formats.content import Content, reporting_damage
 from pawlak.formats.declared import Attribute, roles
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
+from pawlak.table.cells import in_common_type
 from pawlak.table.source import Source
 
 MAGIC = b"PAR1"
@@ -36,7 +37,8 @@ def read_parquet(content: Content, hints: Hints) -> Source:
         with reporting_damage(content.title):
             if len(cells := read(place)) != n_rows:
                 raise OSError("a column's length is not the table's")
-            return cells
+            cells.validate(full=True)
+            return in_common_type(cells)
 
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     decision, declared = roles(

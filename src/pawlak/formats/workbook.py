@@ -16,6 +16,7 @@ from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
 from pawlak.formats.heading import HEAD_ROWS, find_heading
 from pawlak.formats.options import Hints
+from pawlak.table.cells import python_values
 from pawlak.table.source import Source, abridge
 
 if TYPE_CHECKING:
@@ -190,19 +191,12 @@ def write_workbook(batches: pa.RecordBatchReader, path: Path) -> None:
         for batch in batches:
             if done + len(batch) > SHEET_ROWS:
                 raise too_much(SHEET_ROWS - 1, "rows")
-            columns = [_python_cells(column) for column in batch.columns]
+            columns = [python_values(column) for column in batch.columns]
             for row, cells in enumerate(zip(*columns, strict=True), done):
                 for place, cell in enumerate(cells):
                     write(row, place, cell)
             done += len(batch)
     path.write_bytes(packed.getbuffer())
-
-
-def _python_cells(column: pa.Array) -> list[Any]:
-    if pa.types.is_timestamp(column.type):
-        column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
-    cells: list[Any] = column.to_pylist()
-    return cells
 
 
 def _is_exact_number(cell: Any) -> bool:

@@ -17,8 +17,9 @@ from pawlak.formats.output import check_target, replacing
 from pawlak.formats.parquet import write_parquet
 from pawlak.formats.workbook import SHEET_ROWS, too_much, write_workbook
 from pawlak.table.budget import Budget
+from pawlak.table.cells import Cells
 from pawlak.table.cleaning import Cleaner
-from pawlak.table.source import Cells, Name, Source
+from pawlak.table.source import Name, Source
 
 Writer = Callable[[pa.RecordBatchReader, Path], None]
 

@@ -14,9 +14,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pawlak.errors import PawlakError
+from pawlak.table.cells import Cells
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.frames import source_of
-from pawlak.table.source import Cells, Source
+from pawlak.table.source import Source
 from pawlak.table.values import Values
 
 

@@ -11,8 +11,8 @@ from pawlak.engine.columns import Codes, Column, code_type
 from pawlak.engine.grid import Ints
 from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
+from pawlak.table.cells import python_values
 from pawlak.table.cluster_table import ClusterTable
-from pawlak.table.source import python_values
 from pawlak.table.survey import spell_out
 from pawlak.table.symbols import code_cells
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pawlak.errors import PawlakError
+from pawlak.table.cells import python_values
 from pawlak.table.numbers import (
     MISSING_NUMBERS,
     evident_mark,
@@ -37,7 +38,7 @@ def is_text(arrow_type: Any) -> bool:
     """Whether an Arrow column holds text, plainly or through a dictionary."""
     if pa.types.is_dictionary(arrow_type):
         return is_text(arrow_type.value_type)
-    return arrow_type in (pa.string(), pa.large_string(), pa.string_view())
+    return arrow_type in (pa.string(), pa.large_string())
 
 
 def trimmed(texts: Any) -> Any:
@@ -107,8 +108,8 @@ class Cleaner:
         if self._stated_mark:
             return self._stated_mark
         source = self.source
-        rows = range(min(source.n_rows, 200))
-        cells = {cell for name in source.names[:200] for cell in source.cells(name, rows)}
+        columns = map(source.fetch, range(min(len(source.names), 200)))
+        cells = {cell for column in columns for cell in python_values(column[:200])}
         return evident_mark(cell for cell in cells if isinstance(cell, str))
 
     def _settle_mark(self, example: str) -> str:

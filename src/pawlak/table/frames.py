@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from pawlak.engine.spark import is_spark_frame
 from pawlak.errors import PawlakError, require_choice
-from pawlak.table.source import Cells, Name, Source
+from pawlak.table.cells import Cells, in_common_type
+from pawlak.table.source import Name, Source
 
 # Below this many rows, asking pandas for each column costs more than copying them all.
 SHORT_FRAME = 8192
@@ -24,7 +25,7 @@ def source_of(frame: Any) -> Source:
     if isinstance(frame, Mapping):
         return _from_mapping(frame)
     if isinstance(frame, pa.Table):
-        return Source(tuple(frame.column_names), frame.num_rows, frame.column)
+        return Source(tuple(frame.column_names), frame.num_rows, partial(_listed_column, frame))
     if (pandas := sys.modules.get("pandas")) and isinstance(frame, pandas.DataFrame):
         return _from_pandas(frame)
     if is_spark_frame(frame):
@@ -117,7 +118,7 @@ def _cells_of(column: Any) -> Cells:
         cells = column if isinstance(column, pa.Array | pa.ChunkedArray) else _to_arrow(column)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return np.fromiter(column, object, len(column))
-    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    return in_common_type(cells)
 
 
 def _plain_series(series: Any) -> Any:

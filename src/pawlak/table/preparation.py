@@ -16,6 +16,7 @@ from pawlak.engine.spill import release
 from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute, bins_of
 from pawlak.table.binning import Cutter, cuts_in, given_cuts
+from pawlak.table.cells import Cells, python_values
 from pawlak.table.cleaning import MISSING, Cleaner
 from pawlak.table.options import Settings
 from pawlak.table.roles import (
@@ -28,9 +29,9 @@ from pawlak.table.roles import (
     is_continuous_decision,
     judge,
 )
-from pawlak.table.source import Cells, Name, Source, python_values
+from pawlak.table.source import Name, Source
 from pawlak.table.spellings import Spellings
-from pawlak.table.symbols import Outcome, Symbols, map_columns
+from pawlak.table.symbols import Outcome, Symbols, code_cells, map_columns
 from pawlak.table.values import (
     MOST_CODES,
     Values,
@@ -201,8 +202,13 @@ class Preparer:
             )
 
     def _category(self, position: int, values: Values, verdict: Verdict) -> Prepared:
+        if values.texts is not None:
+            values = clean(code_cells(values.texts), self._cleaner)
         column, distinct = values.symbols
-        listed, spellings = python_values(distinct), {}
+        listed, spellings, kind = python_values(distinct), {}, values.kind
+        if kind not in ("symbol", "number") and str in map(type, listed):
+            # Python cannot hold some of these times, so all are known by their text.
+            listed, kind = [None if time is None else str(time) for time in listed], "symbol"
         if values.typed:
             texts, codes = values.typed
             pairs = zip(texts.to_pylist(), codes.tolist(), strict=True)
@@ -213,7 +219,7 @@ class Preparer:
         attribute = Attribute(
             self.source.names[position],
             *verdict,
-            values.kind,
+            kind,
             listed,
             cleaned=values.typed is not None,
             spellings=spellings,

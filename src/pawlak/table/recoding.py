@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from pawlak.engine.cuts import bin_codes
 from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
+from pawlak.table.cells import python_values
 from pawlak.table.cleaning import MISSING, PADDING, Cleaner
 from pawlak.table.numbers import MISSING_NUMBERS
-from pawlak.table.source import Source, python_values
+from pawlak.table.source import Source
 from pawlak.table.spellings import case_matters, plain
 from pawlak.table.symbols import code_cells
 from pawlak.table.values import Values, clean, forced_numbers, has_many_values

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from pawlak.engine.cuts import Numbers
-from pawlak.table.source import Name, python_values
+from pawlak.table.cells import python_values
+from pawlak.table.source import Name
 from pawlak.table.values import MOST_CODES, Kind, Values, on_number_line
 
 Role: TypeAlias = Literal["category", "continuous", "identifier", "ignored", "decision"]

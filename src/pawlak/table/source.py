@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from pawlak.errors import PawlakError
 from pawlak.table.budget import Budget
+from pawlak.table.cells import Cells, python_values
 
 # Frames may number their columns, and results must be able to index them.
 Name: TypeAlias = str | int
-Cells: TypeAlias = NDArray[Any] | pa.ChunkedArray
 Declared: TypeAlias = Literal["nominal", "numeric", "ignored"]
 
 MAX_ROWS = 2**31 - 1
@@ -117,10 +116,8 @@ class Source:
     def cells(self, name: Name, positions: Sequence[int]) -> list[Any]:
         """Some of a column's original values."""
         column = self.fetch(self.position(name))
-        if isinstance(column, np.ndarray):
-            return python_values(column.take(np.asarray(positions, np.int64)))
         # Arrow's own take would first join all the chunks.
-        values = [column[position].as_py() for position in positions]
+        values = [python_values(column[position : position + 1])[0] for position in positions]
         if self.tight_budget:
             self.tight_budget.release()
         return values
@@ -134,12 +131,6 @@ def _fetch_some(
 
 def _fetch_slice(fetch: Callable[[int], Cells], rows: slice, column: int) -> Cells:
     return fetch(column)[rows]
-
-
-def python_values(cells: Cells | pa.Array) -> list[Any]:
-    """Cells as plain Python objects."""
-    values: list[Any] = cells.tolist() if isinstance(cells, np.ndarray) else cells.to_pylist()
-    return values
 
 
 def listed_names(names: Name | Iterable[Name]) -> list[Name]:

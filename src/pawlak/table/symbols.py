@@ -17,7 +17,8 @@ from pawlak.engine.columns import Column, code_type
 from pawlak.engine.texts import code_texts
 from pawlak.engine.threads import parallel_map
 from pawlak.errors import PawlakError
-from pawlak.table.source import Cells, Source
+from pawlak.table.cells import Cells
+from pawlak.table.source import Source
 
 Outcome = TypeVar("Outcome")
 
@@ -78,9 +79,9 @@ def _unwrapped(cells: Cells) -> Cells:
     return cells.to_numpy()
 
 
-def code_cells(cells: Cells) -> Symbols:
+def code_cells(cells: Cells | pa.Array) -> Symbols:
     """Code one column."""
-    cells = _unwrapped(cells)
+    cells = _unwrapped(pa.chunked_array([cells]) if isinstance(cells, pa.Array) else cells)
     if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
         return _code_by_hashing(pa.chunked_array([cells]))
     if isinstance(cells, np.ndarray):
@@ -124,14 +125,9 @@ def _code_texts(cells: pa.ChunkedArray) -> Symbols | None:
 
 
 def _code_by_hashing(cells: pa.ChunkedArray) -> Symbols:
-    if isinstance(cells.type, pa.BaseExtensionType):
-        cells = pa.chunked_array([chunk.storage for chunk in cells.chunks])
     if pa.types.is_floating(cells.type):
         # Arrow hashes bits, but 0.0 equals -0.0 and every NaN is missing.
-        cells = cells.cast(pa.float32()) if cells.type == pa.float16() else cells
         cells = pc.if_else(pc.is_nan(cells), None, pc.add(cells, pa.scalar(0, cells.type)))
-    elif pa.types.is_string_view(cells.type):
-        cells = cells.cast(pa.large_string())
     chunks = cells.dictionary_encode(null_encoding="encode").chunks
     values, indices = chunks[-1].dictionary, [chunk.indices.to_numpy() for chunk in chunks]
     codes = np.concatenate(indices, dtype=code_type(len(values)), casting="unsafe")

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pawlak.errors import PawlakError
+from pawlak.table.cells import in_microseconds
 
 # On the line, each is a count of microseconds: from 1970 in UTC, from midnight, or from zero.
 TimeKind: TypeAlias = Literal["date", "datetime", "time", "duration"]
@@ -18,6 +19,11 @@ FIRST_DOUBTFUL_YEAR = 2040
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 ROUND_STEPS = (DAY, 3600 * SECOND, 60 * SECOND, SECOND, 1000, 1)
+UNITS = {"day": DAY, "s": SECOND, "ms": 1000, "us": 1}
+FIRST_PLACE, LAST_PLACE = (
+    (end - EPOCH).total_seconds() * SECOND
+    for end in (dt.datetime(1, 1, 1), dt.datetime(9999, 12, 31, 23, 59, 59))
+)
 
 _LOOKS_LIKE_TIME = re.compile(
     r"\d+[-/.: 年]\w+[-/.: 月]|\d\d?:\d\d|[A-Za-z]{3,9} \d\d?,? \d|\d{4}-\d\d$"
@@ -72,11 +78,25 @@ def _parse(texts: Any, pattern: str, head: list[str]) -> Any:
         # Python is the stricter of the two: Arrow would read "20" as a four-digit year.
         for text in head[:4]:
             dt.datetime.strptime(text, pattern)
-        times = pc.strptime(texts, pattern, "us")
+        times = parse_times(texts, pattern)
     except (ValueError, re.error):
         return None
-    if "%Y" in pattern and pc.min(pc.year(times)).as_py() < 1000:
-        return None
+    return None if "%Y" in pattern and pc.min(pc.year(times)).as_py() < 1000 else times
+
+
+def parse_times(texts: Any, pattern: str) -> Any:
+    """Texts in a `strptime` format as dates, times or both. A misfit raises ValueError."""
+    if "%f" in pattern:
+        # Arrow does not know fractions of a second.
+        listed = (text and dt.datetime.strptime(text, pattern) for text in texts.to_pylist())
+        times = pa.array(listed, pa.timestamp("us", "UTC" if "%z" in pattern else None))
+    else:
+        times = pc.strptime(texts, pattern, "us")
+        if int(pa.__version__.partition(".")[0]) < 27:
+            # These versions take 30 February for a day early in March.
+            early = texts.filter(pc.less(pc.day(times), 4)).unique()
+            for text in early.filter(pc.match_substring_regex(early, "29|3[01]")).to_pylist():
+                dt.datetime.strptime(text, pattern)
     if not re.search("%[HI]", pattern):
         return times.cast(pa.date32())
     return times if re.search("%[Yy]", pattern) else times.cast(pa.time64("us"))
@@ -114,10 +134,13 @@ def time_kind(arrow_type: Any) -> TimeKind | None:
 
 
 def microseconds(times: Any) -> Any:
-    """Times as places on the number line."""
-    units = {"time": pa.time64("us"), "duration": pa.duration("us")}
-    unit = units.get(time_kind(times.type) or "", pa.timestamp("us"))
-    return times.cast(unit, safe=False).cast(pa.int64())
+    """Times as places on the number line. Those beyond Python's calendar stand at its ends."""
+    times = times.cast(in_microseconds(times.type), safe=False)
+    unit = getattr(times.type, "unit", "day" if pa.types.is_date32(times.type) else "ms")
+    counts = times.cast(pa.int32() if times.type.bit_width == 32 else pa.int64())
+    places = pc.multiply(counts.cast(pa.float64(), safe=False), float(UNITS[unit]))
+    above_first = pc.max_element_wise(places, FIRST_PLACE, skip_nulls=False)
+    return pc.min_element_wise(above_first, LAST_PLACE, skip_nulls=False)
 
 
 def time_at(place: float, kind: TimeKind) -> dt.date | dt.time | dt.timedelta:

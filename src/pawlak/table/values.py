@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from pawlak.engine.cuts import Numbers
 from pawlak.errors import PawlakError
+from pawlak.table.cells import Cells, python_values
 from pawlak.table.cleaning import Cleaner, Meanings, among_numbers, is_text, trimmed, words
 from pawlak.table.numbers import PATTERNS, evident_mark, to_numbers
-from pawlak.table.source import Cells, python_values
 from pawlak.table.spellings import Spellings
 from pawlak.table.symbols import Outcome, Symbols, code_cells, merge
 from pawlak.table.times import TimeKind, microseconds, stray_date, time_kind
@@ -48,6 +48,8 @@ class Values:
     typed: tuple[Any, Any] | None = field(default=None, repr=False)
     # Why the texts could not be read as quantities, where they nearly could.
     obstacle: PawlakError | None = None
+    # The text that uncoded `cells` were read from.
+    texts: Any = field(default=None, repr=False)
 
     @_Lazy
     def symbols(self) -> Symbols:
@@ -118,7 +120,7 @@ def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
         if isinstance(cells, np.ndarray) or not is_text(cells.type):
             return Values(cells=cells)
         if cleaner and (meanings := _attempt(cleaner, cells)[0]):
-            return Values(None, *meanings)
+            return Values(None, *meanings, texts=cells)
         cells = code_cells(cells)
     texts = cells.values
     if not cleaner or isinstance(texts, np.ndarray) or not is_text(texts.type):
@@ -142,7 +144,7 @@ def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
     else:
         bare, spellings = words(texts, codes)
         meanings = Meanings(bare)
-    recoded = code_cells(pa.chunked_array([meanings.values]))
+    recoded = code_cells(meanings.values)
     return Values(recoded, None, *meanings[1:], spellings, (texts, recoded.column.codes), obstacle)
 
 

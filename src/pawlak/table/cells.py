@@ -1,0 +1,68 @@
+"""One column's cells: in the few array types that the rest handles, and as Python values."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Cells: TypeAlias = NDArray[Any] | pa.ChunkedArray
+
+
+def in_common_type(cells: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    """The same values in an Arrow type that all of Arrow's kernels take."""
+    cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    if isinstance(cells.type, pa.BaseExtensionType):
+        storage = [chunk.storage for chunk in cells.chunks]
+        return in_common_type(pa.chunked_array(storage, cells.type.storage_type))
+    if pa.types.is_run_end_encoded(cells.type):
+        return in_common_type(pc.run_end_decode(cells))
+    common = _common_type(cells.type)
+    return cells if common == cells.type else cells.cast(common)
+
+
+def _common_type(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, _common_type(kind.value_type), kind.ordered)
+    if pa.types.is_decimal(kind) and kind.bit_width < 128:
+        return pa.decimal128(kind.precision, kind.scale)
+    if pa.types.is_string_view(kind):
+        return pa.large_string()
+    if pa.types.is_binary_view(kind):
+        return pa.large_binary()
+    return pa.float32() if pa.types.is_float16(kind) else kind
+
+
+def python_values(cells: Cells | pa.Array) -> list[Any]:
+    """Cells as plain Python objects.
+
+    A time that Python cannot hold, being finer than a microsecond or outside the years 1 to 9999,
+    is given as text.
+    """
+    if isinstance(cells, np.ndarray):
+        return list(cells.tolist())
+    kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+    if not pa.types.is_temporal(kind):
+        return list(cells.to_pylist())
+    times = cells.cast(kind)
+    try:
+        return list(times.cast(in_microseconds(kind)).to_pylist())
+    except (ValueError, OverflowError):
+        return [_python_time(time) for time in times]
+
+
+def _python_time(time: pa.Scalar) -> Any:
+    try:
+        return time.cast(in_microseconds(time.type)).as_py()
+    except (ValueError, OverflowError):
+        return time.cast(pa.string()).as_py()
+
+
+def in_microseconds(kind: pa.DataType) -> pa.DataType:
+    """A type of time with microseconds in place of nanoseconds. Any other type is unchanged."""
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.time64("us") if pa.types.is_time(kind) else pa.duration("us")
