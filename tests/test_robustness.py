@@ -34,7 +34,9 @@ def start(*words, **environment):
         env=os.environ | environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(s, signal.SIG_DFL) for s in (signal.SIGINT, signal.SIGHUP)
+        ],
     )
 
 
@@ -92,14 +94,16 @@ def endless(tmp_path_factory):
     return path
 
 
-def test_ctrl_c_stops_a_search_and_leaves_no_file(endless, tmp_path):
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGTERM", -15), ("SIGHUP", -1)])
+def test_a_signal_stops_a_search_and_leaves_no_file(endless, tmp_path, stop, status):
     process = start("reducts", endless, "-o", tmp_path / "all.txt")
-    while not any(path.stat().st_size for path in tmp_path.glob("*/all.txt")):
+    while not any(path.stat().st_size for path in tmp_path.iterdir()):
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(0.05)
-    process.send_signal(signal.SIGINT)
+    process.send_signal(getattr(signal, stop))
     _, said = process.communicate(timeout=60)
-    assert (process.returncode, b"Traceback" in said, list(tmp_path.iterdir())) == (130, False, [])
+    assert (process.returncode, b"Traceback" in said) == (status, False)
+    assert not list(tmp_path.iterdir())
 
 
 LONG_JOBS = {
@@ -172,12 +176,47 @@ def test_a_full_disk_under_standard_output_gives_one_error():
     assert (done.returncode, done.stderr.count("No space left")) == (1, 1)
 
 
-def test_an_ascii_locale(saved):
-    path = saved("温度,d\n高,p\n低,q\n高,p\n", "温度.csv")
-    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    process = start("reduce", path, "--explain", **locale)
-    assert b"\\u6e29\\u5ea6 is needed" in process.communicate()[0]
-    assert process.returncode == 0
+@pytest.mark.parametrize(
+    "locale",
+    [
+        {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
+        {"PYTHONIOENCODING": "cp1252"},
+    ],
+)
+def test_redirected_output_is_utf_8_in_any_locale(saved, tmp_path, locale):
+    path, model = saved("温度,d\n高,冷\n低,热\n高,冷\n", "温度.csv"), tmp_path / "model.json"
+    assert "'高'" in start("rules", path, "--sql", "-o", model, **locale).communicate()[0].decode()
+    assert "低,热,热" in start("predict", model, path, **locale).communicate()[0].decode()
+
+
+def test_redirected_input_is_never_overwritten(tmp_path):
+    path = Path(shutil.copy(LOANS, tmp_path))
+    with path.open() as given:
+        done = subprocess.run([*COMMAND, "reduce", "-", "-o", path], stdin=given, stderr=-1)
+    assert (b"is the input" in done.stderr, path.read_text()) == (True, LOANS.read_text())
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv", "out.parquet", "out.arff"])
+@pytest.mark.parametrize("limit", [1000, 30_000])
+def test_a_file_size_limit_gives_one_error_and_leaves_nothing(noisy, tmp_path, name, limit):
+    script = (
+        "import resource, sys; from pawlak.cli.main import main; import pawlak;"
+        "pawlak.reduct(pawlak.read(sys.argv[2], 'd', as_is=True)).significance;"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit})); main()"
+    )
+    words = [
+        "reduce",
+        noisy,
+        "--as-is",
+        "--require",
+        "a0,a1,a2,a3,a4,a5,a6,a7,a8",
+        "-o",
+        tmp_path / name,
+    ]
+    options = {"capture_output": True, "text": True, "env": os.environ | {"TMPDIR": str(tmp_path)}}
+    done = subprocess.run([sys.executable, "-c", script, *words], **options)
+    assert re.fullmatch("Error: Cannot write .* too large.*\n", done.stderr)
+    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
 
 
 def test_other_code_that_uses_numba_is_untouched():

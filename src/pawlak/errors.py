@@ -1,6 +1,7 @@
 """The error that users see, and the checks of options that raise it."""
 
 import math
+import shlex
 from collections.abc import Collection
 from numbers import Integral, Real
 
@@ -15,6 +16,14 @@ class NoReductError(PawlakError):
     def __init__(self, message: str, rows: tuple[int, int] | None = None) -> None:
         super().__init__(message)
         self.rows = rows
+
+
+def option(flag: str, value: object) -> str:
+    """A command-line option as a message should give it, ready to paste into a shell.
+
+    No punctuation may follow it directly, since that would be pasted too.
+    """
+    return f"{flag} {shlex.quote(str(value))}"
 
 
 def require_choice(option: str, value: object, choices: Collection[str]) -> None:

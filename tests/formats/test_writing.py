@@ -42,6 +42,56 @@ def test_the_input_is_never_overwritten(saved, tmp_path):
     assert path.read_text() == TEXT
 
 
+def test_nothing_is_written_into_a_folder_that_is_the_input(tmp_path, monkeypatch, run):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "data" / "part").mkdir(parents=True)
+    pq.write_table(pa.table({"a": [1, 2], "d": [1, 2]}), tmp_path / "outside.parquet")
+    (folder / "0.parquet").symlink_to(tmp_path / "outside.parquet")
+    found = pawlak.reduct(pawlak.read("data"))
+    monkeypatch.chdir(folder)
+    for target in ("0.parquet", "new.parquet", "../new.csv", "../../outside.parquet"):
+        assert "the input" in run("reduce", "..", "-o", target).stderr
+        with pytest.raises(pawlak.PawlakError, match="the input"):
+            found.write(target)
+    assert [path.name for path in folder.parent.rglob("*")] == ["part", "0.parquet"]
+
+
+def test_a_draft_is_no_more_readable_than_the_file_it_replaces(saved):
+    (path := saved("before")).chmod(0o640)
+    with replacing(path) as draft:
+        assert (draft.parent, draft.stat().st_mode & 0o077) == (path.parent, 0)
+    assert path.stat().st_mode & 0o777 == 0o640
+
+
+FORMULAS = ["=1+1", "@SUM(1)", "-2+3", "+cmd|x", " =A1", "\t=A1", "-x"]
+HARMLESS = ["-", "+", "--", "-5", "+1.5e3", "-1.234,5", "-7%", "-inf", "a=b", "<=50K", ""]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv.gz"])
+def test_text_in_csv_stays_text_unless_asked(tmp_path, name, caplog):
+    cells = {"=a": [*FORMULAS, *HARMLESS], "d": ["-1"] * (len(FORMULAS) + len(HARMLESS))}
+    with caplog.at_level("INFO"):
+        write_table(cells, path := tmp_path / name)
+    escaped = [f"'{text}" for text in FORMULAS]
+    assert columns_of(read_source(path)) == {"'=a": escaped + HARMLESS, "d": cells["d"]}
+    assert "(cells: 8). Use --verbatim" in caplog.text
+    write_table(cells, path, verbatim=True)
+    assert columns_of(read_source(path)) == cells
+
+
+@pytest.mark.parametrize("command", ["reduce", "rules", "rank", "matrix", "predict"])
+def test_every_command_that_writes_csv_escapes_formulas(saved, run, tmp_path, command):
+    path, out = saved("=a,d\nx,@p\ny,q\nx,@p\n"), tmp_path / "out.csv"
+    run("rules", path, "-o", model := tmp_path / "model.json")
+    before = {"predict": [model], "matrix": ["--simplified"]}.get(command, [])
+    words = [command, *before, path, "-o", out]
+    assert "--verbatim" in run(*words).stderr
+    escaped = out.read_text()
+    run(*words, "--verbatim")
+    assert escaped != escaped.replace("'", "") == out.read_text()
+    assert run("predict", model, path).stdout.startswith("'=a,d,predicted\nx,'@p,'@p\n")
+
+
 def test_a_failed_write_changes_nothing(saved, tmp_path):
     path = saved("before")
 

@@ -82,15 +82,13 @@ def test_a_budget_changes_no_cut(files, tight):
 def test_too_small_a_budget_names_one_that_works(files):
     with pytest.raises(pawlak.PawlakError, match="150,000 rows and needs") as refusal:
         pawlak.read(files / "t.parquet", memory="50MB")
-    needed = re.search(r"needs ([\d.]+ .B)", str(refusal.value))[1]
+    needed = re.search(r"--memory (\S+)", str(refusal.value))[1]
     assert pawlak.read(files / "t.parquet", memory=needed).n_rows > 149_000
 
 
-def test_the_default_budget_respects_a_container(monkeypatch, saved):
+def test_the_default_budget_respects_a_container(monkeypatch):
     limit = budget.resident_memory() + 10**9
-    monkeypatch.setattr(
-        "pawlak.engine.memory.CONTAINER_LIMITS", [saved(f"{limit}\n", "memory.max")]
-    )
+    monkeypatch.setattr("pawlak.engine.memory._cgroup_limits", lambda: [limit])
     assert limit - 10**9 < Budget.of(None).limit < limit
 
 
@@ -148,4 +146,4 @@ def test_a_huge_cell_is_refused_within_the_budget(saved):
     path = saved("a,d\n" + "x,p\ny,q\n" * 1000 + "z" * 60_000_000 + ",p\n")
     done, peak = limited("core", path, "--memory", "500MB")
     assert (done.returncode, peak <= 500) == (1, True)
-    assert "--memory allows" in done.stderr
+    assert "the memory allows" in done.stderr

@@ -176,3 +176,14 @@ for call in (lambda: pawlak.report(table, "r.html"), lambda: pawlak.plots.reduct
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert printed.startswith("None\n")
     assert printed.count('pip install ".[report]"') == 2
+
+
+def test_only_our_own_report_is_replaced_unasked(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (page := tmp_path / "report.html").write_text("<title>My thesis</title>")
+    loans = ROOT / "examples" / "loans.csv"
+    assert "did not write it" in run("report", loans).stderr
+    assert "thesis" in page.read_text()
+    assert run("report", loans, "-o", "report.html").exit_code == 0
+    assert run("report", loans, "--seed", "7").exit_code == 0
+    assert "--seed=7" in page.read_text()

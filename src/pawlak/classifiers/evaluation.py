@@ -101,7 +101,7 @@ def _part(table: DecisionTable, rows: Ints) -> DecisionTable:
     options: dict[str, Any] = dict(table.options)
     for option in ("roles", "cuts"):
         given = (options.get(option) or {}).items()
-        options[option] = {name: v for name, v in given if source.position(name) not in deciding}
+        options[option] = {name: v for name, v in given if source.locate(name) not in deciding}
     options["roles"] |= dict.fromkeys(table.decision, "ignore") | {table.decision[0]: "category"}
     coded = replace(source, fetch=lambda p: codes if p in deciding else source.fetch(p))
     return DecisionTable(coded, table.decision[0], **options)

@@ -4,6 +4,7 @@ import datetime as dt
 import json
 import math
 import os
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
@@ -19,6 +20,7 @@ from pawlak.engine.trees import NONE, Nodes
 from pawlak.errors import PawlakError
 from pawlak.formats.output import replacing
 from pawlak.table.attribute import Attribute, bins_of
+from pawlak.table.numbers import UNIT_NAME
 from pawlak.table.roles import AS_IS
 from pawlak.table.values import Kind
 
@@ -102,6 +104,7 @@ def _attribute_record(attribute: Attribute) -> dict[str, Any]:
         "date_format": attribute.date_format,
     }
     if attribute.role == "continuous":
+        record |= {"unit": attribute.unit} if attribute.unit else {}
         return record | {"cuts": attribute.cuts, "missing": attribute.values[-1] is None}
     values = list(map(_encode, attribute.values))
     return record | {"values": values, "spellings": dict(attribute.spellings)}
@@ -158,6 +161,8 @@ def _attribute(record: Any) -> Attribute:
     kind, spellings, cuts = record["kind"], {}, tuple(map(float, record.get("cuts", ())))
     kinds = [each for literal in get_args(Kind) for each in get_args(literal)]
     _require(kind in kinds and record["decimal"] in (".", ","), "an attribute is of no known kind")
+    unit = _typed(record.get("unit", ""), str)
+    _require(not unit or bool(re.fullmatch(UNIT_NAME, unit)), "a unit is no word")
     if "cuts" in record:
         _require(kind != "symbol" and np.isfinite(cuts).all(), "a cut is not a number")
         _require(list(cuts) == sorted(set(cuts)), "cuts are out of order")
@@ -185,6 +190,7 @@ def _attribute(record: Any) -> Attribute:
         spellings,
         record["decimal"],
         _typed(record["date_format"], str, type(None)),
+        unit,
     )
 
 

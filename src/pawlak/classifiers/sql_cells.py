@@ -73,14 +73,15 @@ class Syntax:
         """A column's numbers or times. One that came from a file may be typed, or still text."""
         cell = self.name(attribute.name)
         if attribute.cleaned and attribute.kind == "number":
-            return self._typed_number(cell, attribute.decimal)
+            return self._typed_number(cell, attribute.decimal, attribute.unit)
         if attribute.cleaned:
             return self._typed_time(f"TRIM({self.text(cell)})", attribute.date_format)
         if attribute.kind == "number" and self.dialect != "standard" and _may_be_float(attribute):
             return f"NULLIF({cell}, CAST('NaN' AS DOUBLE))"
         return cell
 
-    def _typed_number(self, cell: str, decimal: str) -> str:
+    def _typed_number(self, cell: str, decimal: str, unit: str) -> str:
+        cell = f"REPLACE({self.text(cell)}, {self.literal(unit)}, '')" if unit else cell
         text = bare = f"TRIM({self.text(cell)})"
         changes = {"(": "-", "−": "-"} | dict.fromkeys([*UNIT[1:-1], *GAP[1:-1], ")"], "")
         for old, new in changes.items():
@@ -168,7 +169,9 @@ class Syntax:
         cell = self.name(attribute.name)
         if not attribute.cleaned:
             return f"{self.quantity(attribute)} IS NULL"
-        marks = MISSING if attribute.kind == "symbol" else sorted(MISSING_NUMBERS)
+        marks = sorted(MISSING_NUMBERS)
+        if attribute.kind == "symbol":
+            marks = [mark.lower() for mark in MISSING if mark not in attribute.values]
         typed = (spelling.strip(" ").lower() for spelling in spellings)
         return self.among(f"COALESCE(LOWER(TRIM({self.text(cell)})), '')", [*marks, *typed])
 

@@ -55,7 +55,7 @@ class Training:
         columns, decisions = table.columns.take(numbers), table.decision_column.codes
         known = tuple(table.attribute(name) for name in table.names(numbers))
         classes, counts = tuple(table.decision_values), np.bincount(decisions)
-        schema = Schema(known, table.decision, classes, counts, origin=table.source.path)
+        schema = Schema(known, table.decision, classes, counts, origin=table.source.origin)
         return cls(schema, columns, decisions, budget=table.source.tight_budget)
 
     def within_budget(self) -> AbstractContextManager[None]:

@@ -1,5 +1,6 @@
 """The commands `reduce`, `core`, `check` and `describe`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from pawlak.cli.options import (
     Require,
     Seed,
     TableOptions,
+    Verbatim,
     by_column,
     number_or_text,
     split_names,
@@ -57,6 +59,7 @@ def reduce(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="Write the reduced table to this file.")
     ] = None,
+    verbatim: Verbatim = False,
 ) -> None:
     """Find the core, and a reduct: a few columns that decide as well as all of them."""
     from pawlak.formats.writing import check_table_target
@@ -83,7 +86,7 @@ def reduce(
         trace=trace,
     )
     if output:
-        reduct.write(output)
+        reduct.write(output, verbatim=verbatim)
         progress.announce(f"Wrote the reduced table to {output}")
     if json:
         show_json(records.reduct_record(reduct))
@@ -131,9 +134,17 @@ def check(
 
 def describe(given: TableOptions, json: Json = False) -> None:
     """Show each column, each decision's approximations, and the rows that contradict."""
+    from pawlak.table.preparation import UnlikelyDecisionError
     from pawlak.views import records, text
 
+    source = given.read()
+    try:
+        table = given.open(source)
+    except UnlikelyDecisionError as doubt:
+        # This command is how a user learns which columns there are, so it goes on.
+        named = replace(source, decision=(doubt.name,), notes=(*source.notes, str(doubt)))
+        table = given.open(named)
     if json:
-        show_json(records.description_record(given.open()))
+        show_json(records.description_record(table))
     else:
-        show(text.description_text(given.open()))
+        show(text.description_text(table))

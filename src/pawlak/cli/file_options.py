@@ -21,6 +21,9 @@ class FileOptions:
     sheet: Annotated[
         str | None, typer.Option(help="A workbook's sheet, by name or from 1.", metavar="NAME")
     ] = None
+    variables: Annotated[
+        str | None, typer.Option(help="A MATLAB file's matrix, then any labels.", metavar="X,Y")
+    ] = None
     encoding: Annotated[
         str | None, typer.Option(help="The text's encoding, such as cp1252.", metavar="NAME")
     ] = None
@@ -55,6 +58,7 @@ class FileOptions:
             self.file,
             memory=self.memory,
             sheet=self.sheet,
+            variables=self.variables,
             encoding=self.encoding,
             separator=self.separator,
             decimal=self.decimal,

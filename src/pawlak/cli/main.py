@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -44,10 +45,14 @@ def _root(
 
 
 class _Unwanted:
-    """Hides two packages that Arrow and Numba load if they can, which doubles the start-up time."""
+    """Hides pandas from Arrow and SciPy from Numba. Loading them doubles the start-up time."""
 
     def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name in ("pandas", "scipy"):
+        callers = (
+            frame.f_globals.get("__name__", "")
+            for frame, _ in traceback.walk_stack(sys._getframe())
+        )
+        if name == "pandas" or (name == "scipy" and any(c.startswith("numba") for c in callers)):
             raise ModuleNotFoundError(f"The command does not load {name}", name=name)
 
 
@@ -59,5 +64,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # A terminal knows its own encoding. A file or a pipe must be able to hold any text.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     app(prog_name="pawlak")

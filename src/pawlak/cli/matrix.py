@@ -7,7 +7,7 @@ import typer
 
 import pawlak
 from pawlak import choices, progress
-from pawlak.cli.options import Json, TableOptions
+from pawlak.cli.options import Json, TableOptions, Verbatim
 from pawlak.cli.running import show, show_json
 
 
@@ -29,16 +29,19 @@ def matrix(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="Write it as LaTeX (.tex) or as a table.")
     ] = None,
+    verbatim: Verbatim = False,
 ) -> None:
     """Show a discernibility matrix: for pairs of rows, the columns that tell them apart."""
     from pawlak.formats.output import check_target
     from pawlak.views import matrix_text, records
 
     if function + count + simplified > 1:
-        raise pawlak.PawlakError("Give only one of --function, --count and --simplified.")
+        raise pawlak.PawlakError("Give only one of the options function, count and simplified.")
     if output:
         if count:
-            raise pawlak.PawlakError("--count builds no matrix to write. Leave out it or -o.")
+            raise pawlak.PawlakError(
+                "Counting builds no matrix to write. Leave out count or output."
+            )
         check_target(output, given.file)
     found = pawlak.matrix(given.open(), kind)
     if count:
@@ -49,7 +52,7 @@ def matrix(
             show(matrix_text.counts_text(every))
         return
     if output:
-        found.write(output, simplified=simplified)
+        found.write(output, simplified=simplified, verbatim=verbatim)
         progress.announce(f"Wrote the {'simplified table' if simplified else 'matrix'} to {output}")
     small = matrix_text.is_small(found)
     if json and simplified:

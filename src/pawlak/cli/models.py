@@ -11,7 +11,7 @@ import typer
 import pawlak
 from pawlak import choices, progress
 from pawlak.cli.file_options import FileOptions
-from pawlak.cli.options import Json, Preserve, TableOptions, split_names
+from pawlak.cli.options import Json, Preserve, TableOptions, Verbatim, split_names
 from pawlak.cli.running import show, show_json, show_lines
 
 Attributes = Annotated[
@@ -37,6 +37,7 @@ class ModelOutput:
             "table, and a tree for Graphviz (.dot).",
         ),
     ] = None
+    verbatim: Verbatim = False
 
     def check(self, kind: choices.ModelKind, *inputs: Path | None) -> None:
         """Refuse what cannot be done, before any work."""
@@ -70,18 +71,18 @@ class ModelOutput:
                 with replacing(self.output) as draft:
                     draft.write_text(texts[ending]() + "\n", "utf-8", "backslashreplace")
             else:
-                frame = model.to_frame("pyarrow")
-                write_table(dict(zip(frame.column_names, frame.columns, strict=True)), self.output)
+                rows = model.to_frame("pyarrow").to_reader()
+                write_table(rows, self.output, verbatim=self.verbatim)
             progress.announce(f"Wrote {self.output}")
         if self.sql:
-            _show_verbatim(model.to_sql(self.dialect))
+            _show_exactly(model.to_sql(self.dialect))
         elif self.json:
             show_json(record(table, model))
         else:
             show(blocks(table, model, self.top))
 
 
-def _show_verbatim(text: str) -> None:
+def _show_exactly(text: str) -> None:
     """Exact for a program, and harmless on a terminal."""
     from pawlak.views.wording import printable
 
@@ -169,11 +170,10 @@ def predict(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="Write the labelled table to this file.")
     ] = None,
+    verbatim: Verbatim = False,
 ) -> None:
     """Label each row of a file with a saved model, and print the table as CSV."""
-    import tempfile
-
-    from pawlak.formats.writing import check_table_target, stored_cells, write_table
+    from pawlak.formats.writing import check_table_target, csv_text, stored_cells, write_table
     from pawlak.table.cells import python_values
     from pawlak.table.cleaning import Cleaner
     from pawlak.views.models import prediction_columns
@@ -189,16 +189,14 @@ def predict(
         rows = f"{unmatched:,} of {source.n_rows:,} rows"
         notes.append(f"No rule matched {rows}, which got the most frequent decision.")
     if output or not json:
-        with tempfile.TemporaryDirectory() as folder:
-            target, cleaner = output or Path(folder) / "labelled.csv", Cleaner(source)
-            columns: dict[Any, Any] = {n: stored_cells(cleaner, n, target) for n in source.names}
-            write_table(columns | added, target, budget=source.tight_budget)
-            if output:
-                progress.announce(f"Wrote {output}")
-            else:
-                with target.open(encoding="utf-8", newline="\n") as written:
-                    while lines := written.readlines(1 << 20):
-                        _show_verbatim("".join(lines).removesuffix("\n"))
+        cleaner, budget = Cleaner(source), source.tight_budget
+        columns: dict[Any, Any] = {n: stored_cells(cleaner, n, output) for n in source.names}
+        if output:
+            write_table(columns | added, output, budget=budget, verbatim=verbatim)
+            progress.announce(f"Wrote {output}")
+        else:
+            for lines in csv_text(columns | added, budget, verbatim=verbatim):
+                _show_exactly(lines.removesuffix("\n"))
     if json:
         listed = {name: python_values(cells) for name, cells in added.items()}
         show_json({"rows": source.n_rows, "notes": notes} | listed)

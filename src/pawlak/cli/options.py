@@ -12,6 +12,7 @@ from pawlak.errors import PawlakError
 
 if TYPE_CHECKING:
     from pawlak.table.decision_table import DecisionTable
+    from pawlak.table.source import Source
 
 
 Preserve = Annotated[
@@ -25,6 +26,9 @@ Require = Annotated[
 ]
 Exclude = Annotated[list[str] | None, typer.Option(help="Columns to leave out.", metavar="A,B")]
 Seed = Annotated[int, typer.Option(help="The seed of every random choice.", metavar="N")]
+Verbatim = Annotated[
+    bool, typer.Option("--verbatim", help="In CSV, put no apostrophe before text such as =1+1.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, for programs.")]
 
 
@@ -65,7 +69,7 @@ class TableOptions(FileOptions):
         typer.Option(
             "-d",
             "--decision",
-            help="The column or columns to explain. The last one by default.",
+            help="The column or columns to explain, by name or from 1. The last by default.",
             metavar="COLUMN",
         ),
     ] = None
@@ -93,13 +97,13 @@ class TableOptions(FileOptions):
         str | None, typer.Option(help="How dates are written, such as %d/%m/%Y.", metavar="FORMAT")
     ] = None
 
-    def open(self) -> "DecisionTable":
-        """Read the file."""
+    def open(self, source: "Source | None" = None) -> "DecisionTable":
+        """Read the file, unless its columns are given."""
         from pawlak.table.decision_table import Decision, DecisionTable, Default
 
         if self.decision and self.no_decision:
             raise PawlakError("--decision and --no-decision contradict each other. Give one.")
-        source = self.read()
+        source = source or self.read()
         decision: Decision = None if self.no_decision else Default.LAST_COLUMN
         if self.decision:
             decision = split_names(self.decision, source.names) or self.decision

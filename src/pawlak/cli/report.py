@@ -10,13 +10,16 @@ import typer
 
 from pawlak.cli.options import Json, Preserve, Seed, TableOptions
 from pawlak.cli.running import show_json, show_lines
+from pawlak.errors import PawlakError
+
+DEFAULT_PAGE = Path("report.html")
 
 
 def report(
     given: TableOptions,
-    output: Annotated[Path, typer.Option("-o", "--output", help="The page to write.")] = Path(
-        "report.html"
-    ),
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help=f"The page to write: {DEFAULT_PAGE}.")
+    ] = None,
     preserve: Preserve = "positive-region",
     time_limit: Annotated[
         float, typer.Option(help="How long to look for other reducts.", metavar="SECONDS")
@@ -28,10 +31,16 @@ def report(
     from pawlak.formats.output import check_target
     from pawlak.views.findings import Findings
     from pawlak.views.records import reduct_record
-    from pawlak.views.report import write_report
+    from pawlak.views.report import is_report, write_report
     from pawlak.views.verdict import verdict
     from pawlak.views.wording import printable
 
+    if not output and DEFAULT_PAGE.is_file() and not is_report(DEFAULT_PAGE):
+        raise PawlakError(
+            f"{DEFAULT_PAGE} is here already, and pawlak did not write it. "
+            f"Use -o pawlak-{DEFAULT_PAGE} for another name, or -o {DEFAULT_PAGE} to replace it."
+        )
+    output = output or DEFAULT_PAGE
     check_target(output, given.file)
     findings = Findings(given.open(), preserve, time_limit, seed)
     own = [f"--preserve={preserve}", f"--time-limit={time_limit:g}", f"--seed={seed}"]

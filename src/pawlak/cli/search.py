@@ -1,7 +1,6 @@
 """The commands `reducts` and `rank`."""
 
 import sys
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +9,16 @@ import typer
 
 import pawlak
 from pawlak import progress
-from pawlak.cli.options import Exclude, Json, Preserve, Require, Seed, TableOptions, split_names
+from pawlak.cli.options import (
+    Exclude,
+    Json,
+    Preserve,
+    Require,
+    Seed,
+    TableOptions,
+    Verbatim,
+    split_names,
+)
 from pawlak.cli.running import show, show_json, show_lines
 
 TERMINAL_LIMIT = 50
@@ -60,7 +68,7 @@ def reducts(
         lines = search.reducts_json(found, listed=not count)
     else:
         lines = chain(search.reduct_lines(found), search.reducts_summary(found, max_size))
-        for note in table.notes:
+        for note in (*search.caveats(table), *table.notes):
             progress.announce(f"Note: {note}")
     if output:
         with replacing(output, given.file) as draft, draft.open("w", encoding="utf-8") as file:
@@ -68,7 +76,9 @@ def reducts(
         lines = search.reducts_summary(found, max_size)
     show_lines(lines)
     if capped and not found.complete:
-        progress.announce("For more, give --limit, --count or -o FILE.")
+        progress.announce(
+            "Use --limit 1000 for more, --count to count them, or -o reducts.txt for all."
+        )
 
 
 def rank(
@@ -84,18 +94,17 @@ def rank(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="Write the ranking as a table.")
     ] = None,
+    verbatim: Verbatim = False,
 ) -> None:
     """Rank the columns by their part in many approximate reducts."""
-    from pawlak.formats.writing import check_table_target, write_columns
-    from pawlak.table.frames import source_of
+    from pawlak.formats.writing import check_table_target, write_table
     from pawlak.views import search
 
     if output:
         check_table_target(output, given.file)
     ranking = pawlak.rank(given.open(), trials=trials, epsilon=epsilon, seed=seed)
     if output:
-        scores = replace(source_of(ranking.to_frame("pyarrow")), path=given.file)
-        write_columns(scores, scores.names, output)
+        write_table(ranking.to_frame("pyarrow").to_reader(), output, verbatim=verbatim)
     if json:
         show_json(search.ranking_record(ranking))
     else:

@@ -1,6 +1,8 @@
 """Amounts of memory: how much is used and free, and how to say it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -8,7 +10,7 @@ import psutil
 from pawlak.errors import PawlakError
 
 UNITS = ["B", "kB", "MB", "GB", "TB", "PB", "EB"]
-CONTAINER_LIMITS = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
+OWN_CGROUPS, CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def parse_size(given: int | str) -> int:
@@ -32,7 +34,20 @@ def resident_memory() -> int:
 
 
 def available_memory() -> int:
-    """What this process could still take, on the machine and within its container's limit."""
-    limits = (path.read_text().strip() for path in map(Path, CONTAINER_LIMITS) if path.exists())
-    contained = (int(limit) - resident_memory() for limit in limits if limit.isdigit())
+    """What this process could still take, on the machine and within its control groups' limits."""
+    contained = (limit - resident_memory() for limit in _cgroup_limits())
     return min([psutil.virtual_memory().available, *contained])
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Containers, Slurm and systemd limit the process's own group, or one above it."""
+    lines = OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else []
+    for _, controllers, group in (line.split(":", 2) for line in lines):
+        # Version 2 names no controller. Version 1 has a tree for each.
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        own = Path(group.lstrip("/"))
+        for folder in (own, *own.parents):
+            with suppress(OSError, ValueError):  # An unlimited group says "max".
+                yield int((CGROUP_ROOT / controllers / folder / name).read_text())

@@ -120,10 +120,21 @@ class Frame:
         ranges = {p: (low or 0, high or 0) for p, (low, high) in zip(whole, ends, strict=True)}
         return Profile(n_rows, lacking, ranges)
 
-    def count_distinct(self, positions: Sequence[int]) -> list[tuple[int, int]]:
-        """For each column, how many different values it has, and how many cells have one."""
-        counts = (f"array(count(DISTINCT c{p}), count(c{p}))" for p in positions)
-        return list(map(tuple, self.rows.selectExpr(*counts).collect()[0])) if positions else []
+    def count_distinct(self, positions: Sequence[int]) -> dict[int, tuple[int, int, int]]:
+        """For each column that has values: how many, in how many cells, and how many just once."""
+        if not positions:
+            return {}
+        cells = ", ".join(f"CAST(c{p} AS STRING)" for p in positions)
+        totals = sql("count(1)", "sum(count)", "count_if(count = 1)")
+        counted = (
+            self.rows.selectExpr(f"posexplode(array({cells})) AS (place, cell)")
+            .where("cell IS NOT NULL")
+            .groupBy("place", "cell")
+            .count()
+            .groupBy("place")
+            .agg(*totals)
+        )
+        return {positions[place]: tuple(counts) for place, *counts in counted.collect()}
 
     def count_values(
         self, positions: Sequence[int], decisions: "Decisions", most: int

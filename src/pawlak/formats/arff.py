@@ -1,21 +1,18 @@
 """Weka's ARFF, dense or sparse, and KEEL's dialect of it."""
 
 import re
-import shutil
-import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
-    ESCAPES,
     QUOTED,
     Attribute,
     Line,
@@ -27,22 +24,39 @@ from pawlak.formats.declared import (
     misread,
     unquoted,
     values_of,
+    words_in,
 )
 from pawlak.formats.options import Hints
-from pawlak.table.source import Source
+from pawlak.table.source import Declared, Source
+from pawlak.table.times import parse_times
 
 OPENING = r"@relation(?:\s|$)|@attribute\s"
 MISSING = ("?", "<null>")
 
 # Integers may be codes as well as amounts, so they are judged by their values.
+KINDS: dict[str, Declared | None] = {
+    "numeric": "numeric",
+    "real": "numeric",
+    "integer": None,
+    "string": "nominal",
+    "date": None,
+}
+DEFAULT_DATE = "yyyy-MM-dd'T'HH:mm:ss"
+# Java's date fields as `strptime` codes. A field's length matters only where it is listed.
+DATE_FIELDS = {"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j"}
+DATE_FIELDS |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p"}
+DATE_FIELDS |= {"EEEE": "%A", "E": "%a", "Z": "%z", "X": "%z", "z": "%Z"}
+MOST_REPEATED_ROWS = 10_000_000
+
 _ATTRIBUTE = re.compile(
     rf"@attribute\s+(?P<name>{QUOTED}|[^\s{{]+)\s*"
-    r"(?:\{(?P<values>.*)\}|(?P<number>numeric|real)\b.*|(?:integer|string|date)\b.*)",
+    rf"(?:\{{(?P<values>.*)\}}|(?P<kind>{'|'.join(KINDS)})\b\s*(?P<detail>.*))",
     re.IGNORECASE,
 )
 _ROLE = re.compile(r"@(input|output)s?\b(.*)", re.IGNORECASE)
-_BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%'\"]++|(?<!\s)%)*+(?=%)")
+_BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%'\"]++)*+(?=%)")
 _PAIR = re.compile(rf"\s*+(\d{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|$)|(\S.*)")
+_WEIGHT = re.compile(r"\{\s*+([-+.\deE]++)\s*+\}")
 
 
 def read_arff(content: Content, hints: Hints) -> Source:
@@ -50,20 +64,48 @@ def read_arff(content: Content, hints: Hints) -> Source:
     lines = map(_without_comment, meaningful_lines(content, hints, "%"))
     attributes: list[Attribute] = []
     omitted: list[str] = []
+    dates: dict[int, str] = {}
     roles: dict[str, set[str]] = {}
     for line in lines_before(lines, "@data", content):
         if found := _ATTRIBUTE.fullmatch(line.text):
-            name, values = unquoted(found["name"]), found["values"]
-            if values is None:
-                attributes.append(Attribute(name, "numeric" if found["number"] else None))
-            else:
-                attributes.append(Attribute(name, "nominal"))
-            omitted.append("0" if values is None else listed(values)[0])
+            kind, values = (found["kind"] or "").lower(), found["values"]
+            if kind == "date":
+                dates[len(attributes)] = unquoted(found["detail"]) or DEFAULT_DATE
+            attributes.append(Attribute(unquoted(found["name"]), KINDS.get(kind, "nominal")))
+            omitted.append("0" if values is None else _first_value(values))
         elif found := _ROLE.fullmatch(line.text):
             roles.setdefault(found[1].lower(), set()).update(map(unquoted, listed(found[2])))
         elif not line.text.lower().startswith("@relation"):
             raise misread(line, content, "@attribute, a name and numeric, string, date or {values}")
 
+    rows, weights = _without_weights(list(lines), content)
+    if any(row.text[0] == "{" for row in rows):
+        fetch = _sparse_columns(rows, omitted, content)
+    else:
+        fetch = dense_columns(rows, len(attributes), MISSING, content)
+    times = {place: _times(fetch(place), java, rows, content) for place, java in dates.items()}
+    fetch = partial(_time_or_text, times, fetch)
+    source = declared_source(content, hints, _in_roles(attributes, roles, content), rows, fetch)
+    if weights is None:
+        return source
+    note = "Each row counts as often as its weight says."
+    return replace(source.take(np.arange(len(rows)).repeat(weights)), notes=(*source.notes, note))
+
+
+def _without_comment(line: Line) -> Line:
+    found = "%" in line.text and _BEFORE_COMMENT.match(line.text)
+    return Line(line.number, found[0].rstrip()) if found else line
+
+
+def _first_value(values: str) -> str:
+    items = listed(values)
+    return next(iter(items if len(items) > 1 else words_in(values)), "?")
+
+
+def _in_roles(
+    attributes: list[Attribute], roles: dict[str, set[str]], content: Content
+) -> list[Attribute]:
+    """The attributes under KEEL's lists of inputs and outputs."""
     inputs, outputs = (roles.get(role, set()) - {""} for role in ("input", "output"))
     if unknown := (inputs | outputs) - {attribute.name for attribute in attributes}:
         raise PawlakError(
@@ -73,21 +115,57 @@ def read_arff(content: Content, hints: Hints) -> Source:
     if inputs and not outputs and attributes[-1].name not in inputs:
         outputs = {attributes[-1].name}
     used = inputs | outputs
-    attributes = [
+    return [
         Attribute(name, "ignored" if inputs and name not in used else kind, name in outputs)
         for name, kind, _ in attributes
     ]
-    rows = list(lines)
-    if any(row.text[0] == "{" for row in rows):
-        fetch = _sparse_columns(rows, omitted, content)
-    else:
-        fetch = dense_columns(rows, len(attributes), MISSING, content)
-    return declared_source(content, hints, attributes, rows, fetch)
 
 
-def _without_comment(line: Line) -> Line:
-    found = "%" in line.text and _BEFORE_COMMENT.match(line.text)
-    return Line(line.number, found[0].rstrip()) if found else line
+def _without_weights(rows: list[Line], content: Content) -> tuple[list[Line], list[int] | None]:
+    """A row may end in a weight such as {5}. The weights are None if all of them are 1."""
+    weights = [1] * len(rows)
+    for place, row in enumerate(rows):
+        start = row.text.rfind("{") if row.text[-1] == "}" else 0
+        if start > 0 and (found := _WEIGHT.fullmatch(row.text, start)):
+            if not re.fullmatch(r"\d{1,9}(\.0*)?", found[1]):
+                raise misread(row, content, "a row whose weight is a whole number")
+            rows[place] = Line(row.number, row.text[:start].rstrip(", \t") or "?")
+            weights[place] = int(float(found[1]))
+    if sum(weights) > len(rows) + MOST_REPEATED_ROWS:
+        raise PawlakError(
+            f"The weights in {content.title} add over {MOST_REPEATED_ROWS:,} rows, which is the "
+            "limit. Scale them down."
+        )
+    return rows, weights if set(weights) - {1} else None
+
+
+def _times(
+    texts: pa.ChunkedArray, java_format: str, rows: Sequence[Line], content: Content
+) -> pa.ChunkedArray:
+    def translated(found: re.Match[str]) -> str:
+        if found[1]:
+            return DATE_FIELDS.get(found[0]) or DATE_FIELDS.get(found[1], found[0])
+        return (found[0].strip("'") or "'").replace("%", "%%")
+
+    pattern = re.sub(r"([A-Za-z])\1*|'[^']*'|%", translated, java_format)
+    with suppress(ValueError, re.error):
+        return pa.chunked_array([parse_times(texts.combine_chunks(), pattern)])
+    # Files that Weka did not write often have ISO dates under any declaration.
+    for iso in (pa.date32(), pa.timestamp("us")):
+        with suppress(pa.ArrowInvalid):
+            return texts.cast(iso)
+    for row, text in zip(rows, texts, strict=True):
+        try:
+            parse_times(pa.array([text]), pattern)
+        except (ValueError, re.error):
+            raise misread(row, content, f"a row with a date as {java_format}") from None
+    return texts
+
+
+def _time_or_text(
+    times: dict[int, pa.ChunkedArray], fetch: Callable[[int], pa.ChunkedArray], place: int
+) -> pa.ChunkedArray:
+    return times[place] if place in times else fetch(place)
 
 
 def _sparse_columns(
@@ -104,7 +182,8 @@ def _sparse_columns(
                 row.text[-1] == "}" and len(cells) == len(pairs) and max(cells, default=0) < width
             )
         else:
-            cells = dict(enumerate(listed(row.text)))
+            items = listed(row.text)
+            cells = dict(enumerate(items if len(items) == width else words_in(row.text)))
             sound = len(cells) == width
         if not sound:
             raise misread(row, content, f"a row of {width} values, or {{index value, ...}} from 0,")
@@ -125,56 +204,3 @@ def _filled_in(
     chosen = np.full(n_rows, len(order) + place)
     chosen[row_of[stated]] = stated
     return pa.chunked_array([values.take(chosen)])
-
-
-def write_arff(batches: pa.RecordBatchReader, path: Path) -> None:
-    """Write ARFF. Its header lists each column's values, so the rows wait in a scratch file."""
-    kinds = [_declared_type(kind) for kind in batches.schema.types]
-    seen: list[dict[str, None]] = [{} for _ in kinds]
-    with tempfile.TemporaryFile(dir=path.parent) as rows, path.open("wb") as file:
-        for batch in batches:
-            columns = [_tokens(column) for column in batch.columns]
-            for kind, values, column in zip(kinds, seen, columns, strict=True):
-                if not kind:
-                    values.update(dict.fromkeys(column.unique().drop_null().to_pylist()))
-            lines = pc.binary_join_element_wise(
-                *columns, ",", null_handling="replace", null_replacement="?"
-            )
-            rows.write("".join(f"{line}\n" for line in lines.to_pylist()).encode())
-        stem = path.stem.encode(errors="replace").decode()
-        relation, *names = _quoted(pa.array([stem, *batches.schema.names])).to_pylist()
-        file.write(f"@relation {relation}\n\n".encode())
-        for name, kind, values in zip(names, kinds, seen, strict=True):
-            declared = kind or (f"{{{','.join(values)}}}" if values else "string")
-            file.write(f"@attribute {name} {declared}\n".encode())
-        file.write(b"\n@data\n")
-        rows.seek(0)
-        shutil.copyfileobj(rows, file)
-
-
-def _declared_type(kind: pa.DataType) -> str | None:
-    """None stands for a list of values."""
-    if pa.types.is_integer(kind):
-        return "integer"
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        return "numeric"
-    return "date yyyy-MM-dd" if pa.types.is_date(kind) else None
-
-
-def _tokens(column: pa.Array) -> pa.Array:
-    if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
-    texts = column.cast(pa.string())
-    return pc.if_else(
-        pc.is_in(pc.utf8_trim_whitespace(texts), pa.array(["", "?"])), None, _quoted(texts)
-    )
-
-
-def _quoted(texts: pa.Array) -> pa.Array:
-    special = pc.match_substring_regex(texts, r"""(?i)[\pC\pZ,'"%{}\\]|^(<null>|\?|)$""")
-    if not pc.any(special).as_py():
-        return texts
-    escaped = pc.replace_substring_regex(texts, r"[\\']", r"\\\0")
-    for letter, character in ESCAPES.items():
-        escaped = pc.replace_substring(escaped, character, "\\" + letter)
-    return pc.if_else(special, pc.binary_join_element_wise("'", escaped, "'", ""), texts)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from pawlak.errors import PawlakError
-from pawlak.formats.heading import SAVED_INDEX, Heading, rows_named
+from pawlak.formats.heading import SAVED_INDEX, Heading, distinct_names, rows_named
 from pawlak.formats.odd_rows import refuse_odd_rows
 from pawlak.formats.options import Hints
 from pawlak.formats.texts import FEW_ROWS, Positions, blank_cells, take_texts, text_at
@@ -64,7 +64,7 @@ def _with_names(places: dict[int, str], heading: Heading, notes: list[str]) -> d
             named[0] = SAVED_INDEX
         if made := [repr(named[p]) for p in places if p and not places[p]]:
             notes.append(f"Gave names where the header has none: {abridge(made)}.")
-    return named
+    return dict(zip(named, distinct_names(list(named.values()), notes), strict=True))
 
 
 def _blank_rows(columns: Sequence[pa.ChunkedArray]) -> Positions:

@@ -136,7 +136,7 @@ class Content:
                 raise UnicodeError("it is full of zero bytes")
             while line:
                 if len(line) > longest:
-                    limit = "limit" if longest == MAX_ROW_LENGTH else "most that --memory allows"
+                    limit = "limit" if longest == MAX_ROW_LENGTH else "most that the memory allows"
                     raise PawlakError(
                         f"{self.title} has a line of over {longest:,} characters, which is "
                         f"the {limit}. Check that it is a table."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,10 +12,10 @@ import pyarrow.compute as pc
 
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
-from pawlak.formats.heading import SPACES, rows_named
+from pawlak.formats.heading import SPACES, distinct_names, rows_named
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.source import Declared, Name, Source
+from pawlak.table.source import Declared, Source
 
 QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
@@ -78,11 +79,16 @@ def listed(text: str) -> list[str]:
     return [token.strip() for token in _BY_COMMAS.findall(" " + text)]
 
 
+def words_in(text: str) -> list[str]:
+    """The items between any runs of commas and blanks, which is how Weka splits a line."""
+    return _BY_EITHER.findall(text)
+
+
 def values_of(tokens: pa.Array, missing: Iterable[str]) -> pa.Array:
-    """Tokens without blanks and quotes round them. A bare missing mark, in any case, is null."""
+    """Tokens without blanks and quotes round them. An empty one or a bare mark is null."""
     coded = pc.dictionary_encode(tokens)
     values = pc.utf8_trim_whitespace(coded.dictionary)
-    marks = pa.array([mark.lower() for mark in missing], values.type)
+    marks = pa.array(["", *(mark.lower() for mark in missing)], values.type)
     is_missing = pc.is_in(pc.utf8_lower(values), marks)
     if pc.any(pc.match_substring_regex(values, "^['\"]")).as_py():
         values = pa.array(map(unquoted, values.to_pylist()), values.type)
@@ -107,23 +113,36 @@ def dense_columns(
         )
     lengths = pc.list_value_length(tokens).to_numpy()
     if len(wrong := np.flatnonzero(lengths != width)):
-        number = rows[wrong[0]].number
-        raise PawlakError(
-            f"Row {number} of {content.title} has {lengths[wrong[0]]} values, but {width} "
-            f"attributes are declared. Mend it, or leave it out with --skip-rows {number}."
-        )
-    return partial(_column, values_of(tokens.flatten(), missing), width)
+        split_rows = tokens.to_pylist()
+        for place in wrong.tolist():
+            number, text = rows[place]
+            split_rows[place] = words_in(text)
+            if len(split_rows[place]) != width:
+                raise PawlakError(
+                    f"Row {number} of {content.title} has {lengths[place]} values, but {width} "
+                    f"attributes are declared. Mend it, or use --skip-rows {number} to leave "
+                    "it out."
+                )
+        tokens = pa.array(split_rows, tokens.type)
+    return columns_in(tokens.flatten(), width, missing)
+
+
+def columns_in(
+    tokens: pa.Array, width: int, missing: Iterable[str]
+) -> Callable[[int], pa.ChunkedArray]:
+    """The columns of tokens that are listed row after row."""
+    return partial(_column, values_of(tokens, missing), width)
 
 
 def _column(cells: pa.Array, width: int, place: int) -> pa.ChunkedArray:
     return pa.chunked_array([cells.take(np.arange(place, len(cells), width)).cast(pa.string())])
 
 
-def roles(attributes: Sequence[Attribute]) -> tuple[tuple[Name, ...], dict[Name, Declared]]:
-    """The decision, by default the last attribute in use, and the declared kinds."""
-    in_use = [a.name for a in attributes if a.kind != "ignored"]
-    decision = [a.name for a in attributes if a.is_decision] or in_use[-1:]
-    return tuple(decision), {a.name: a.kind for a in attributes if a.kind}
+def with_roles(source: Source, attributes: Sequence[Attribute]) -> Source:
+    """A source with the decision and the kinds that are declared for its columns."""
+    named = list(zip(source.names, attributes, strict=True))
+    decision = tuple(name for name, each in named if each.is_decision)
+    return replace(source, decision=decision, declared={n: a.kind for n, a in named if a.kind})
 
 
 def declared_source(
@@ -135,18 +154,17 @@ def declared_source(
     notes: Sequence[str] = (),
 ) -> Source:
     """A table whose rows are numbered by their lines."""
+    notes = list(notes)
     if hints.skip_rows:
-        notes = [*notes, f"Left out {rows_named(sorted(hints.skip_rows))}, as asked."]
-    decision, declared = roles(attributes)
-    return Source(
-        tuple(attribute.name for attribute in attributes),
+        notes.append(f"Left out {rows_named(sorted(hints.skip_rows))}, as asked.")
+    source = Source(
+        distinct_names([attribute.name for attribute in attributes], notes),
         len(rows),
         fetch,
         content.path,
         np.array([row.number for row in rows], np.int64),
         raw_text=True,
         decimal=hints.decimal or ".",
-        decision=decision,
-        declared=declared,
         notes=tuple(notes),
     )
+    return with_roles(source, attributes)

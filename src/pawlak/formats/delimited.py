@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice, zip_longest
-from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
@@ -20,10 +17,12 @@ from pawlak.formats.gathering import fits_in_memory, gather
 from pawlak.formats.heading import SPACES, ragged
 from pawlak.formats.layout import LARGE_BLOCK, LARGEST_BLOCK, Layout, find_layout, split_rows
 from pawlak.formats.options import BLANKS, Hints
-from pawlak.formats.texts import Positions, distinct_texts, padded, take_texts
+from pawlak.formats.texts import Positions, distinct_texts, may_hold, padded, take_texts
 from pawlak.table.source import Source
 
 CELLS_PER_BATCH = 1 << 20
+# Arrow's parser takes this much for a column, however short it is.
+BYTES_PER_PARSED_COLUMN = 9000
 
 
 def read_delimited(content: Content, hints: Hints) -> Source:
@@ -33,6 +32,7 @@ def read_delimited(content: Content, hints: Hints) -> Source:
 
 def read_with_layout(content: Content, layout: Layout, hints: Hints) -> Source:
     """The columns of a file whose layout is settled."""
+    content.budget.require_columns(len(layout.schema), BYTES_PER_PARSED_COLUMN, content.title)
     columns = parse(content, layout, hints)
     body = find_body(columns, layout.heading, hints, content.title)
     separator, notes = layout.dialect.separator, body.notes
@@ -114,18 +114,12 @@ def is_faithful(columns: list[pa.ChunkedArray], layout: Layout) -> bool:
     if separator == BLANKS and any_cell(texts, r"^$|\t"):
         return False
     marks = (quote + "\r\n" * layout.has_quotes).encode()
-    texts = pa.chunked_array([c for c in texts.chunks if _holds(c, marks)], pa.string())
+    texts = pa.chunked_array([c for c in texts.chunks if may_hold(c, marks)], pa.string())
     if any_cell(texts, f"^ +{quote}" if layout.has_quotes else f"^ *{quote}"):
         return False
     # An unclosed quote leaves whole rows in one cell.
     spanning = texts.filter(pc.match_substring_regex(texts, r"[\r\n]"))
     return not pc.any(pc.greater_equal(pc.count_substring(spanning, separator), width - 1)).as_py()
-
-
-def _holds(texts: pa.Array, marks: bytes) -> bool:
-    """Whether one of these bytes may occur. Numbers and single words fail on the first test."""
-    data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
-    return bool(data.min(initial=255) <= max(marks)) and any(mark in data for mark in marks)
 
 
 def split_batches(content: Content, layout: Layout, hints: Hints) -> Iterator[pa.RecordBatch]:
@@ -156,29 +150,3 @@ def split_batches(content: Content, layout: Layout, hints: Hints) -> Iterator[pa
             f"Row {number} of {content.title} opens a quote that seems to swallow the rows below. "
             f"Take the quote out, or use --keep-rows {number} if the cell does span lines."
         )
-
-
-def write_delimited(batches: pa.RecordBatchReader, path: Path) -> None:
-    """Write CSV or TSV, with quotes only in a batch where some name or value needs them."""
-    separator = "\t" if ".tsv" in map(str.lower, path.suffixes) else ","
-    marks = f'{separator}"\r\n'.encode()
-
-    def needs_quotes(texts: pa.Array) -> bool:
-        # An empty cell that is alone in its row would be a blank line.
-        alone = len(batches.schema) == 1
-        special = f"[{marks.decode()}]" + "|^$" * alone
-        suspect = alone or _holds(texts, marks)
-        return suspect and bool(pc.any(pc.match_substring_regex(texts, special)).as_py())
-
-    def write(table: Any, columns: Any, *, header: bool) -> None:
-        needed = any(needs_quotes(column.cast(pa.large_string())) for column in columns)
-        style = "needed" if needed else "none"
-        options = csv.WriteOptions(
-            include_header=header, delimiter=separator, quoting_style=style, quoting_header=style
-        )
-        csv.write_csv(table, stream, options)
-
-    with pa.output_stream(path) as stream:
-        write(batches.schema.empty_table(), [pa.array(batches.schema.names)], header=True)
-        for batch in batches:
-            write(batch, batch.columns, header=False)

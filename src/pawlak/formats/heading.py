@@ -5,23 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pawlak.errors import PawlakError
+from pawlak.formats.first_row import compared, odds_of_names
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.numbers import MISSING_NUMBERS, is_number
+from pawlak.table.numbers import is_number
 from pawlak.table.source import abridge
 
 HEAD_ROWS = 500
-# How many columns, from each end, are asked whether a row is data.
-JUDGES = 32
+# Between these odds of a header, the user is asked.
+SURELY_DATA, SURELY_NAMES = 0.5, 10
 SAVED_INDEX = "Unnamed: 0"
 # Old programs end a file with Ctrl-Z.
 SPACES = " \t\r\n\xa0\u3000\ufeff\x1a"
-
-# How a cell compares with the column below it.
-Fit = Literal["recurs", "number", "word above numbers", "new word", "no telling"]
 
 
 class Row(NamedTuple):
@@ -57,28 +55,25 @@ def find_heading(head: Sequence[Sequence[str]], hints: Hints, title: str) -> Hea
         raise PawlakError(f"Cannot find a table in {title}: it is empty. Check the file.")
     n_titles = _count_titles(rows, hints)
     titles, (first, *below) = rows[:n_titles], rows[n_titles:]
-    notes = [f"Passed over {rows_named([r.number for r in titles])} above the table."] * bool(
-        titles
-    )
+    notes = []
+    if titles:
+        notes.append(f"Passed over {rows_named([row.number for row in titles])} above the table.")
 
-    # A repeated header must not make the names look like values.
-    fits = _fits(first, [row for row in below if row.cells != first.cells])
-    is_data = first.number in hints.keep_rows or _is_data(first, fits)
-    if hints.header is False or (hints.header is None and is_data):
+    has_header = hints.header
+    if has_header is None:
+        has_header = first.number not in hints.keep_rows and _holds_names(first, below, title)
+    if not has_header:
         if hints.header is None:
-            if titles and len(last := titles[-1].filled) > 1 and last[0][0] not in "#%":
-                raise ragged(first.number, len(first.cells), len(last), title)
+            if titles and len(titles[-1].filled) > 1 and titles[-1].filled[0][0] not in "#%":
+                raise _short_header(titles[-1], len(first.cells), title)
             notes.append(
                 f"Row {first.number} looks like data, so the columns are called column 1, "
-                "column 2 and so on. If it holds their names, use --header."
+                "column 2 and so on. Use --header if it holds their names."
             )
         return Heading(("",) * len(first.cells), first.number - 1, tuple(notes), has_header=False)
 
-    doubt = set(fits) <= {"recurs", "number"} or ("recurs" in fits and "new word" not in fits)
-    if hints.header is None and below and doubt:
-        notes.append(
-            f"Took row {first.number} as the column names. If it is data, use --no-header."
-        )
+    if hints.header is None and below and all(map(is_number, first.filled)):
+        notes.append(f"Took row {first.number} as the column names. Use --no-header if it is data.")
     if below and below[0].number not in hints.keep_rows:
         _refuse_second_header(first, below, title)
     names = [" ".join(map(str.strip, name.splitlines())) for name in first.cells]
@@ -88,6 +83,25 @@ def find_heading(head: Sequence[Sequence[str]], hints: Hints, title: str) -> Hea
         names.insert(0, "")
         notes.append("The header is one name short, so the first column holds row names.")
     return Heading(tuple(names), first.number, tuple(notes))
+
+
+def distinct_names(names: Sequence[str], notes: list[str]) -> tuple[str, ...]:
+    """The names with a suffix on each repeat, as pandas gives them. This adds a note if needed."""
+    taken, seen, result, renamed = set(names), Counter[str](), [], []
+    if len(taken) == len(names):
+        return tuple(names)
+    for name in names:
+        new = name
+        while seen[name] and new in taken:
+            new = f"{name}.{seen[name]}"
+            seen[name] += 1
+        seen[name] = seen[name] or 1
+        taken.add(new)
+        result.append(new)
+        if new != name:
+            renamed.append(repr(new))
+    notes.append(f"Gave a suffix to names that repeat: {abridge(renamed)}.")
+    return tuple(result)
 
 
 def rows_named(numbers: Sequence[int]) -> str:
@@ -100,20 +114,40 @@ def ragged(number: int, n_cells: int, width: int, title: str) -> PawlakError:
     remedy = (
         "Quote values that hold the separator"
         if n_cells > width
-        else f"If its last cells are missing, use --keep-rows {number}. Otherwise mend it"
+        else f"Use --keep-rows {number} if its last cells are missing"
     )
     return PawlakError(
         f"Row {number} of {title} has {n_cells} cell{'s' * (n_cells != 1)}, but the table has "
-        f"{width} column{'s' * (width != 1)}. {remedy}, or leave it out with --skip-rows {number}."
+        f"{width} column{'s' * (width != 1)}. {remedy}, or use --skip-rows {number} to leave it "
+        "out."
     )
 
 
-def doubtful(number: int, what: str, title: str, skip: str = "") -> PawlakError:
+def doubtful(number: int, what: str, title: str, other_remedy: str = "") -> PawlakError:
     """The error for a row that may not be data."""
     return PawlakError(
         f"Row {number} of {title} looks like {what}. Leave it out with --skip-rows {number}"
-        f"{skip}, or use --keep-rows {number} if it is data."
+        f"{other_remedy}, or use --keep-rows {number} if it is data."
     )
+
+
+def _short_header(row: Row, width: int, title: str) -> PawlakError:
+    return PawlakError(
+        f"Row {row.number} of {title} has {len(row.filled)} cells, but the rows below have "
+        f"{width}. Name every column in it, or use --skip-rows {row.number} if it is no header."
+    )
+
+
+def _holds_names(first: Row, below: Sequence[Row], title: str) -> bool:
+    # A repeated header must not make the names look like values.
+    others = [row.cells for row in below if row.cells != first.cells]
+    odds = odds_of_names(compared(first.cells, others))
+    if SURELY_DATA < odds < SURELY_NAMES:
+        raise PawlakError(
+            f"Row {first.number} of {title} ({abridge(first.filled, 5)}) could be data or the "
+            "columns' names. Use --no-header if it is data, or --header if it holds names."
+        )
+    return odds > 1
 
 
 def _count_titles(rows: Sequence[Row], hints: Hints) -> int:
@@ -142,60 +176,12 @@ def _count_titles(rows: Sequence[Row], hints: Hints) -> int:
 
 
 def _is_data_row(rows: Sequence[Row]) -> bool:
-    return _is_data(rows[0], _fits(rows[0], rows[1:]))
-
-
-def _fits(row: Row, below: Sequence[Row]) -> list[Fit]:
-    others = [other.cells for other in below if len(other.cells) >= len(row.cells)]
-    places = [place for place, cell in enumerate(row.cells) if not _is_missing(cell)]
-    judges = places if len(places) <= 2 * JUDGES else places[:JUDGES] + places[-JUDGES:]
-    return [_fit(row.cells[p], Counter(cells[p] for cells in others)) for p in judges]
-
-
-def _is_missing(cell: str) -> bool:
-    return cell in ("", "?") or cell.lower() in MISSING_NUMBERS
-
-
-def _fit(cell: str, column: Counter[str]) -> Fit:
-    values = [value for value in list(column)[:50] if not _is_missing(value)]
-    if cell in column:
-        # A column of "milk" and empty cells may well be called milk.
-        return "recurs" if len(values) > 1 or is_number(cell) else "no telling"
-    if sum(column[v] if is_number(v) else -4 * column[v] for v in values) > 0:
-        return "number" if is_number(cell) else "word above numbers"
-    if not values and is_number(cell):
-        return "number"
-    return "new word" if column and len(column) * 2 <= column.total() else "no telling"
-
-
-def _is_data(row: Row, fits: list[Fit]) -> bool:
-    count = Counter(fits)
-    if count["word above numbers"]:
-        return False
-    cells = row.filled
-    distinct = len(set(cells)) == len(cells)
-    if numbers := [cell for cell in cells if is_number(cell)]:
-        if distinct and all(re.fullmatch(r"\d{1,9}(\.\d+)?", number) for number in numbers):
-            # Years, wavelengths and positions name columns too.
-            steps = {float(b) - float(a) for a, b in pairwise(numbers)}
-            counting = steps == {1} and len(numbers) >= (3 if count["number"] else 4)
-            ordered = min(steps, default=1) > 0 or max(steps) < 0
-            words = len(cells) - len(numbers)
-            if (counting and count["recurs"] <= len(numbers)) or (
-                ordered
-                and 0 < words == count["new word"] + count["no telling"]
-                and count["new word"]
-            ):
-                return False
-        return count["recurs"] + count["number"] > count["new word"]
-    if distinct and max(map(len, cells)) <= 2 and len(cells) <= 26:
-        return False
-    return count["recurs"] > max(2 * count["new word"], 1) and count["recurs"] * 2 >= len(fits)
+    return odds_of_names(compared(rows[0].cells, [row.cells for row in rows[1:]])) < 1
 
 
 def _refuse_second_header(header: Row, below: Sequence[Row], title: str) -> None:
     second, *rest = below
-    count = Counter(_fits(second, rest))
+    count = Counter(cell.fit for cell in compared(second.cells, [row.cells for row in rest]))
     if len(second.cells) != len(header.cells) or count["recurs"] or count["number"]:
         return
     grouped = len(set(header.filled)) < len(set(second.filled)) - (not header.cells[0])

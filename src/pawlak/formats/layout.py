@@ -48,8 +48,10 @@ class Layout:
             # This costs a serial pass over the file, so it waits until a quote is seen.
             newlines_in_values=self.has_quotes,
             ignore_empty_lines=False,
-            pad_short_rows=True,
         )
+        # Before version 27 Arrow refuses a short row, which leaves the file to the slower parser.
+        if hasattr(parsing, "pad_short_rows"):
+            parsing.pad_short_rows = True
         return reading, parsing, csv.ConvertOptions(column_types=self.schema)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeAlias, TypedDict
 
 from pawlak.errors import PawlakError, require_choice
+from pawlak.table.source import listed_names
 
 # Row numbers as a spreadsheet shows them: 57, [2, 57] or "2,57,60-62".
 Rows: TypeAlias = int | str | Iterable[int]
@@ -25,6 +26,7 @@ class FileOptions(TypedDict, total=False):
     skip_rows: Rows | None
     keep_rows: Rows | None
     sheet: str | int | None
+    variables: str | Iterable[str] | None
     memory: int | str | None
 
 
@@ -39,6 +41,7 @@ class Hints:
     skip_rows: frozenset[int] = frozenset()
     keep_rows: frozenset[int] = frozenset()
     sheet: str | int | None = None
+    variables: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, options: FileOptions) -> Self:
@@ -53,6 +56,10 @@ class Hints:
             require_choice("decimal", given["decimal"], (".", ","))
         if not isinstance(given.get("header", True), bool):
             raise PawlakError("header must be True or False. Pass over rows with skip_rows.")
+        if "variables" in given:
+            listed = given["variables"]
+            names = listed.split(",") if isinstance(listed, str) else listed_names(listed)
+            given["variables"] = tuple(dict.fromkeys(str(name).strip() for name in names))
         for name in given.keys() & {"skip_rows", "keep_rows"}:
             given[name] = _row_numbers(name, given[name])
         return cls(**given)
@@ -84,7 +91,7 @@ def _separator(given: object) -> str:
 
 def _row_numbers(option: str, given: Rows) -> frozenset[int]:
     numbers: set[int] = set()
-    listed = given.split(",") if isinstance(given, str) else given
+    listed = filter(None, given.split(",")) if isinstance(given, str) else given
     for part in listed if isinstance(listed, Iterable) else [listed]:
         span = re.fullmatch(r"([1-9]\d{0,9})(?:-(\d{1,10}))?", str(part).strip())
         rows = range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0)

@@ -1,15 +1,20 @@
-"""Orange's .tab files: names, types and flags on three lines, then tab-separated rows."""
+"""Orange's headers on delimited text: names, types and flags on three lines, or all on one."""
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import islice, zip_longest
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from pawlak.formats.content import Content
-from pawlak.formats.declared import Attribute, roles
+from pawlak.formats.declared import Attribute, with_roles
 from pawlak.formats.delimited import read_with_layout
-from pawlak.formats.heading import Heading
+from pawlak.formats.dialect import Dialect, UnclosedQuoteError
+from pawlak.formats.heading import Heading, distinct_names
 from pawlak.formats.layout import find_layout
-from pawlak.formats.limits import MAX_COLUMNS, check_width
+from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
 from pawlak.table.source import Declared, Source
 
@@ -21,34 +26,80 @@ TYPES: dict[str, Declared | None] = {
 }
 CLASS = {"c", "class"}
 UNUSED = {"m", "meta", "i", "ignore", "w", "weight"}
+MISSING = ("?", "", "~", ".", "NA", "nan")
+
+# As in cD#y, which is the class y and discrete.
+_FLAGGED_NAME = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(\S.*)")
 
 
-def orange_header(content: Content) -> list[Attribute] | None:
-    """The attributes that the first three lines declare, if they are such a header."""
-    lines = [line.rstrip("\r\n").split("\t", MAX_COLUMNS) for line in islice(content.lines(), 3)]
-    if len(lines) < 3 or len(lines[0]) < 2:
+def read_three_line_header(content: Content, hints: Hints) -> Source | None:
+    """The columns of a file that opens with such a header, or None if it does not."""
+    lines = list(islice(content.lines(), 3))
+    for separator in "\t,;" if len(lines) == 3 else "":
+        if separator in lines[0] and (attributes := _declared(lines, separator, content)):
+            heading = Heading(tuple(each.name for each in attributes), 3, (), is_declared=True)
+            hints = replace(hints, separator=separator, decimal=hints.decimal or ".")
+            source = read_with_layout(content, find_layout(content, hints, heading), hints)
+            named = iter(each for each in attributes if each.name)
+            # A column with no name is left out if it is empty, and otherwise given one.
+            made = set(source.names) - set(distinct_names([n for n in heading.names if n], []))
+            return _as_declared(
+                source, [Attribute("") if n in made else next(named) for n in source.names]
+            )
+    return None
+
+
+def _declared(lines: list[str], separator: str, content: Content) -> list[Attribute] | None:
+    try:
+        rows = [next(Dialect(separator).split([line])) for line in lines]
+    except UnclosedQuoteError:
         return None
-    check_width(len(lines[0]), content.title)
+    check_width(len(rows[0]), content.title)
     attributes, words = [], set()
-    for name, kind, flagged in zip_longest(*lines, fillvalue=""):
+    for name, kind, flagged in zip_longest(*rows, fillvalue=""):
         kind, flags = kind.strip(), set(re.findall(r"(?:\\ |\S)+", flagged))
         flags = {flag for flag in flags if "=" not in flag[1:]}
         if (kind not in TYPES and " " not in kind) or not flags <= CLASS | UNUSED:
             return None
         words |= flags | ({kind} & TYPES.keys())
-        is_class = bool(flags & CLASS)
-        declared = "ignored" if flags & UNUSED else TYPES.get(kind, "nominal")
-        declared = "nominal" if is_class and declared == "ignored" else declared
-        attributes.append(Attribute(name.strip().strip('"'), declared, is_class))
+        attributes.append(_attribute(name.strip(), kind, flags))
     # Single letters might be data, unless the name of the file says otherwise.
     is_tab = content.path and ".tab" in map(str.lower, content.path.suffixes)
-    return attributes if max(map(len, words), default=0) > (0 if is_tab else 4) else None
+    return attributes if max(map(len, words), default=0) > (0 if is_tab else 3) else None
 
 
-def read_orange(content: Content, hints: Hints, attributes: list[Attribute]) -> Source:
-    """An Orange table's columns."""
-    heading = Heading(tuple(attribute.name for attribute in attributes), 3, (), is_declared=True)
-    hints = replace(hints, separator="\t", decimal=hints.decimal or ".")
-    source = read_with_layout(content, find_layout(content, hints, heading), hints)
-    decision, declared = roles([attribute for attribute in attributes if attribute.name])
-    return replace(source, decision=decision, declared=declared)
+def with_one_line_header(source: Source) -> Source:
+    """A delimited file under the flags in its names, if they have any.
+
+    A name such as C#1 has a type by chance, so there must be a role or several types.
+    """
+    if "#" not in "".join(names := list(map(str, source.names))):
+        return source
+    matches = list(map(_FLAGGED_NAME.fullmatch, names))
+    marks = {found[1] for found in matches if found}
+    if len(marks) < 2 and all(mark.isupper() for mark in marks):
+        return source
+    attributes = []
+    for name, found in zip(names, matches, strict=True):
+        letters = found[1] if found else ""
+        kind = "".join(filter(str.isupper, letters)).lower()
+        flags = set(filter(str.islower, letters))
+        attributes.append(_attribute(found[2] if found else name, kind, flags))
+    notes = list(source.notes)
+    plain = distinct_names([attribute.name for attribute in attributes], notes)
+    return _as_declared(replace(source, names=plain, notes=tuple(notes)), attributes)
+
+
+def _attribute(name: str, kind: str, flags: set[str]) -> Attribute:
+    is_class = bool(flags & CLASS)
+    declared = "ignored" if flags & UNUSED else TYPES.get(kind, "nominal")
+    return Attribute(name, "nominal" if is_class and declared == "ignored" else declared, is_class)
+
+
+def _as_declared(source: Source, attributes: list[Attribute]) -> Source:
+    return with_roles(replace(source, fetch=partial(_without_marks, source)), attributes)
+
+
+def _without_marks(source: Source, place: int) -> pa.ChunkedArray:
+    texts = pc.utf8_trim_whitespace(pc.cast(source.fetch(place), pa.string()))
+    return pc.if_else(pc.is_in(texts, pa.array(MISSING)), None, texts)

@@ -2,21 +2,23 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from pawlak.errors import PawlakError
 from pawlak.formats.content import Content, reporting_damage
-from pawlak.formats.declared import Attribute, roles
+from pawlak.formats.heading import distinct_names
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.cells import in_common_type
-from pawlak.table.source import Source
+from pawlak.table.cells import categorical, in_common_type
+from pawlak.table.source import Declared, Name, Source
 
 MAGIC = b"PAR1"
 
-Opened = tuple[pa.Schema, int, Callable[[int], pa.ChunkedArray]]
+# The columns, the number of rows, a function that reads one column, and notes.
+Opened = tuple[pa.Schema, int, Callable[[int], pa.ChunkedArray], list[str]]
 
 
 def is_parquet(content: Content) -> bool:
@@ -30,28 +32,35 @@ def read_parquet(content: Content, hints: Hints) -> Source:
     """The columns of a file or a folder. An index that pandas saved is declared ignored."""
     hints.refuse("Parquet", *vars(hints))
     path = content.path
-    schema, n_rows, read = _open_folder(path) if path and path.is_dir() else _open_file(content)
+    opened = _open_folder(path) if path and path.is_dir() else _open_file(content)
+    schema, n_rows, read, notes = opened
     check_width(len(schema), content.title)
 
     def fetch(place: int) -> pa.ChunkedArray:
         with reporting_damage(content.title):
             if len(cells := read(place)) != n_rows:
                 raise OSError("a column's length is not the table's")
+            # Kernels trust a dictionary's indices.
             cells.validate(full=True)
             return in_common_type(cells)
 
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
-    decision, declared = roles(
-        [Attribute(n, "ignored" if n in index else None) for n in schema.names]
-    )
-    return Source(tuple(schema.names), n_rows, fetch, path, 1, decision=decision, declared=declared)
+    saved = schema.pandas_metadata or {}
+    # Parquet itself forgets that a column of numbers was a category.
+    nominal = [
+        c["field_name"] for c in saved.get("columns", []) if c["pandas_type"] == "categorical"
+    ]
+    declared: dict[Name, Declared] = dict.fromkeys([*nominal, *categorical(schema)], "nominal")
+    declared |= {name: "ignored" for name in saved.get("index_columns", []) if type(name) is str}
+    names = distinct_names(schema.names, notes)
+    return Source(names, n_rows, fetch, path, 1, declared=declared, notes=tuple(notes))
 
 
 def _open_file(content: Content) -> Opened:
     import pyarrow.parquet as pq
 
-    file = content.packed()
-    opened = pq.ParquetFile(file)
+    # Without the unit, Spark's old timestamps wrap round outside the years 1677 to 2262.
+    reader = partial(pq.ParquetFile, content.packed(), coerce_int96_timestamp_unit="us")
+    opened = reader()
     schema, metadata = opened.schema_arrow, opened.metadata
     texts = [f.name for f in schema if f.type in (pa.string(), pa.large_string())]
     # A reader serves one thread, and making one costs some work for every column.
@@ -59,33 +68,28 @@ def _open_file(content: Content) -> Opened:
 
     def read(place: int) -> pa.ChunkedArray:
         if not hasattr(own, "file"):
-            own.file = pq.ParquetFile(file, metadata=metadata, read_dictionary=texts)
+            own.file = reader(metadata=metadata, read_dictionary=texts)
         return own.file.reader.read_column(place)
 
-    return schema, metadata.num_rows, read
+    return schema, metadata.num_rows, read, []
 
 
 def _open_folder(path: Path) -> Opened:
-    import pyarrow.dataset as ds
+    from pawlak.formats.parquet_folder import open_folder
 
-    if not any(file.suffix.lower() in (".parquet", ".pq") for file in path.rglob("*")):
-        raise PawlakError(f"{path} is a folder with no Parquet files. Name a table's file.")
-    dataset = ds.dataset(path, format="parquet", partitioning="hive")
-    # The dataset's own schema is the first file's, which would lose the columns of the others.
-    schemas = [dataset.schema, *(part.physical_schema for part in dataset.get_fragments())]
-    schema = pa.unify_schemas(schemas, promote_options="permissive")
-    dataset = ds.dataset(path, schema, "parquet", partitioning="hive")
+    dataset, notes = open_folder(path, MAGIC)
+    names = dataset.schema.names
 
     def read(place: int) -> pa.ChunkedArray:
-        return dataset.to_table(columns={"cells": ds.field(schema.field(place).name)}).column(0)
+        return dataset.to_table(columns={"cells": pc.field(names[place])}).column(0)
 
-    return schema, dataset.count_rows(), read
+    return dataset.schema, dataset.count_rows(), read, notes
 
 
-def write_parquet(batches: pa.RecordBatchReader, path: Path) -> None:
+def write_parquet(batches: pa.RecordBatchReader, draft: Path, _: Path) -> None:
     """Write a Parquet file, with a row group for each batch."""
     import pyarrow.parquet as pq
 
-    with pq.ParquetWriter(path, batches.schema) as writer:
+    with pq.ParquetWriter(draft, batches.schema) as writer:
         for batch in batches:
             writer.write_batch(batch)

@@ -9,24 +9,27 @@ from typing import Any, Unpack, cast
 
 from pawlak import progress
 from pawlak.errors import PawlakError
-from pawlak.formats import arff, isf, orange, rses, rseslib
+from pawlak.formats import arff, isf, lers, orange, rses, rseslib
 from pawlak.formats.content import Content, reporting_damage
 from pawlak.formats.delimited import read_delimited
+from pawlak.formats.matlab import is_matlab, read_matlab
 from pawlak.formats.options import FileOptions, Hints
 from pawlak.formats.parquet import is_parquet, read_parquet
 from pawlak.formats.workbook import is_workbook, read_workbook
-from pawlak.table.budget import Budget
+from pawlak.table.budget import BYTES_PER_COLUMN, Budget
 from pawlak.table.decision_table import Decision, DecisionTable, Default
 from pawlak.table.options import TableOptions
 from pawlak.table.source import Source
 
 MOST_COMMENT_LINES = 20_000
+ENCODING_REMEDY = "name its encoding as in --encoding cp1252"
 # Several of these share .tab and .dat, so each is known by how it opens.
 DECLARED_FORMATS = {
     arff.OPENING: arff.read_arff,
     rses.OPENING: rses.read_rses,
     rseslib.OPENING: rseslib.read_rseslib,
     isf.OPENING: isf.read_isf,
+    lers.OPENING: lers.read_lers,
 }
 
 
@@ -61,15 +64,19 @@ def read_source(path: str | os.PathLike[str], **options: Unpack[FileOptions]) ->
         content = Content.at(path, Budget.of(options.get("memory")))
         if is_parquet(content):
             source = read_parquet(content, hints)
+        elif is_matlab(content):
+            source = read_matlab(content, hints)
         else:
             source = (read_workbook if is_workbook(content) else _read_text)(content, hints)
     content.budget.require(source.n_rows, content.title)
-    return replace(source, budget=content.budget, read_options=options)
+    content.budget.require_columns(len(source.names), BYTES_PER_COLUMN, content.title)
+    origin = source.path and source.path.absolute()
+    return replace(source, budget=content.budget, origin=origin, read_options=options)
 
 
 def _read_text(content: Content, hints: Hints) -> Source:
     """Text is UTF-8 until a byte proves otherwise, so that a clean file pays for no detection."""
-    hints.refuse("a text file", "sheet")
+    hints.refuse("a text file", "sheet", "variables")
     encoding = hints.encoding or "utf-8"
     try:
         return _read_decoded(replace(content, encoding=encoding), hints)
@@ -78,13 +85,13 @@ def _read_text(content: Content, hints: Hints) -> Source:
     try:
         if detected:
             source = _read_decoded(replace(content, encoding=detected), hints)
-            note = f"Read the text as {detected}. If letters look wrong, use --encoding."
+            note = f"Read the text as {detected}. If letters look wrong, {ENCODING_REMEDY}"
             return replace(source, notes=(note, *source.notes))
     except UnicodeError:
         pass
     raise PawlakError(
         f"Cannot read {content.title} as {detected or encoding} text. Check that it is a table, "
-        "and name its encoding with --encoding."
+        f"and {ENCODING_REMEDY}"
     )
 
 
@@ -100,12 +107,12 @@ def _read_decoded(content: Content, hints: Hints) -> Source:
     if hints.separator is None and hints.header is None:
         if header := rseslib.header_beside(content.path):
             return rseslib.read_with_header(content, hints, header)
-        if attributes := orange.orange_header(content):
-            return orange.read_orange(content, hints, attributes)
-    return read_delimited(content, hints)
+        if source := orange.read_three_line_header(content, hints):
+            return source
+    return orange.with_one_line_header(read_delimited(content, hints))
 
 
 def _opening(content: Content) -> str:
     """The first two lines that are not blank or comments."""
     lines = (line.strip()[:1000] for line in islice(content.lines(), MOST_COMMENT_LINES))
-    return "\n".join(islice((line for line in lines if line and line[0] not in "%#"), 2))
+    return "\n".join(islice((line for line in lines if line and line[0] not in "%#!"), 2))

@@ -26,6 +26,12 @@ def distinct_texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column
 
 
+def may_hold(texts: pa.Array, marks: bytes) -> bool:
+    """Whether one of these bytes may occur. Numbers and single words fail on the first test."""
+    data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+    return bool(data.min(initial=255) <= max(marks)) and any(mark in data for mark in marks)
+
+
 def rows_where(column: pa.ChunkedArray, test: Callable[[Any], Any]) -> Positions:
     """The rows whose text, without spaces round it, passes a test."""
     if pa.types.is_dictionary(column.type) and not column.null_count:

@@ -2,30 +2,28 @@
 
 import datetime as dt
 import io
-import math
-import re
-from collections.abc import Sequence
-from decimal import Decimal
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
+from zipfile import ZipFile
 
 import pyarrow as pa
 
-from pawlak.errors import PawlakError
+from pawlak.errors import PawlakError, option
 from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
 from pawlak.formats.heading import HEAD_ROWS, find_heading
 from pawlak.formats.options import Hints
-from pawlak.table.cells import python_values
+from pawlak.formats.sheet_markup import Markup, Place, cell_name, ods_markup, xlsx_markup
 from pawlak.table.source import Source, abridge
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
-SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 # Excel keeps 15 digits of a number.
 LARGEST_EXACT = 10**15
-TIME_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}
 
 
 def is_workbook(content: Content) -> bool:
@@ -36,27 +34,22 @@ def is_workbook(content: Content) -> bool:
 
 def read_workbook(content: Content, hints: Hints) -> Source:
     """One sheet's columns. A column of one type keeps it, and any other becomes text."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    hints.refuse("a workbook", "encoding", "separator")
-    try:
-        with (
-            content.packed() as file,
-            CalamineWorkbook.from_filelike(io.BytesIO(file.read())) as book,
-        ):
-            sheet, notes = _choose_sheet(book, hints.sheet, content)
-            rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    except CalamineError as error:
-        raise PawlakError(
-            f"Cannot read {content.title} as a workbook: {error}. Save it again, with no password "
-            "and no cells far outside the table."
-        ) from error
-    if _spread_merged_cells(sheet, rows):
-        notes.append("Gave the value of each merged cell to all the rows that it spans.")
-
+    rows, markup, notes = _load(content, hints)
+    # Above the data, a cell merged sideways is a title or names a group of columns.
+    downwards = [(first, last) for first, last in markup.merged if first[1] == last[1]]
+    spread = _spread_merged_cells(downwards, rows)
     mark = hints.decimal or "."
     head = [[_text(cell, mark) for cell in row] for row in rows[:HEAD_ROWS]]
     heading = find_heading(head, hints, content.title)
+    below = [corners for corners in markup.merged if corners[0][0] >= heading.rows_above]
+    if _spread_merged_cells(below, rows) or spread:
+        notes.append("Gave the value of each merged cell to all the cells that it spans.")
+    for formula in markup.uncomputed:
+        if formula[0] >= heading.rows_above and formula[0] + 1 not in hints.skip_rows:
+            raise PawlakError(
+                f"Cell {cell_name(formula)} of {content.title} has a formula that was never "
+                "computed. Open the file in a spreadsheet program and save it."
+            )
     cells = list(zip(*rows[heading.rows_above :], strict=True)) or [()] * len(heading.names)
     texts = [pa.chunked_array([[_text(c, mark) for c in column]], pa.string()) for column in cells]
     body = find_body(texts, heading, hints, content.title)
@@ -80,16 +73,43 @@ def read_workbook(content: Content, hints: Hints) -> Source:
     )
 
 
-def _choose_sheet(
-    book: "CalamineWorkbook", wanted: str | int | None, content: Content
-) -> tuple["CalamineSheet", list[str]]:
-    from python_calamine import MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
+def _load(content: Content, hints: Hints) -> tuple[list[Any], Markup, list[str]]:
+    from python_calamine import CalamineError, CalamineWorkbook
 
-    def load(name: str) -> "CalamineSheet":
-        try:
-            return book.get_sheet_by_name(name, load_merged_cells=True)
-        except MergedCellsNotSupported:
-            return book.get_sheet_by_name(name, load_merged_cells=False)
+    hints.refuse("a workbook", "encoding", "separator", "variables")
+    with content.packed() as file:
+        data, members = file.read(), content.members()
+    try:
+        archive = ZipFile(io.BytesIO(data)) if members else None
+        is_ods = "content.xml" in members
+        markups = ods_markup(archive, content.title) if archive and is_ods else {}
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+
+            def load(name: str) -> "CalamineSheet":
+                if archive and "xl/workbook.xml" in members:
+                    markups[name] = xlsx_markup(archive, name, content.title)
+                return book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+
+            sheet, notes = _choose_sheet(book, load, hints.sheet, content.title)
+            rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    except PawlakError:
+        raise
+    except (CalamineError, ExpatError, ParseError, LookupError, ValueError) as error:
+        raise PawlakError(
+            f"Cannot read {content.title} as a workbook: {error}. Save it again, with no password "
+            "and no cells far outside the table."
+        ) from error
+    markup = markups.get(sheet.name, Markup())
+    return rows, markup if is_ods else replace(markup, merged=sheet.merged_cell_ranges), notes
+
+
+def _choose_sheet(
+    book: "CalamineWorkbook",
+    load: Callable[[str], "CalamineSheet"],
+    wanted: str | int | None,
+    title: str,
+) -> tuple["CalamineSheet", list[str]]:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     names = book.sheet_names
     if wanted is not None:
@@ -97,39 +117,36 @@ def _choose_sheet(
         known |= {name.casefold(): name for name in names}
         if str(wanted).casefold() not in known:
             raise PawlakError(
-                f"{content.title} has no sheet {wanted!r}. Use its number from 1, or one of: "
+                f"{title} has no sheet {wanted!r}. Use its number from 1, or one of: "
                 f"{abridge(names)}."
             )
         return load(known[str(wanted).casefold()]), []
-    shown = [
-        about.name
-        for about in book.sheets_metadata
-        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
-    ]
+    sheets = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
+    shown = [about.name for about in sheets if about.visible == SheetVisibleEnum.Visible]
     for sheet in map(load, shown):
         # A cover sheet has a line or a column of text.
         if min(sheet.height, sheet.width) > (len(shown) > 1):
-            others = abridge([repr(name) for name in shown if name != sheet.name])
-            note = f"Read the sheet {sheet.name!r}. Choose {others} with --sheet."
-            return sheet, [note] if others else []
-    raise PawlakError(f"No visible sheet of {content.title} holds a table. Name one with --sheet.")
+            if not (others := [name for name in shown if name != sheet.name]):
+                return sheet, []
+            return sheet, [
+                f"Read the sheet {sheet.name!r}, and not {abridge(list(map(repr, others)))}. "
+                f"Choose another as in {option('--sheet', others[-1])}"
+            ]
+    hidden = [about.name for about in sheets if about.name not in shown]
+    remedy = (
+        f"Use {option('--sheet', hidden[0])} for a hidden one." if hidden else "Check the file."
+    )
+    raise PawlakError(f"No visible sheet of {title} holds a table. {remedy}")
 
 
-def _spread_merged_cells(sheet: "CalamineSheet", rows: list[list[Any]]) -> bool:
-    """A cell merged downwards is stored in its first row only."""
-    from python_calamine import MergedCellsNotSupported
-
-    try:
-        merged = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        return False
+def _spread_merged_cells(merged: list[tuple[Place, Place]], rows: list[list[Any]]) -> bool:
+    """A merged cell is stored in its first corner only. One that is alone in a row is a caption."""
     spread = False
     for (top, left), (bottom, right) in merged:
-        for row in (
-            rows[top + 1 : bottom + 1] if left == right < len(rows[0] if rows else ()) else ()
-        ):
-            if any(cell != "" for cell in row):
-                row[left], spread = rows[top][left], True
+        for row in rows[top : bottom + 1]:
+            inside = row[left : right + 1]
+            if inside and any(cell != "" for cell in row[:left] + row[right + 1 :]):
+                row[left : right + 1], spread = [rows[top][left]] * len(inside), True
     return spread
 
 
@@ -149,62 +166,6 @@ def _typed(cells: Sequence[Any]) -> pa.ChunkedArray | None:
     if kinds == {dt.date, dt.datetime}:
         # Midnight comes back as a bare date.
         values = [dt.datetime.combine(v, dt.time()) if type(v) is dt.date else v for v in values]
-    elif len(kinds) != 1 or not kinds <= {bool, dt.timedelta, *TIME_FORMATS}:
+    elif len(kinds) != 1 or not kinds <= {bool, dt.timedelta, dt.date, dt.datetime, dt.time}:
         return None
     return pa.chunked_array([values])
-
-
-def too_much(limit: int, what: str) -> PawlakError:
-    """The error for a table that a sheet cannot hold."""
-    return PawlakError(f"A sheet holds at most {limit:,} {what}. Write CSV or Parquet instead.")
-
-
-def write_workbook(batches: pa.RecordBatchReader, path: Path) -> None:
-    """Write one sheet. Text is stored as text, however much it looks like a formula."""
-    from xlsxwriter import Workbook
-
-    def write(row: int, place: int, cell: Any) -> None:
-        if isinstance(cell, bool):
-            sheet.write_boolean(row, place, cell)
-        elif _is_exact_number(cell):
-            sheet.write_number(row, place, cell)
-        elif type(cell) in formats and _is_excel_time(cell):
-            sheet.write_datetime(row, place, cell, formats[type(cell)])
-        elif cell is not None and cell == cell and (text := str(cell)):
-            if len(text) > CELL_LENGTH:
-                raise too_much(CELL_LENGTH, "characters in a cell")
-            if re.fullmatch("<r>.*</r>", text, re.DOTALL):
-                # XlsxWriter would copy this into the file as markup.
-                sheet.write_rich_string(row, place, *text[:2], text[2:])
-            else:
-                sheet.write_string(row, place, text)
-
-    if len(batches.schema) > SHEET_COLUMNS:
-        raise too_much(SHEET_COLUMNS, "columns")
-    options = {"constant_memory": True, "tmpdir": path.parent}
-    with Workbook(packed := io.BytesIO(), options) as book:
-        sheet = book.add_worksheet()
-        formats = {kind: book.add_format({"num_format": f}) for kind, f in TIME_FORMATS.items()}
-        for place, name in enumerate(batches.schema.names):
-            write(0, place, name)
-        done = 1
-        for batch in batches:
-            if done + len(batch) > SHEET_ROWS:
-                raise too_much(SHEET_ROWS - 1, "rows")
-            columns = [python_values(column) for column in batch.columns]
-            for row, cells in enumerate(zip(*columns, strict=True), done):
-                for place, cell in enumerate(cells):
-                    write(row, place, cell)
-            done += len(batch)
-    path.write_bytes(packed.getbuffer())
-
-
-def _is_exact_number(cell: Any) -> bool:
-    if isinstance(cell, float):
-        return math.isfinite(cell)
-    return isinstance(cell, int | Decimal) and len(str(cell).lstrip("-0.").replace(".", "")) <= 15
-
-
-def _is_excel_time(cell: Any) -> bool:
-    """Excel knows no time zones, and no days before 1900."""
-    return not getattr(cell, "tzinfo", None) and getattr(cell, "year", 1901) > 1900

@@ -2,26 +2,30 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from pawlak import progress
 from pawlak.errors import PawlakError
-from pawlak.formats.arff import write_arff
-from pawlak.formats.delimited import write_delimited
+from pawlak.formats.arff_writing import write_arff
+from pawlak.formats.csv_writing import COMPRESSIONS, delimited_lines, write_delimited
 from pawlak.formats.numerals import as_numbers
 from pawlak.formats.output import check_target, replacing
 from pawlak.formats.parquet import write_parquet
-from pawlak.formats.workbook import SHEET_ROWS, too_much, write_workbook
+from pawlak.formats.xlsx_writing import SHEET_ROWS, too_much, write_workbook
 from pawlak.table.budget import Budget
 from pawlak.table.cells import Cells
 from pawlak.table.cleaning import Cleaner
 from pawlak.table.source import Name, Source
 
-Writer = Callable[[pa.RecordBatchReader, Path], None]
+# A writer takes the rows, the file to write them to, and the name that the file will get.
+Writer = Callable[[pa.RecordBatchReader, Path, Path], None]
+Writable: TypeAlias = Mapping[Name, Cells] | pa.RecordBatchReader
 
 WRITERS: dict[str, Writer] = {
     ".csv": write_delimited,
@@ -30,7 +34,6 @@ WRITERS: dict[str, Writer] = {
     ".xlsx": write_workbook,
     ".arff": write_arff,
 }
-COMPRESSIONS = (".gz", ".bz2", ".zst", ".lz4")
 CELLS_PER_BATCH = 1 << 22
 FEWEST_BATCH_ROWS = 1 << 14
 
@@ -56,6 +59,8 @@ def write_columns(
     names: Iterable[Name],
     target: str | os.PathLike[str],
     decision: Iterable[Name] = (),
+    *,
+    verbatim: bool = False,
 ) -> None:
     """Write these columns, in their own order and with their original values.
 
@@ -69,34 +74,62 @@ def write_columns(
         if position in last:
             columns[name] = _as_arrow(source.fetch(position)).cast(pa.large_string())
         else:
-            columns[name] = stored_cells(cleaner, name, target)
-    write_table(columns, target, source.path, budget=source.tight_budget)
+            columns[name] = stored_cells(cleaner, name, Path(target))
+    write_table(columns, target, source.origin, budget=source.tight_budget, verbatim=verbatim)
 
 
-def stored_cells(cleaner: Cleaner, name: Name, target: str | os.PathLike[str]) -> pa.ChunkedArray:
+def stored_cells(cleaner: Cleaner, name: Name, target: Path | None) -> pa.ChunkedArray:
     """A column's original values, as numbers if the target has types and nothing is lost."""
     source = cleaner.source
     cells = _as_arrow(source.fetch(source.position(name)))
-    has_types = writer_for(Path(target)) is not write_delimited
+    has_types = target and writer_for(target) is not write_delimited
     if has_types and source.raw_text and source.declared.get(name) != "nominal":
         cells = as_numbers(cells, cleaner)
     return source.tight_budget.park_column(cells) if source.tight_budget else cells
 
 
 def write_table(
-    table: Mapping[Name, Cells] | pa.RecordBatchReader,
+    table: Writable,
     target: str | os.PathLike[str],
     *inputs: Path | None,
     budget: Budget | None = None,
+    verbatim: bool = False,
 ) -> None:
-    """Write named columns or a stream of batches: whole or not at all, and never over an input."""
+    """Write named columns or a stream of batches: whole or not at all, and never over an input.
+
+    With `verbatim`, CSV cells that a spreadsheet would run as formulas are not escaped.
+    """
     write = writer_for(Path(target))
     if isinstance(table, Mapping):
         if not table:
             raise PawlakError(f"No column is left to write to {target}, so no file was made.")
-        whole = pa.table({str(name): _as_arrow(cells) for name, cells in table.items()})
-        if write is write_workbook and len(whole) >= SHEET_ROWS:
+        if write is write_workbook and len(next(iter(table.values()))) >= SHEET_ROWS:
             raise too_much(SHEET_ROWS - 1, "rows")
+    if write is write_delimited:
+        write = partial(write_delimited, verbatim=verbatim)
+    with replacing(target, *inputs) as draft, _reporting_unfit_types(str(target)):
+        write(_batches(table, str(target), budget), draft, Path(target))
+
+
+def csv_text(table: Writable, budget: Budget | None, *, verbatim: bool) -> Iterator[str]:
+    """A table as CSV, some whole lines at a time."""
+    with _reporting_unfit_types("CSV"):
+        for lines in delimited_lines(_batches(table, "CSV", budget), ",", verbatim=verbatim):
+            yield lines.to_pybytes().decode()
+
+
+@contextmanager
+def _reporting_unfit_types(title: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        raise PawlakError(f"Cannot write {title}: {error}. Write Parquet instead.") from error
+
+
+def _batches(table: Writable, title: str, budget: Budget | None) -> pa.RecordBatchReader:
+    """The rows with no dictionaries, in batches that fit the budget."""
+    if isinstance(table, Mapping):
+        whole = pa.table({str(name): _as_arrow(cells) for name, cells in table.items()})
         cells = CELLS_PER_BATCH // 8 if budget else CELLS_PER_BATCH
         step = max(cells // len(table), FEWEST_BATCH_ROWS)
         parts = (whole.slice(start, step).combine_chunks() for start in range(0, len(whole), step))
@@ -108,17 +141,13 @@ def write_table(
     def plain_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         done = 0
         for batch in batches:
-            progress.report(f"Writing {target} from row {done + 1:,}")
+            progress.report(f"Writing {title} from row {done + 1:,}")
             done += len(batch)
             yield batch.cast(schema)
             if budget:
                 budget.release()
 
-    with replacing(target, *inputs) as draft:
-        try:
-            write(pa.RecordBatchReader.from_batches(schema, plain_batches(table)), draft)
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-            raise PawlakError(f"Cannot write {target}: {error}. Write Parquet instead.") from error
+    return pa.RecordBatchReader.from_batches(schema, plain_batches(table))
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

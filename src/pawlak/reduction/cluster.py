@@ -111,7 +111,7 @@ class ClusterReduct(Reduct):
     def _decided(self, names: Iterable[Name]) -> int:
         return regions(cast(ClusterTable, self.table), names).n_decided
 
-    def write(self, path: str | os.PathLike[str]) -> None:
+    def write(self, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
         """Refuse: Spark's own writers save the columns."""
         not_on_a_cluster("Writing a file")
 

@@ -121,14 +121,20 @@ class Matrix(Result):
         """
         return _frame(simplified_table(self.table, self._universe), library)
 
-    def write(self, path: str | os.PathLike[str], *, simplified: bool = False) -> None:
-        """Save the matrix, or else the simplified table, as LaTeX (.tex) or as a table file."""
+    def write(
+        self, path: str | os.PathLike[str], *, simplified: bool = False, verbatim: bool = False
+    ) -> None:
+        """Save the matrix, or else the simplified table, as LaTeX (.tex) or as a table file.
+
+        `verbatim` is that of `Reduct.write`.
+        """
         sheet = simplified_table(self.table, self._universe) if simplified else self._sheet()
         if Path(path).suffix.lower() == ".tex":
-            with replacing(path, self.table.source.path) as draft:
+            with replacing(path, self.table.source.origin) as draft:
                 draft.write_text(tabular(sheet), encoding="utf-8")
         else:
-            write_table(_frame(sheet, "pyarrow").to_reader(), path, self.table.source.path)
+            rows = _frame(sheet, "pyarrow").to_reader()
+            write_table(rows, path, self.table.source.origin, verbatim=verbatim)
 
     @cached_property
     def _planes(self) -> Planes:

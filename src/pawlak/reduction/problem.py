@@ -21,7 +21,7 @@ from pawlak.engine.threads import thread_pool
 from pawlak.errors import NoReductError, PawlakError, require_choice
 from pawlak.table.cluster_table import ClusterTable, not_on_a_cluster
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.source import Name, abridge
+from pawlak.table.source import Name, abridge, listed_names
 
 Witness: TypeAlias = tuple[int, int]
 
@@ -75,8 +75,9 @@ class Constraints:
     def of(
         cls, table: DecisionTable, require: Name | Iterable[Name], exclude: Name | Iterable[Name]
     ) -> "Constraints":
-        """Constraints from names."""
-        required, excluded = (table.attributes(names) for names in (require, exclude))
+        """Constraints from names. A column that was set aside is excluded already."""
+        required = table.attributes(require)
+        excluded = table.attributes(n for n in listed_names(exclude) if not table.is_set_aside(n))
         if both := table.names(set(required) & set(excluded)):
             raise PawlakError(f"{both[0]!r} is both required and excluded. Choose one.")
         return cls(tuple(required), tuple(excluded))

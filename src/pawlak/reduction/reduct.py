@@ -81,6 +81,11 @@ def reduct(
         raise PawlakError(
             "measure says what epsilon is a share of. Give epsilon too, such as 0.05."
         )
+    if epsilon is not None and preserve != "positive-region":
+        raise PawlakError(
+            f"An approximate reduct keeps a share of a measure, and cannot also preserve the "
+            f"{preserve}. Leave out preserve or epsilon."
+        )
 
     with analysing(table, threads, cluster=True):
         constraints = Constraints.of(table, require, exclude)

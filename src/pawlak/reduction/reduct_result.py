@@ -89,11 +89,14 @@ class Reduct(AttributeSet):
             strong -= 1
         return tuple(names[strong:]) if handful >= 1 and shares[strong] else ()
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Save the reduct's columns and the decision, with their original values."""
-        write_columns(
-            self.table.source, [*self.attributes, *self.table.decision], path, self.table.decision
-        )
+    def write(self, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
+        """Save the reduct's columns and the decision, with their original values.
+
+        The name's ending gives the format. In CSV and TSV, text that a spreadsheet would run as a
+        formula gets an apostrophe before it, unless `verbatim` is set.
+        """
+        source, decision = self.table.source, self.table.decision
+        write_columns(source, [*self.attributes, *decision], path, decision, verbatim=verbatim)
 
     def _summary(self) -> str:
         remark = {None: "", True: ", proven optimal", False: ", not proven optimal"}[self.optimal]

@@ -4,10 +4,12 @@
 # ruff: noqa: N803, N806
 
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import narwhals
 import numpy as np
+import pyarrow as pa
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -17,7 +19,7 @@ from pawlak.errors import PawlakError
 from pawlak.table.cells import Cells
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.frames import source_of
-from pawlak.table.source import Source
+from pawlak.table.source import Declared, Name, Source
 from pawlak.table.values import Values
 
 
@@ -40,7 +42,11 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         if not reset:
             check_is_fitted(self)
         if is_frame(X):
-            return validate_data(self, X, reset=reset, skip_check_array=True)
+            # Before version 1.9, scikit-learn finds no names in a frame of Polars 2.
+            is_polars = narwhals.dependencies.is_polars_dataframe(X)
+            named = pa.table(dict.fromkeys(X.columns, pa.nulls(1))) if is_polars else X
+            validate_data(self, named, reset=reset, skip_check_array=True)
+            return X
         # NumPy would turn the numbers of a mixed list into text.
         mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "SU"
         X = np.array(X, object) if mixed else X
@@ -53,7 +59,12 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
     def _source(self, X: Any, *, reset: bool = False) -> Source:
         X = self._validate(X, reset=reset)
         if is_frame(X):
-            return replace(source_of(X), names=self._names())
+            source = source_of(X)
+            renamed = dict(zip(source.names, self._names(), strict=True))
+            declared: dict[Name, Declared] = {
+                renamed[name]: kind for name, kind in source.declared.items()
+            }
+            return replace(source, names=self._names(), declared=declared)
         if X.dtype == object and any(isinstance(cell, dict | list | set) for cell in X.flat):
             raise CompoundCellError("Each cell of the argument must be a string or a number.")
         return source_of(dict(zip(self._names(), X.T, strict=True)))
@@ -63,6 +74,8 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         names = self._names()
 
         def name(column: Any) -> Any:
+            if isinstance(column, Integral) and column not in range(len(names)):
+                raise PawlakError(f"X has no column {column}. Positions count from 0.")
             return names[column] if column in range(len(names)) else column
 
         if isinstance(columns, dict):
@@ -84,9 +97,6 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         if y is None:
             title = type(self).__name__
             raise PawlakError(f"{title} requires y to be passed, but the target y is None.")
-        decision = y.name if isinstance(getattr(y, "name", None), str) and y.name else "y"
-        while decision in source.names:
-            decision += "_"
         labels = column_or_1d(y, warn=True)
         check_consistent_length(labels, range(source.n_rows))
         if (
@@ -98,12 +108,9 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
             raise PawlakError("Input y contains infinity. Give each row a class.")
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        last = len(source.names)
-        whole = replace(
-            source,
-            names=(*source.names, decision),
-            fetch=lambda position: codes if position == last else source.fetch(position),
-        )
+        name = getattr(y, "name", None)
+        whole = source.with_column(name if isinstance(name, str) and name else "y", codes)
+        decision = whole.names[-1]
         return DecisionTable(whole, decision, roles=roles | {decision: "category"}, **options)
 
 

@@ -33,7 +33,8 @@ class Attribute:
     Cuts are places on the number line, which for times are microseconds.
 
     `cleaned` text was trimmed and its empty cells and `?` taken as missing. `spellings` then
-    gives the code of each text that is typed differently from its value.
+    gives the code of each text that is typed differently from its value. A binned column's
+    numbers may have been followed by a `unit`.
     """
 
     name: Name
@@ -46,6 +47,7 @@ class Attribute:
     spellings: Mapping[str, int] = field(default_factory=dict, repr=False)
     decimal: str = field(default=".", repr=False)
     date_format: str | None = field(default=None, repr=False)
+    unit: str = field(default="", repr=False)
 
     @property
     def binned(self) -> bool:

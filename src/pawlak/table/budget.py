@@ -22,6 +22,12 @@ MARGIN = 120 * 1000**2
 BYTES_PER_ROW = 48
 # For codes, their row-major copy, and a column of text that turns into numbers.
 BYTES_PER_CELL = 4
+# For a column's arrays and what is known of it, however short it is.
+BYTES_PER_COLUMN = 4000
+
+
+def _allow(n_bytes: int) -> str:
+    return f"Allow more with --memory {size_text(n_bytes).replace(' ', '')}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +48,22 @@ class Budget:
 
     def require(self, n_rows: int, title: str, at_least: bool = False) -> None:
         """Refuse a table whose rows alone do not fit."""
-        if (short := BYTES_PER_ROW * n_rows - self.spare) > 0 and (self.given or n_rows > 100_000):
-            needed = size_text(int((self.limit + short) * 1.01))
-            rows = f"{'at least ' * at_least}{n_rows:,} rows"
+        if self.given or n_rows > 100_000:
+            rows = f"{'at least ' if at_least else ''}{n_rows:,} rows"
+            self._require(BYTES_PER_ROW * n_rows, f"{title} has {rows}", "rows")
+
+    def require_columns(self, n_columns: int, bytes_each: int, title: str) -> None:
+        """Refuse a table whose columns alone do not fit. `MARGIN` covers the first thousands."""
+        if (needed := n_columns * bytes_each - MARGIN // 4) > 0:
+            self._require(needed, f"{title} has {n_columns:,} columns", "columns")
+
+    def _require(self, n_bytes: int, subject: str, parts: str) -> None:
+        if (short := n_bytes - self.spare) > 0:
+            needed = int((self.limit + short) * 1.01)
             has = "the budget is" if self.given else "what is free comes to"
             raise PawlakError(
-                f"{title} has {rows} and needs {needed} of memory, but {has} "
-                f"{size_text(self.limit)}. Allow that much with --memory, or use fewer rows."
+                f"{subject} and needs {size_text(needed)} of memory, but {has} "
+                f"{size_text(self.limit)}. {_allow(needed)} or use fewer {parts}."
             )
 
     def is_tight(self, n_rows: int, n_columns: int) -> bool:
@@ -74,7 +89,7 @@ class Budget:
             if (needed := now + max(expected, now - before - working_bytes)) > self.limit:
                 raise PawlakError(
                     f"The model needs over {size_text(needed)} of memory, and the budget is "
-                    f"{size_text(self.limit)}. Allow more with --memory, or use fewer attributes."
+                    f"{size_text(self.limit)}. {_allow(2 * needed)} or use fewer attributes."
                 )
 
         check(working_bytes)

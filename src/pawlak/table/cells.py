@@ -34,6 +34,11 @@ def _common_type(kind: pa.DataType) -> pa.DataType:
     return pa.float32() if pa.types.is_float16(kind) else kind
 
 
+def categorical(schema: pa.Schema) -> list[str]:
+    """The columns whose type says that they are categories."""
+    return [field.name for field in schema if pa.types.is_dictionary(field.type)]
+
+
 def python_values(cells: Cells | pa.Array) -> list[Any]:
     """Cells as plain Python objects.
 

@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 from pawlak.errors import PawlakError
 from pawlak.table.cells import python_values
 from pawlak.table.numbers import (
+    ANSWERS,
+    FORMULA_ERRORS,
     MISSING_NUMBERS,
     evident_mark,
     is_number,
@@ -21,7 +23,8 @@ from pawlak.table.source import Source
 from pawlak.table.spellings import Spellings, settle_spellings
 from pawlak.table.times import read_times
 
-MISSING = ("", "?")
+BLANK = ("", "?")
+MISSING = (*BLANK, *FORMULA_ERRORS)
 PADDING = " \t\r\n\u00a0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
 HEAD = 16
 
@@ -47,13 +50,13 @@ def trimmed(texts: Any) -> Any:
     return pc.if_else(pc.is_in(bare, pa.array(MISSING, bare.type)), None, bare)
 
 
-def among_numbers(texts: Any) -> Any:
+def among_numbers(texts: Any, marks: frozenset[str] = MISSING_NUMBERS) -> Any:
     """Trimmed texts with `NA` and the like as null, as they are in a column of numbers or times."""
     if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         is_wide = pc.match_substring_regex(texts, "[\uff00-\uffef]")
         texts = pc.if_else(is_wide, pc.utf8_normalize(texts, "NFKC"), texts)
-    marks = pa.array(sorted(MISSING_NUMBERS), texts.type)
-    return pc.if_else(pc.is_in(pc.ascii_lower(texts), marks), None, texts)
+    is_mark = pc.is_in(pc.ascii_lower(texts), pa.array(sorted(marks), texts.type))
+    return pc.if_else(is_mark, None, texts)
 
 
 def _head(texts: Any) -> list[str]:
@@ -69,6 +72,8 @@ class Cleaner:
     date_format: str | None = None
     # A decimal mark that overrules the source's.
     mark: str | None = None
+    # Whether the column is known to be a quantity, so that 007 is 7 and "none" is missing.
+    expects_quantities: bool = False
     # What short lists of texts were found to mean.
     readings: dict[Any, Any] = field(default_factory=dict)
 
@@ -82,7 +87,8 @@ class Cleaner:
             text.isalpha() and text not in MISSING_NUMBERS and not is_number(text) for text in first
         ):
             return None
-        texts = among_numbers(trimmed(texts))
+        marks = MISSING_NUMBERS if self.expects_quantities else MISSING_NUMBERS - ANSWERS
+        texts = among_numbers(trimmed(texts), marks)
         if not (head := _head(texts)):
             return None
         if all(map(is_number, head)) and (meanings := self._numbers(texts, head)):
@@ -93,7 +99,7 @@ class Cleaner:
     def _numbers(self, texts: Any, head: list[str]) -> Meanings | None:
         if self._stated_mark != "," and (numbers := plain_numbers(texts, head)):
             return Meanings(numbers)
-        if not (typed := typed_numbers(texts, self._settle_mark)):
+        if not (typed := typed_numbers(texts, self._settle_mark, padded=self.expects_quantities)):
             return None
         numbers, mark = typed
         return Meanings(numbers, mark or ".")
@@ -115,11 +121,12 @@ class Cleaner:
     def _settle_mark(self, example: str) -> str:
         if self.decimal:
             return self.decimal
-        if self.source.separator == "," or (self.source.separator != ";" and "," not in example):
+        separator = self.source.separator if self.source.raw_text else ","
+        if separator == "," or (separator != ";" and "," not in example):
             return "."
         raise PawlakError(
             f"{example!r} could have a decimal mark or a thousands mark. "
-            "Give the decimal mark with decimal (--decimal) '.' or ','."
+            "Use --decimal . if the decimal mark is a point, or --decimal , if it is a comma."
         )
 
 

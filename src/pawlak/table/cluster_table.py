@@ -11,7 +11,7 @@ from pawlak.engine.spark import Frame, Symbol
 from pawlak.engine.spark_classes import Coded
 from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute, Bin
-from pawlak.table.cleaning import MISSING
+from pawlak.table.cleaning import BLANK
 from pawlak.table.decision_table import (
     Decision,
     DecisionTable,
@@ -50,6 +50,7 @@ class ClusterTable(DecisionTable):
         if not decisions:
             not_on_a_cluster("A table with no decision")
         self.decision = tuple(names[position] for position in decisions)
+        decision = decision if isinstance(decision, Default) else self.decision
         self.sample_size = settings.sample_size
 
         progress.report("Looking at the columns")
@@ -62,9 +63,9 @@ class ClusterTable(DecisionTable):
         drops = settings.missing == "drop"
         if drops or (self._profile.lacking & set(decisions) and not settings.as_is):
             self._drop_rows(decisions, used, "no decision")
-        self._survey = Survey(self._frame, self._profile, names, decisions, settings)
+        self._survey = Survey(self._frame, self._profile, names, decision, settings)
         if drops and self._drop_rows(self._positions(), used, "a missing cell"):
-            self._survey = Survey(self._frame, self._profile, names, decisions, settings)
+            self._survey = Survey(self._frame, self._profile, names, decision, settings)
 
         self.n_rows, self.conditions = self._profile.n_rows, self._survey.pilot.conditions
         symbols = list(map(self._survey.symbol, self._positions()))
@@ -75,7 +76,7 @@ class ClusterTable(DecisionTable):
         return list(map(self.header.position, self._survey.pilot.conditions))
 
     def _drop_rows(self, positions: list[int], used: list[int], reason: str) -> int:
-        before, blank = self._profile.n_rows, MISSING if self._settings.as_is else ()
+        before, blank = self._profile.n_rows, BLANK if self._settings.as_is else ()
         self._frame = self._frame.without_missing(positions, blank)
         self._profile = self._frame.profile(used)
         if not self._profile.n_rows:
@@ -92,6 +93,7 @@ class ClusterTable(DecisionTable):
             if not self._settings.as_is or each.binned or each.reason == GIVEN:
                 prepared.append(Prepared(replace(each, values=[None] * lacks)))
         yield from column_notes(prepared, self._settings)
+        yield from self._survey.pilot.advice
         if estimated := self._survey.estimated:
             yield (
                 f"Cuts chosen on a sample: {abridge(estimated)}. They may differ from the whole "
@@ -107,16 +109,20 @@ class ClusterTable(DecisionTable):
         """Every column's role, the reason for it, and its bins. Categories list no values."""
         return list(self._survey.attributes)
 
+    def is_set_aside(self, name: Name) -> bool:
+        """Whether a column takes no part, being ignored or only naming the rows."""
+        return self._survey.attributes[self.header.locate(name)].role in ("identifier", "ignored")
+
     def attribute(self, name: Name) -> Attribute:
         """What is known of one condition."""
         self.attributes(name)
-        return self._survey.attributes[self.header.position(name)]
+        return self._survey.attributes[self.header.locate(name)]
 
     def attributes(self, names: Name | Iterable[Name]) -> list[int]:
         """The numbers of these conditions, each once, in the order given."""
         for name in (listed := listed_names(names)):
-            if (each := self._survey.attributes[self.header.position(name)]).role == "identifier":
-                raise set_aside(each)
+            if (each := self._survey.attributes[self.header.locate(name)]).role == "identifier":
+                raise set_aside(each, self.header)
         return self._survey.pilot.attributes(listed)
 
     def values(self, attribute: int, cells: pa.ChunkedArray) -> list[Any]:

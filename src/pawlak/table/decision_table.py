@@ -14,11 +14,13 @@ from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute
 from pawlak.table.conditions import Conditions
 from pawlak.table.decision import CodedDecision, code_decision, number_classes
-from pawlak.table.frames import source_of
+from pawlak.table.frames import are_labels, source_of, with_labels
 from pawlak.table.notes import column_notes
 from pawlak.table.options import Settings, TableOptions
-from pawlak.table.preparation import Preparer
-from pawlak.table.source import Name, abridge, listed_names
+from pawlak.table.preparation import Prepared, Preparer
+from pawlak.table.source import Name, Source, abridge, listed_names
+
+MOST_ADVICE = 5
 
 
 class Default(Enum):
@@ -34,23 +36,32 @@ def decision_positions(preparer: Preparer, decision: Decision) -> list[int]:
     """Where the decision's columns stand."""
     source = preparer.source
     if isinstance(decision, Default):
-        last = (p for p in reversed(range(len(source.names))) if not preparer.ignored(p))
-        decision = source.decision or source.names[next(last, -1)]
+        places = reversed(list(enumerate(source.names)))
+        used = (
+            n for p, n in places if not preparer.ignored(p) and source.declared.get(n) != "ignored"
+        )
+        decision = source.decision or next(used, source.names[-1])
     named = [] if decision is None else listed_names(decision)
-    return sorted(set(map(source.position, named)))
+    return sorted(set(map(source.locate, named)))
 
 
-def set_aside(attribute: Attribute) -> PawlakError:
+def set_aside(attribute: Attribute, source: Source) -> PawlakError:
     """The error for naming a column that takes no part."""
-    name, reason = attribute.name, attribute.reason
-    return PawlakError(f"{name!r} was set aside ({reason}). Give it the role category.")
+    keeping = source.option("--roles", source.position(attribute.name), "category")
+    return PawlakError(
+        f"{attribute.name!r} was set aside ({attribute.reason}). Use {keeping} to keep it."
+    )
 
 
 class DecisionTable:
     """Rows described by condition attributes, and the decision made for each.
 
-    `frame` is a pandas, Polars, Arrow or Spark table, or a dict of columns; do not change it later.
-    `decision` names one column or several. It is the last by default, and `None` means none.
+    `frame` is a pandas, Polars, Arrow or Spark table, a dict of columns, or a NumPy matrix, whose
+    columns are called 0, 1 and so on. Do not change it later.
+
+    `decision` gives one column or several, by name or by position from 1. It is the last by
+    default, and `None` means none. If the decisions are not in the table, give them as `y`, or in
+    the place of `decision`.
 
     Columns that only name the rows are set aside and continuous ones are binned. The options:
 
@@ -74,10 +85,23 @@ class DecisionTable:
         return super().__new__(cls)
 
     def __init__(
-        self, frame: Any, decision: Decision = Default.LAST_COLUMN, **options: Unpack[TableOptions]
+        self,
+        frame: Any,
+        decision: Decision = Default.LAST_COLUMN,
+        *,
+        y: Any = None,
+        **options: Unpack[TableOptions],
     ) -> None:
+        source = source_of(frame)
+        if y is None and are_labels(decision, source):
+            y, decision = decision, Default.LAST_COLUMN
+        if y is not None:
+            if not isinstance(decision, Default):
+                raise PawlakError("Both decision and y say what to explain. Give one.")
+            source = with_labels(source, y)
         # A table on a cluster has only the `header`, which is for looking up names.
-        self.source = self.header = source = source_of(frame)
+        self.source = self.header = source
+        self._is_assumed = isinstance(decision, Default) and not source.decision
         self.options = options
         self._settings = Settings.of(options)
         self._preparer = Preparer(source, self._settings)
@@ -86,7 +110,7 @@ class DecisionTable:
 
         self._kept: NDArray[np.intp] | None = None
         self._row_notes: list[str] = []
-        self._decisions = self._preparer.decisions(self._decision_positions)
+        self._decisions = self._prepare_decisions()
         drops = self._settings.missing == "drop"
         lacking = any(None in each.attribute.values for each in self._decisions)
         if drops or (lacking and not self._settings.as_is):
@@ -94,6 +118,9 @@ class DecisionTable:
         if drops:
             self._leave_out(self._find_conditions().positions, "a missing cell")
         self.n_rows = self._preparer.source.n_rows
+
+    def _prepare_decisions(self) -> list[Prepared]:
+        return self._preparer.decisions(self._decision_positions, assumed=self._is_assumed)
 
     def _leave_out(self, positions: Sequence[int], reason: str) -> None:
         lacking = self._preparer.missing_rows(positions)
@@ -107,7 +134,7 @@ class DecisionTable:
             self._row_notes.append(note)
             self._kept = self.positions(np.flatnonzero(~lacking))
             self._preparer = Preparer(self.source.take(self._kept), self._settings)
-            self._decisions = self._preparer.decisions(self._decision_positions)
+            self._decisions = self._prepare_decisions()
             self.__dict__.pop("_decision", None)
 
     def __repr__(self) -> str:
@@ -142,7 +169,14 @@ class DecisionTable:
         # Columns taken as they are have nothing to report, and may not have been read yet.
         done = sorted(prepared.keys() & self._preparer.given if self._settings.as_is else prepared)
         columns = [*(prepared[position] for position in done), *self._decisions]
-        return (*self.source.notes, *self._row_notes, *column_notes(columns, self._settings))
+        of_columns = column_notes(columns, self._settings)
+        return (*self.source.notes, *self._row_notes, *of_columns, *self.advice)
+
+    @property
+    def advice(self) -> list[str]:
+        """The last of the `notes`, which say how to overrule choices that may be wrong."""
+        prepared = [*self._decisions, *self._conditions.prepared.values()]
+        return [each.advice for each in prepared if each.advice][:MOST_ADVICE]
 
     @property
     def has_bins(self) -> bool:
@@ -156,6 +190,11 @@ class DecisionTable:
         return [
             each.attribute for _, each in sorted((self._conditions.prepared | decisions).items())
         ]
+
+    def is_set_aside(self, name: Name) -> bool:
+        """Whether a column takes no part, being ignored or only naming the rows."""
+        position = self.source.locate(name)
+        return position not in self._numbers and position not in self._decision_positions
 
     def attribute(self, name: Name) -> Attribute:
         """What is known of one condition."""
@@ -190,10 +229,10 @@ class DecisionTable:
         """The numbers of these conditions, each once, in the order given."""
         chosen = []
         for name in listed_names(names):
-            if (position := self.source.position(name)) in self._decision_positions:
+            if (position := self.source.locate(name)) in self._decision_positions:
                 raise PawlakError(f"{name!r} is the decision. Name condition columns only.")
             if position not in self._numbers:
-                raise set_aside(self._conditions.prepared[position].attribute)
+                raise set_aside(self._conditions.prepared[position].attribute, self.source)
             chosen.append(self._numbers[position])
         return list(dict.fromkeys(chosen))
 
@@ -208,7 +247,10 @@ class DecisionTable:
 
     def value(self, name: Name, position: int) -> Any:
         """The value or bin that the analysis sees in one cell of a condition."""
-        row = position if self._kept is None else self._kept.searchsorted(position)
+        position = range(self.source.n_rows)[position]
+        row = position if self._kept is None else int(self._kept.searchsorted(position))
+        if row == self.n_rows or self.positions([row])[0] != position:
+            raise PawlakError(f"The row at position {position} was left out. The notes say why.")
         return self.attribute(name).values[self.columns[self.attributes(name)[0]].codes[row]]
 
     def row_names(self, positions: Sequence[int]) -> list[str]:

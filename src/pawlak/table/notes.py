@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from pawlak.table.options import Settings
 from pawlak.table.preparation import Prepared
-from pawlak.table.roles import NEARLY_ALL
 from pawlak.table.source import abridge
+
+KEEPING_APART = "Use --as-is to keep them apart."
 
 
 def column_notes(prepared: Sequence[Prepared], settings: Settings) -> Iterator[str]:
@@ -18,14 +19,10 @@ def column_notes(prepared: Sequence[Prepared], settings: Settings) -> Iterator[s
         counts = [f"{a.name} ({len(a.cuts) + 1} bin{'s' if a.cuts else ''})" for a in binned]
         method = "" if settings.bins == "auto" else f" by {settings.bins}"
         yield f"Binned{method}: {abridge(counts)}."
-    for attribute, column, *_ in prepared:
-        n_rows = len(column.codes) if column and attribute.role == "decision" else 0
-        if len(attribute.values) >= NEARLY_ALL * n_rows >= 8 and attribute.kind == "symbol":
-            yield f"Nearly every row has its own {attribute.name}. To explain another, use -d."
     if lacking := [a.name for a in attributes if None in a.values]:
         yield f"A missing cell is a value of its own in: {abridge(lacking)}."
     spelled = [(each.attribute.name, each.spellings) for each in prepared if each.spellings]
     if merged := [f"{' = '.join(g)} in {name}" for name, found in spelled for g in found.merged]:
-        yield f"Spellings merged into one value: {abridge(merged, 6)}."
+        yield f"Spellings merged into one value: {abridge(merged, 6)}. {KEEPING_APART}"
     if apart := [f"{' / '.join(g)} in {name}" for name, found in spelled for g in found.apart]:
         yield f"Kept apart, as letter case may matter in short codes: {abridge(apart, 6)}."

@@ -10,12 +10,17 @@ import pyarrow.compute as pc
 
 from pawlak.errors import PawlakError
 
-# What stands for "no value" among numbers. Among words, "NA" and "none" are words.
+# What spreadsheets show, and write to CSV, where a formula has no value.
+FORMULA_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
+# What stands for "no value" among numbers. Among words, "NA" is a word.
 MISSING_NUMBERS = frozenset(
-    {"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "nil", "missing", "\\n"}
-    | {"-", "--", "\u2013", "\u2014", ".", "..", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
+    {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "nil", "missing", "\\n"}
+    | {"-", "--", "\u2013", "\u2014", ".", "..", *map(str.lower, FORMULA_ERRORS)}
 )
+# Beside a few numbers these are answers, as in "none, 1, 2". They are missing only in a quantity.
+ANSWERS = frozenset({"none", "nil"})
 UNIT = "[$€£¥₹%]"
+UNIT_NAME = r"(?:[^\W\d_]|°)[\w/²³]{0,11}"
 GAP = "[ '\u00a0\u2019\u202f]"
 
 
@@ -41,6 +46,16 @@ def is_number(text: str) -> bool:
     return bool(marks_of(text))
 
 
+def is_missing_mark(text: str) -> bool:
+    """Whether a trimmed cell would be missing in a quantity."""
+    return text.lower() in MISSING_NUMBERS
+
+
+def without_unit(texts: Any, unit: str) -> Any:
+    """Trimmed cells without this unit after their last digit."""
+    return pc.replace_substring_regex(texts, rf"(\d) ?\Q{unit}\E$", r"\1") if unit else texts
+
+
 def evident_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark, if some of these cells read only with it and none only with the other."""
     evident = {marks.pop() for marks in map(marks_of, texts) if len(marks) == 1}
@@ -59,17 +74,20 @@ def plain_numbers(texts: Any, head: list[str]) -> Any:
     return None
 
 
-def typed_numbers(texts: Any, settle: Callable[[str], str]) -> tuple[Any, str | None] | None:
+def typed_numbers(
+    texts: Any, settle: Callable[[str], str], *, padded: bool
+) -> tuple[Any, str | None] | None:
     """Trimmed cells as numbers with the decimal mark they show, or None if one is no number.
 
-    `settle` picks the mark where all the cells read either way, as "1,234" does.
+    `settle` picks the mark where all the cells read either way, as "1,234" does. Zeros in front
+    make the cells codes, unless `padded` allows them.
     """
     valid = {mark: pc.match_substring_regex(texts, pattern) for mark, pattern in PATTERNS.items()}
     marks = [mark for mark in valid if pc.all(valid[mark]).as_py()]
     if not marks and pc.all(pc.or_(*valid.values())).as_py():
         one, other = (texts.filter(pc.invert(each))[0].as_py() for each in valid.values())
         raise PawlakError(f"it has both {one!r} and {other!r}. Use one decimal mark throughout.")
-    if not marks or _is_code(texts):
+    if not marks or _is_code(texts) or (not padded and _is_padded(texts, "[0-9]")):
         return None
     marked = texts.filter(pc.match_substring_regex(texts, "[.,]"))
     mark = None if not len(marked) else settle(marked[0].as_py()) if marks[1:] else marks[0]
@@ -100,10 +118,10 @@ def _largest(numbers: Any) -> float:
 
 
 def _is_code(texts: Any) -> bool:
-    """Zero-padded, too long for a number to hold, or in several currencies."""
+    """Too long for a number to hold, or in several currencies."""
     units = pc.unique(pc.extract_regex(texts, f"(?P<unit>{UNIT})").drop_null().flatten()[0])
     too_long = pc.match_substring_regex(texts, "^[-+]?[0-9]{16,}$")
-    return len(units) > 1 or _is_padded(texts, "[0-9]") or pc.any(too_long).as_py()
+    return len(units) > 1 or pc.any(too_long).as_py()
 
 
 def _is_padded(texts: Any, follower: str = ".") -> bool:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from pawlak.engine.cascade import Cascade
 from pawlak.engine.columns import Column, code_type
@@ -17,38 +16,53 @@ from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute, bins_of
 from pawlak.table.binning import Cutter, cuts_in, given_cuts
 from pawlak.table.cells import Cells, python_values
-from pawlak.table.cleaning import MISSING, Cleaner
+from pawlak.table.cleaning import BLANK, Cleaner
+from pawlak.table.evidence import Evidence
+from pawlak.table.judging import Judge
 from pawlak.table.options import Settings
 from pawlak.table.roles import (
     AS_IS,
     BINNED_DECISION,
-    FEW_VALUES,
     FOR_KEYS,
     GIVEN,
+    SORTING_ROW_NUMBER,
+    Role,
     Verdict,
-    is_continuous_decision,
-    judge,
 )
 from pawlak.table.source import Name, Source
 from pawlak.table.spellings import Spellings
 from pawlak.table.symbols import Outcome, Symbols, code_cells, map_columns
+from pawlak.table.text_quantities import read_as_quantity
 from pawlak.table.values import (
-    MOST_CODES,
     Values,
     clean,
+    clean_declared,
     forced_numbers,
     has_many_values,
-    stray_text,
 )
+
+FEWEST_DOUBTED_ROWS = 10
 
 
 class Prepared(NamedTuple):
-    """An attribute and its codes. It has none if it is set aside, or while `numbers` await cuts."""
+    """An attribute and its codes. It has none if it is set aside, or while `numbers` await cuts.
+
+    `advice` tells the user how to overrule a choice that may not be what they meant.
+    """
 
     attribute: Attribute
     column: Column | None = None
     spellings: Spellings | None = None
     numbers: Numbers | None = None
+    advice: str | None = None
+
+
+class UnlikelyDecisionError(PawlakError):
+    """No decision was named, and the last column, `name`, is a quantity."""
+
+    def __init__(self, message: str, name: Name = "") -> None:
+        super().__init__(message)
+        self.name = name
 
 
 class Preparer:
@@ -57,32 +71,68 @@ class Preparer:
     def __init__(self, source: Source, settings: Settings) -> None:
         self.source, self._settings = source, settings
         self._cleaner = Cleaner(source, settings.date_format)
-        self._cuts = {source.position(name): cuts for name, cuts in (settings.cuts or {}).items()}
+        self._cuts = {source.locate(name): cuts for name, cuts in (settings.cuts or {}).items()}
         self.given = {p: Verdict("continuous", "you gave its cuts") for p in self._cuts}
         for name, role in (settings.roles or {}).items():
-            if role != "continuous" and source.position(name) in self._cuts:
+            if role != "continuous" and source.locate(name) in self._cuts:
                 raise PawlakError(f"Column {name!r} has both cuts and the role {role}. Give one.")
             verdict = Verdict("ignored" if role == "ignore" else role, GIVEN)
-            self.given.setdefault(source.position(name), verdict)
+            self.given.setdefault(source.locate(name), verdict)
+        marked = [*self.given, *map(source.position, source.declared.keys() & source.names)]
+        self.judge = Judge(source, self._cleaner, set(filter(self.ignored, marked)))
 
-    def decisions(self, positions: Sequence[int]) -> list[Prepared]:
-        """Prepare decision columns, which are binned only on request."""
+    def decisions(self, positions: Sequence[int], *, assumed: bool) -> list[Prepared]:
+        """Prepare decision columns. A quantity is binned, or refused if it was only `assumed`."""
         cutter = Cutter(self._settings.bins, self._settings.n_bins, None)
+        source, as_is = self.source, self._settings.as_is
 
         def prepare(position: int, values: Values) -> Prepared:
-            name, given = self.source.names[position], self.given.get(position)
-            if not self._settings.as_is and values.is_missing().all():
-                raise PawlakError("it is the decision, but it is empty. Name another with -d.")
+            given = self.given.get(position)
+            if not as_is and values.is_missing().all():
+                raise PawlakError(f"it is the decision, but it is empty. {self._others(position)}")
             if given and given.role == "ignored":
                 raise PawlakError("it is the decision, so it cannot be ignored. Name another.")
             if given and given.role == "continuous":
                 return self._binned(position, values, BINNED_DECISION, cutter)
-            nominal = self.source.declared.get(name) == "nominal"
-            if not (given or nominal or self._settings.as_is) and is_continuous_decision(values):
-                raise PawlakError(_continuous_decision(name, self._settings.n_bins))
-            return self._category(position, values, Verdict("decision", "the column to explain"))
+            if given or as_is or not (amounts := self.judge.continuous_decision(position, values)):
+                return self._classes(position, values, doubted=assumed and not (given or as_is))
+            if assumed:
+                raise UnlikelyDecisionError(
+                    f"The last column, {source.names[position]!r}, is continuous and so no likely "
+                    f"decision. {self._others(position)} To explain it all the same, in "
+                    f"{self._settings.n_bins} ranges, use {source.option('-d', position)}",
+                    source.names[position],
+                )
+            binned = self._binned(position, amounts, BINNED_DECISION, cutter)
+            return binned._replace(advice=self._advice_on_ranges(position, binned.attribute))
 
         return self._map(prepare, positions)
+
+    def _classes(self, position: int, values: Values, *, doubted: bool) -> Prepared:
+        prepared = self._category(position, values, Verdict("decision", "the column to explain"))
+        column, name = Evidence(values), prepared.attribute.name
+        if doubted and column.n_rows >= FEWEST_DOUBTED_ROWS:
+            if column.is_mostly_unique:
+                doubt = f"Most rows have their own {name}."
+                return prepared._replace(advice=f"{doubt} {self._others(position)}")
+            if column.n_values == 1 and self.judge.likely_decisions(position):
+                doubt = f"Every row has the same {name}."
+                return prepared._replace(advice=f"{doubt} {self._others(position)}")
+        return prepared
+
+    def _others(self, position: int) -> str:
+        likely = [self.source.option("-d", p) for p in self.judge.likely_decisions(position)]
+        if not likely:
+            return "No other column has a few classes."
+        return f"Use {' or '.join(likely)} to explain a column with a few classes."
+
+    def _advice_on_ranges(self, position: int, attribute: Attribute) -> str:
+        cuts = ",".join(str(each.high) for each in attribute.values[: len(attribute.cuts)])
+        return (
+            f"The decision {attribute.name} is continuous, so it was cut into ranges as by "
+            f"{self.source.option('--cuts', position, cuts)} with which you can move them. Use "
+            f"{self.source.option('--roles', position, 'category')} to keep each value as a class."
+        )
 
     def conditions(
         self, positions: Sequence[int], decision: Column | None, *, keep: bool = False
@@ -94,14 +144,19 @@ class Preparer:
             cutter = Cutter(settings.bins, settings.n_bins, decision)
 
         def prepare(position: int, values: Values) -> Prepared:
-            verdict = self._verdict(position, values, decision)
+            verdict, values = self._verdict(position, values, decision)
+            if verdict.role == "identifier" and keep:
+                role: Role = "continuous" if verdict is SORTING_ROW_NUMBER else "category"
+                verdict = Verdict(role, "no other column is left")
             if verdict.role == "continuous":
                 return self._parked(self._binned(position, values, verdict, cutter))
-            if verdict.role == "identifier" and keep:
-                verdict = Verdict("category", "no other column is left")
-            if verdict.role == "identifier":
-                return Prepared(Attribute(self.source.names[position], *verdict, values.kind))
-            return self._parked(self._category(position, values, verdict))
+            if verdict.role == "category":
+                return self._parked(self._category(position, values, verdict))
+            attribute = Attribute(self.source.names[position], *verdict, values.kind)
+            if verdict is not SORTING_ROW_NUMBER:
+                return Prepared(attribute)
+            keeping = self.source.option("--roles", position, "continuous")
+            return Prepared(attribute, advice=f"Use {keeping} if {attribute.name} is a quantity.")
 
         return self._map(prepare, positions)
 
@@ -157,49 +212,24 @@ class Preparer:
         def mark(position: int, values: Values) -> None:
             if self._settings.as_is and values.kind == "symbol":
                 column, distinct = values.symbols
-                blank = [code for code, v in enumerate(python_values(distinct)) if v in MISSING]
+                blank = [code for code, v in enumerate(python_values(distinct)) if v in BLANK]
                 lacking[np.isin(column.codes, blank)] = True
             lacking[values.is_missing()] = True
 
         self._map(mark, positions)
         return lacking
 
-    def _verdict(self, position: int, values: Values, decision: Column | None) -> Verdict:
+    def _verdict(
+        self, position: int, values: Values, decision: Column | None
+    ) -> tuple[Verdict, Values]:
         if position in self.given:
-            return self.given[position]
+            return self.given[position], values
         if self._settings.as_is:
-            return AS_IS
+            return AS_IS, values
         if decision is None:
             # A key must tell the rows themselves apart, so bins would make a false one.
-            return FOR_KEYS
-        name = self.source.names[position]
-        verdict = judge(name, values, first=position == 0)
-        if verdict != FEW_VALUES:
-            self._refuse_doubt(name, values, verdict)
-        declared = self.source.declared.get(name)
-        if declared == "nominal" and verdict.role == "continuous":
-            return Verdict("category", "the file says so")
-        if declared == "numeric" and verdict.role == "category" and values.kind != "symbol":
-            return Verdict("continuous", "the file says so")
-        return verdict
-
-    def _refuse_doubt(self, name: Name, values: Values, verdict: Verdict) -> None:
-        """A quantity taken for text would be set aside, or become a reduct all by itself."""
-        if values.obstacle:
-            raise values.obstacle
-        if values.kind != "symbol" or self.source.declared.get(name) == "nominal":
-            return
-        column, distinct = values.symbols
-        if (verdict.role == "identifier" or column.size > MOST_CODES) and (
-            stray := stray_text(values)
-        ):
-            kind, text = stray
-            row = int((column.codes == pc.index(distinct, text).as_py()).argmax())
-            missing = f"=continuous takes such cells as missing, and {name}" * (kind == "numbers")
-            raise PawlakError(
-                f"it holds {kind}, but row {self.source.row_number(row)} has {text!r}. Mend the "
-                f"cell, or give a role: --roles {name}{missing}=category takes cells as text."
-            )
+            return FOR_KEYS, values
+        return self.judge.condition(position, values, decision)
 
     def _category(self, position: int, values: Values, verdict: Verdict) -> Prepared:
         if values.texts is not None:
@@ -214,8 +244,8 @@ class Preparer:
             pairs = zip(texts.to_pylist(), codes.tolist(), strict=True)
             spellings = {t: code for t, code in pairs if t is not None and t != str(listed[code])}
         merged = values.spellings
-        if values.kind == "number" and spellings:
-            merged = _merged_fractions(values, listed)
+        if values.kind == "number" and values.typed and len(values.typed[0]) > len(listed):
+            merged = _merged_numbers(*values.typed, listed)
         attribute = Attribute(
             self.source.names[position],
             *verdict,
@@ -234,6 +264,8 @@ class Preparer:
         if values.obstacle:
             raise values.obstacle
         if values.kind == "symbol":
+            values = read_as_quantity(values, self._cleaner).values or values
+        if values.kind == "symbol":
             any_value = not values.is_missing().all()
             values = forced_numbers(values, self.source.decimal)
             if any_value and values.is_missing().all():
@@ -242,7 +274,8 @@ class Preparer:
             self.source.names[position],
             *verdict,
             values.kind,
-            cleaned=self.source.raw_text,
+            cleaned=self.source.raw_text or values.was_text,
+            unit=values.unit,
             decimal=values.decimal,
             date_format=values.date_format,
         )
@@ -263,20 +296,23 @@ class Preparer:
             given = self.given.get(position)
             quantity = given is not None and given.role == "continuous"
             cleans = quantity or (self.source.raw_text and not self._settings.as_is)
+            is_nominal = self.source.declared.get(self.source.names[position]) == "nominal"
+            read = clean_declared if is_nominal and not quantity else clean
             try:
-                return prepare(position, clean(cells, self._cleaner if cleans else None))
+                return prepare(position, read(cells, self._cleaner if cleans else None))
+            except UnlikelyDecisionError:
+                raise
             except PawlakError as error:
                 raise PawlakError(f"Column {self.source.names[position]!r}: {error}") from error
 
         return map_columns(named, self.source, positions, has_many_values)
 
 
-def _merged_fractions(values: Values, listed: list[Any]) -> Spellings:
-    """3.1 and 3.10 are one number, but as a category they might have been two versions."""
+def _merged_numbers(texts: Any, codes: Any, listed: list[Any]) -> Spellings:
+    """3.1 and 3.10 are one number, but as a category they might have been two codes."""
     groups: dict[int, set[str]] = {}
-    texts, codes = cast(tuple[Any, Any], values.typed)
     for text, code in zip(python_values(texts), codes.tolist(), strict=True):
-        if isinstance(listed[code], float) and not listed[code].is_integer():
+        if listed[code] is not None:
             groups.setdefault(code, set()).add(text.strip())
     return Spellings([], [sorted(group) for group in groups.values() if len(group) > 1], [])
 
@@ -286,12 +322,3 @@ def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Pre
     values = [*bins_of(cuts, attribute.kind), *([None] if codes.max() > len(cuts) else [])]
     column = Column(codes.astype(code_type(len(values)), copy=False), len(values))
     return Prepared(replace(attribute, values=values, cuts=cuts), column)
-
-
-def _continuous_decision(name: Name, n_bins: int) -> str:
-    return (
-        "the decision is continuous, so nearly every row would be a class of its own. Bin it at "
-        f"your own cuts (cuts={{{name!r}: [10, 20]}} or --cuts {name}=10,20) or into {n_bins} "
-        f"equal groups (roles={{{name!r}: 'continuous'}} or --roles {name}=continuous), or name "
-        f"another decision. If these are classes, use --roles {name}=category."
-    )

@@ -69,13 +69,13 @@ def known_spellings(attribute: Attribute) -> dict[str, int]:
 def _quantities(attribute: Attribute, source: Source, cells: Any) -> Values:
     """Text that is no number counts as missing, so one bad cell does not stop a batch."""
     mark = source.decimal or attribute.decimal
-    values = clean(cells, Cleaner(source, attribute.date_format, mark))
+    values = clean(cells, Cleaner(source, attribute.date_format, mark, expects_quantities=True))
     if values.kind == "symbol":
         all_missing = values.is_missing().all()
         if values.obstacle or (attribute.kind != "number" and not all_missing):
             reason = values.obstacle or f"not every cell is a {attribute.kind}. Mend the others."
             raise PawlakError(f"Column {attribute.name!r}: {reason}")
-        return forced_numbers(values, source.decimal)
+        return forced_numbers(values, mark if attribute.unit else source.decimal, attribute.unit)
     if (
         values.kind.removesuffix("time") != attribute.kind.removesuffix("time")
         and not values.is_missing().all()
@@ -116,9 +116,10 @@ def _match_words(attribute: Attribute, source: Source, distinct: Any, missing: i
             None if text in MISSING else text if case_matters(text.casefold()) else text.casefold()
         )
 
-    code_of: dict[str | None, int] = {None: missing} | ({"": missing} if source.raw_text else {})
+    code_of: dict[str | None, int] = {"": missing} if source.raw_text else {}
     own = ((value, code) for code, value in enumerate(attribute.values))
     spellings = [*known_spellings(attribute).items(), *own]
     code_of |= {key(value): code for value, code in spellings if value is not None}
+    code_of[None] = missing
     listed = python_values(distinct.values)
     return [UNSEEN if value is None else code_of.get(key(value), UNSEEN) for value in listed]

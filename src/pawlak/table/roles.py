@@ -1,26 +1,36 @@
-"""What a column is for: a category, a quantity to bin, or only the name of its row."""
+"""What a column is for: a category, a quantity to bin, or only the name of its row.
+
+Three questions settle it, and none depends on the order of the rows:
+
+1. Would a new row bring a value that no other has? Then a text can explain nothing.
+2. Does a whole number's order tell the decision of other rows? Then it is a quantity.
+3. If not, does the very same number tell it (a code), or does it never repeat (a row's number)?
+"""
 
 import re
 from typing import Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
-from pawlak.engine.cuts import Numbers
-from pawlak.table.cells import python_values
+from pawlak.table.evidence import Evidence
 from pawlak.table.source import Name
-from pawlak.table.values import MOST_CODES, Kind, Values, on_number_line
+from pawlak.table.values import MOST_CODES
 
 Role: TypeAlias = Literal["category", "continuous", "identifier", "ignored", "decision"]
 
 MOST_REPEATED_FRACTIONS = 10
-NEARLY_ALL = 0.85
 # In fewer rows than this, all-different values are too likely to be chance.
 FEWEST_NAMED_ROWS = 5
-_NAMES_ROWS = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|idx|key|no|nr|name)\.?$|^(index|row|object|obj|unnamed: \d+)$)"
-    r"|(?i:^id[\W_])|[a-z](Id|ID)$|^#$|^U$|编号|序号|姓名"
+NEARLY_ALL = 0.85
+
+_WORD_START = r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))"
+_SAYS_IDENTIFIER = re.compile(
+    rf"{_WORD_START}(?i:id|uuid|idx|key|name)\.?$|(?i:^id[\W_])|编号|序号|姓名|^#$|^U$"
+    r"|(?i:^(index|row|row[\W_]?names?|object|obj|unnamed: \d+)$)"
 )
-_NUMBERED = re.compile(r"(\D+)\d+")
+_SAYS_CODE = re.compile(rf"{_WORD_START}(?i:(zip|post|postal)?code|zip)$")
+# These also end the names of counts, as in votes_no.
+_MAY_SAY_IDENTIFIER = re.compile(rf"{_WORD_START}(?i:no|nr|number)\.?$")
+# A table with no header gives no name to go by, but a record number is long and comes first.
+LEAST_RECORD_NUMBER = 10_000
 
 
 class Verdict(NamedTuple):
@@ -31,111 +41,86 @@ class Verdict(NamedTuple):
 
 
 AS_IS = Verdict("category", "taken as it is")
-_OWN_TEXT = Verdict("identifier", "nearly every row has its own text")
-_ROW_NUMBER = Verdict("identifier", "it numbers the rows")
-_UNORDERED = Verdict("category", "values with no order")
 FEW_VALUES = Verdict("category", "few values")
 BINNED_DECISION = Verdict("decision", "binned")
 GIVEN = "you said so"
 FOR_KEYS = Verdict("category", "there is no decision")
+_UNORDERED = Verdict("category", "values with no order")
+_ROW_NUMBER = Verdict("identifier", "it numbers the rows")
+# It may as well be a day or a dose, so the user is told how to keep it.
+SORTING_ROW_NUMBER = Verdict("identifier", "it numbers the rows, in step with the decision")
 
 
-def judge(name: Name, values: Values, *, first: bool) -> Verdict:
-    """The role that a condition's values suggest. `first` is for the table's first column."""
-    if not values.coded and values.kind != "symbol" and not _whole(values.numbers[:1024], values):
-        return Verdict("continuous", _many(values.kind))
-    (codes, size), distinct = values.symbols
-    missing = values.missing_code
-    n_values = size - (missing is not None)
-    if n_values <= min(MOST_REPEATED_FRACTIONS, max(len(codes) // 2, 1)):
+def has_few_values(column: Evidence) -> bool:
+    """Whether a column is a category whatever its values are."""
+    return not column.is_measured and column.n_values <= min(
+        MOST_REPEATED_FRACTIONS, max(column.n_rows // 2, 1)
+    )
+
+
+def judge(name: Name, column: Evidence, *, first: bool, nominal: bool = False) -> Verdict:
+    """The role that a condition's values suggest.
+
+    `first` is for the table's first column, and `nominal` for one whose type has no order.
+    """
+    if has_few_values(column):
         return FEW_VALUES
-    n_present = len(codes) - (0 if missing is None else int(values.is_missing().sum()))
-    titled = bool(_NAMES_ROWS.search(str(name)))
-    if values.kind == "symbol":
-        if _names_rows(values, n_values, n_present, titled=titled, first=first):
-            return _OWN_TEXT
-        return _UNORDERED
-    numbers = on_number_line(distinct)
-    numbers = numbers if missing is None else numbers[~np.isnan(numbers)]
-    if not _whole(numbers, values):
-        return FEW_VALUES if n_values <= 2 else Verdict("continuous", _many(values.kind))
-    # A file with no header gives no name to go by, but a record number is long and comes first.
-    titled |= name == "column 1" and numbers.min() >= 10_000
-    if _numbers_rows(values, numbers, n_present, titled=titled, first=first):
+    if nominal or column.kind == "symbol":
+        if not _names_rows(str(name), column, first):
+            return _UNORDERED
+        if column.n_values < NEARLY_ALL * column.n_present:
+            return Verdict("identifier", "most rows have their own value")
+        return Verdict("identifier", "nearly every row has its own text")
+    quantity = Verdict("continuous", f"many different {column.kind}s")
+    if column.is_whole:
+        return _judge_whole_numbers(str(name), column, first) or quantity
+    return quantity if column.is_measured or column.n_values > 2 else FEW_VALUES
+
+
+def _names_rows(name: str, column: Evidence, first: bool) -> bool:
+    if column.n_present >= 2 * FEWEST_NAMED_ROWS:
+        return column.is_mostly_unique
+    if not 3 <= column.n_values == column.n_rows:
+        return False
+    in_first_column = first and (column.n_values >= FEWEST_NAMED_ROWS or column.is_numbered_text)
+    return in_first_column or bool(_SAYS_IDENTIFIER.search(name))
+
+
+def _judge_whole_numbers(name: str, column: Evidence, first: bool) -> Verdict | None:
+    """The role of whole numbers, unless they are a quantity."""
+    is_labelled = bool(_SAYS_IDENTIFIER.search(name) or _SAYS_CODE.search(name))
+    if is_labelled and column.n_values >= 3 and column.is_mostly_unique:
         return _ROW_NUMBER
-    repeated = 2 * n_values <= n_present
-    if n_values <= 2 or (
-        n_values <= MOST_CODES and (repeated or np.abs(numbers).max() <= MOST_CODES)
-    ):
-        return Verdict("category", "few whole numbers")
-    return Verdict("continuous", _many(values.kind))
-
-
-def judge_by_counts(
-    name: Name,
-    kind: Kind,
-    n_values: int,
-    n_present: int,
-    n_rows: int,
-    span: int | None,
-    *,
-    first: bool,
-) -> Verdict:
-    """`judge` for many values in no order. Whole numbers have a `span`."""
-    nearly_all = n_values >= NEARLY_ALL * n_present
-    if kind == "symbol":
-        return _OWN_TEXT if nearly_all else _UNORDERED
-    running = span and n_values == n_rows and span <= n_rows * (3 if first else 1)
-    if span and (nearly_all if _NAMES_ROWS.search(str(name)) else running):
+    if column.n_values >= FEWEST_NAMED_ROWS * (1 if first else 2) and column.counts_rows:
+        doubtful = column.n_values > MOST_CODES and column.order_tells_decision
+        return SORTING_ROW_NUMBER if doubtful else _ROW_NUMBER
+    if column.n_values <= MOST_CODES:
+        is_small = max(map(abs, column.ends)) <= MOST_CODES
+        if is_small or column.n_values <= max(2, column.n_present // 2):
+            return Verdict("category", "few whole numbers")
+    if is_labelled:
+        return Verdict("category", "its name says that it is a code")
+    hinted = _MAY_SAY_IDENTIFIER.search(name) or (
+        name in ("column 1", "0") and column.ends[0] >= LEAST_RECORD_NUMBER
+    )
+    is_assigned = column.avoids_repeats or (hinted and column.is_mostly_unique)
+    if is_assigned and not column.order_tells_decision:
         return _ROW_NUMBER
-    return Verdict("continuous", _many(kind))
+    if column.identity_tells_decision:
+        return Verdict("category", "equal numbers share a decision, and close ones do not")
+    return None
 
 
-def is_continuous_decision(values: Values) -> bool:
-    """Whether a decision is a quantity. Hundreds of numbered classes are not."""
-    if values.kind == "symbol":
+def is_continuous_decision(name: Name, column: Evidence) -> bool:
+    """Whether a decision is a quantity. Classes that are numbered from 0 or 1 are not."""
+    if column.kind == "symbol":
         return False
-    (codes, size), distinct = values.symbols
-    numbers = on_number_line(distinct)
-    if not _whole(numbers, values):
-        return size > max(2, min(MOST_CODES, len(codes) // 2))
-    many = size > max(MOST_REPEATED_FRACTIONS, len(codes) // 5)
-    return many and bool(np.nanmax(numbers) - np.nanmin(numbers) > 2 * size)
-
-
-def _many(kind: Kind) -> str:
-    return f"many different {kind}s"
-
-
-def _whole(numbers: Numbers, values: Values) -> bool:
-    return values.kind == "number" and not np.count_nonzero(np.floor(numbers) < numbers)
-
-
-def _names_rows(
-    values: Values, n_values: int, n_present: int, *, titled: bool, first: bool
-) -> bool:
-    if n_present >= 2 * FEWEST_NAMED_ROWS:
-        return n_values >= NEARLY_ALL * n_present
-    if n_values < len(values.symbols.column.codes) or n_values < 3:
+    if not column.is_whole:
+        return column.is_measured or column.n_values > max(2, min(MOST_CODES, column.n_rows // 2))
+    low, high = column.ends
+    if _SAYS_IDENTIFIER.search(str(name)) or _SAYS_CODE.search(str(name)):
         return False
-    matches = [_NUMBERED.fullmatch(str(text)) for text in python_values(values.symbols.values)]
-    numbered = len({match and match[1] for match in matches}) == 1 and all(matches)
-    return titled or (first and (numbered or n_values >= FEWEST_NAMED_ROWS))
-
-
-def _numbers_rows(
-    values: Values, distinct: Numbers, n_present: int, *, titled: bool, first: bool
-) -> bool:
-    count = len(distinct)
-    if titled:
-        return count >= max(3, NEARLY_ALL * n_present)
-    if count < max(len(values.symbols.column.codes), FEWEST_NAMED_ROWS):
-        return False
-    span, rising = np.ptp(distinct) + 1, (np.diff(values.numbers) > 0).all()
-    # A few consecutive values that start elsewhere are as likely to be years, ages or degrees.
-    if distinct.min() < 0 or (distinct.min() > 1 and count <= MOST_CODES):
-        return False
-    if span == count:
-        return bool(first or rising or count > MOST_CODES)
-    # What is left of a running number after some rows were filtered out.
-    return bool(first and rising and count > MOST_CODES and span <= 3 * count)
+    if column.n_values <= MOST_CODES:
+        rare = column.n_values > max(MOST_REPEATED_FRACTIONS, column.n_rows // 5)
+        return rare and high - low > 2 * column.n_values
+    return low not in (0, 1) or column.n_values < NEARLY_ALL * (high - low + 1)

@@ -1,6 +1,7 @@
 """Named columns as they came, from a frame or a file."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.errors import PawlakError
+from pawlak.errors import PawlakError, option
 from pawlak.table.budget import Budget
 from pawlak.table.cells import Cells, python_values
 
@@ -39,12 +40,13 @@ class Source:
     # The decimal mark of such cells if it is known, and the character that separated them.
     decimal: str | None = None
     separator: str | None = None
-    # What the file itself says of its columns, and what reading it had to settle.
+    # What the file or the frame's types say of the columns, and what reading it had to settle.
     decision: tuple[Name, ...] = ()
     declared: Mapping[Name, Declared] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     budget: Budget | None = None
-    # The options that the file was read with.
+    # The file's full path, which nothing may overwrite, and the options that it was read with.
+    origin: Path | None = None
     read_options: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -87,6 +89,36 @@ class Source:
         listed = "" if close else f" {abridge(self.names)}."
         raise PawlakError(f"{self.title} has no column {name!r}. {hint}{listed}")
 
+    def locate(self, column: Name) -> int:
+        """Where a column stands that a user gave by name, or by position from 1 or from -1."""
+        text, width = str(column), len(self.names)
+        if text in self._positions or not re.fullmatch(r"-?\d{1,9}", text) or self._is_numbered:
+            return self.position(column)
+        if not 1 <= abs(number := int(text)) <= width:
+            raise PawlakError(
+                f"{self.title} has no column {text}. Give a name, or a position from 1 to {width}."
+            )
+        return number - 1 if number > 0 else width + number
+
+    @cached_property
+    def _is_numbered(self) -> bool:
+        """Whether some name could be taken for a position. Numbers are then names only."""
+        return any(str(number) in self._positions for number in range(len(self.names) + 1))
+
+    def option(self, flag: str, position: int, value: object = None) -> str:
+        """An option about one column, such as `--roles age=ignore`, to paste into a shell."""
+        name = str(self.names[position])
+        is_plain = name.isprintable() and name == name.strip() and not re.search("[,=]|^$", name)
+        column = name if is_plain or self._is_numbered else position + 1
+        return option(flag, column if value is None else f"{column}={value}")
+
+    def with_column(self, name: str, cells: Cells) -> "Source":
+        """The table with one more column at its end, under this name or a longer one."""
+        while name in self._positions:
+            name += "_"
+        fetch = partial(_fetch_or_last, self.fetch, len(self.names), cells)
+        return replace(self, names=(*self.names, name), fetch=fetch)
+
     def row_number(self, position: int) -> int:
         """The row's number as a spreadsheet shows it, or its position in a frame."""
         numbers = self.row_numbers
@@ -127,6 +159,10 @@ def _fetch_some(
     fetch: Callable[[int], Cells], rows: NDArray[np.integer[Any]], column: int
 ) -> Cells:
     return fetch(column).take(rows)
+
+
+def _fetch_or_last(fetch: Callable[[int], Cells], last: int, cells: Cells, column: int) -> Cells:
+    return cells if column == last else fetch(column)
 
 
 def _fetch_slice(fetch: Callable[[int], Cells], rows: slice, column: int) -> Cells:

@@ -1,5 +1,6 @@
 """Roles and bins for a table on a cluster: the local code, run on summaries of its columns."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +13,13 @@ from pawlak.engine.columns import Column, code_type
 from pawlak.engine.spark import Decisions, Frame, Profile, Symbol, draw
 from pawlak.errors import PawlakError
 from pawlak.table.attribute import Attribute, bins_of
-from pawlak.table.decision_table import DecisionTable
+from pawlak.table.decision_table import Decision, DecisionTable
+from pawlak.table.evidence import TELLING_REPEATS, Evidence
 from pawlak.table.options import Settings
 from pawlak.table.preparation import Preparer
-from pawlak.table.roles import MOST_REPEATED_FRACTIONS, NEARLY_ALL, judge_by_counts
-from pawlak.table.source import Name, Source
-from pawlak.table.values import MOST_CODES
+from pawlak.table.roles import MOST_REPEATED_FRACTIONS, NEARLY_ALL, judge
+from pawlak.table.source import Declared, Name, Source
+from pawlak.table.values import MOST_CODES, Values
 
 MOST_DECISIONS = 100_000
 # Value-by-decision counts are fetched for a column that has at most this many, or `sample_size`.
@@ -35,16 +37,20 @@ class Survey:
         frame: Frame,
         profile: Profile,
         names: tuple[Name, ...],
-        decision: list[int],
+        decision: Decision,
         settings: Settings,
     ) -> None:
         self._frame, self._profile, self._names, self._settings = frame, profile, names, settings
-        self._decision = [names[position] for position in decision]
+        self._decision = decision
         self._sample = draw(frame.rows, profile.n_rows, settings.sample_size)
-        self._source = Source(names, len(self._sample), self._sample.column)
+        # The cluster cannot read text as a quantity, so the sample must not either.
+        texts = [name for p, name in enumerate(names) if not frame.is_ordered(p)]
+        declared: dict[Name, Declared] = dict.fromkeys(texts, "nominal")
+        self._source = Source(names, len(self._sample), self._sample.column, declared=declared)
         self.pilot = self._pilot(settings)
         self.attributes = self.pilot.describe()
-        self.decisions = Decisions.of(frame, list(map(self.symbol, decision)), MOST_DECISIONS)
+        symbols = [self.symbol(self._source.position(name)) for name in self.pilot.decision]
+        self.decisions = Decisions.of(frame, symbols, MOST_DECISIONS)
         if len(self.decisions.cells) > MOST_DECISIONS:
             raise PawlakError(
                 f"The decision has over {MOST_DECISIONS:,} values. Bin it, or name another."
@@ -78,8 +84,8 @@ class Survey:
 
     def _correct(self) -> list[Name]:
         """Put what the whole table says in place of what the sample said, wherever it can."""
-        cut = {self._source.position(name) for name in self._settings.cuts or ()}
-        given = {self._source.position(name) for name in self._settings.roles or ()} | cut
+        cut = {self._source.locate(name) for name in self._settings.cuts or ()}
+        given = {self._source.locate(name) for name in self._settings.roles or ()} | cut
         doubtful = [
             p
             for p, each in enumerate(self.attributes)
@@ -136,7 +142,9 @@ class Survey:
         if self.attributes[position].kind != "number":
             times = cells.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
             cells = times.cast(self._sample.column(position).type)
-        source = Source(self._names, len(rows), lambda _: cells.take(rows))
+        # The other columns are unknown, so no row counts as the copy of another.
+        columns = {position: cells.take(rows)}
+        source = Source(self._names, len(rows), lambda p: columns.get(p, np.arange(len(rows))))
         decision = Column(tally["decision"].to_numpy().astype(code_type(size))[rows], size)
         return Preparer(source, self._settings).conditions([position], decision)[0].attribute
 
@@ -150,12 +158,30 @@ class Survey:
             may_name_rows = p in whole or self.attributes[p].kind == "symbol"
             return may_name_rows and self._share_different(p) >= NEARLY_ALL / 2
 
-        suspects, judged = list(filter(is_suspect, positions)), {}
-        for p, counts in zip(suspects, self._frame.count_distinct(suspects), strict=True):
-            each, span = self.attributes[p], whole[p][1] - whole[p][0] + 1 if p in whole else None
-            if counts[0] > MOST_CODES:
-                verdict = judge_by_counts(each.name, each.kind, *counts, n_rows, span, first=p == 0)
-                judged[p] = replace(each, role=verdict.role, reason=verdict.reason, cuts=())
+        counted = self._frame.count_distinct(list(filter(is_suspect, positions)))
+        judged = {}
+        for p, (n_values, n_present, n_unique) in counted.items():
+            if n_values <= MOST_CODES:
+                continue
+            # Whether order tells the decision is left to the sample. The rest is counted.
+            column = Evidence(Values(cells=self._sample.column(p)), self.pilot.decision_column)
+            low, high = whole.get(p, (0, math.inf))
+            is_running = (
+                n_values == n_present and n_values**2 / (high - low + 1) / 2 >= TELLING_REPEATS
+            )
+            vars(column).update(
+                n_rows=n_rows,
+                n_present=n_present,
+                n_values=n_values,
+                ends=(low, high),
+                is_whole=p in whole,
+                is_mostly_unique=2 * n_unique > n_present,
+                counts_rows=low in (0, 1) and high - low + 1 == n_values == n_rows,
+                avoids_repeats=is_running,
+                identity_tells_decision=False,
+            )
+            role, reason = judge(self._names[p], column, first=p == 0)
+            judged[p] = replace(self.attributes[p], role=role, reason=reason, cuts=())
         return judged
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pawlak.errors import PawlakError
+from pawlak.errors import PawlakError, option
 from pawlak.table.cells import in_microseconds
 
 # On the line, each is a count of microseconds: from 1970 in UTC, from midnight, or from zero.
@@ -41,11 +41,16 @@ _DAYS += [
 FORMATS = [*_DAYS, *(f"{day} {clock}" for day in _DAYS for clock in _CLOCKS), *_CLOCKS]
 
 
+def looks_like_time(text: str) -> bool:
+    """Whether a trimmed cell begins as dates and times do."""
+    return bool(_LOOKS_LIKE_TIME.match(text))
+
+
 def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[Any, str | None]:
     """Trimmed cells as dates or times, and their format if it is not ISO; else None twice."""
     if date_format and (times := _parse(texts, date_format, head)) is not None:
         return times, date_format
-    if not all(map(_LOOKS_LIKE_TIME.match, head)):
+    if not all(map(looks_like_time, head)):
         return None, None
     for iso in (pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.timestamp("ns")):
         try:
@@ -59,8 +64,8 @@ def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[An
     if "%y" in chosen and pc.max(pc.year(times)).as_py() >= FIRST_DOUBTFUL_YEAR:
         example = texts[pc.index(times, pc.max(times)).as_py()].as_py()
         raise PawlakError(
-            f"{example!r} could be in either century. Write the years in full, or give "
-            f"date_format (--date-format) '{chosen}', which reads 00 to 68 as 2000 to 2068."
+            f"{example!r} could be in either century. Write the years in full, or use "
+            f"{option('--date-format', chosen)} to read 00 to 68 as 2000 to 2068."
         )
     for other, reading in others:
         if not reading.equals(times):
@@ -68,7 +73,8 @@ def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[An
             unfit = f"it does not fit the format '{date_format}'. " if date_format else ""
             raise PawlakError(
                 f"{unfit}{example!r} could have the day or the month first. "
-                f"Say which with date_format (--date-format) '{chosen}' or '{other}'."
+                f"Use {option('--date-format', chosen)} or {option('--date-format', other)} to say "
+                "which."
             )
     return times, chosen
 
@@ -105,7 +111,7 @@ def parse_times(texts: Any, pattern: str) -> Any:
 def stray_date(texts: Any) -> str | None:
     """In texts that are mostly dates of one format, the first that is not."""
     head: list[str] = texts[:50].to_pylist()
-    if 5 * sum(bool(_LOOKS_LIKE_TIME.match(text)) for text in head) < 4 * len(head):
+    if 5 * sum(map(looks_like_time, head)) < 4 * len(head):
         return None
 
     def fits(text: str, pattern: str | None) -> bool:

@@ -11,20 +11,19 @@ import pyarrow.compute as pc
 from pawlak.engine.cuts import Numbers
 from pawlak.errors import PawlakError
 from pawlak.table.cells import Cells, python_values
-from pawlak.table.cleaning import Cleaner, Meanings, among_numbers, is_text, trimmed, words
-from pawlak.table.numbers import PATTERNS, evident_mark, to_numbers
+from pawlak.table.cleaning import Cleaner, Meanings, is_text, trimmed, words
+from pawlak.table.numbers import evident_mark, to_numbers, without_unit
 from pawlak.table.spellings import Spellings
 from pawlak.table.symbols import Outcome, Symbols, code_cells, merge
-from pawlak.table.times import TimeKind, microseconds, stray_date, time_kind
+from pawlak.table.times import TimeKind, microseconds, time_kind
 
 # "symbol" is whatever has no order: words, booleans, and any cell of a table taken as it is.
 Kind: TypeAlias = Literal["symbol", "number"] | TimeKind
 
 MOST_CODES = 20
-MOST_STRAY_TEXTS = 5
 
 
-class _Lazy(Generic[Outcome]):
+class Lazy(Generic[Outcome]):
     """As `cached_property`, whose one lock for all instances in Python 3.11 stalls the threads."""
 
     def __init__(self, function: Callable[[Any], Outcome]) -> None:
@@ -50,13 +49,16 @@ class Values:
     obstacle: PawlakError | None = None
     # The text that uncoded `cells` were read from.
     texts: Any = field(default=None, repr=False)
+    # Whether these quantities were read from text at a second look, and any unit such as kg.
+    was_text: bool = False
+    unit: str = ""
 
-    @_Lazy
+    @Lazy
     def symbols(self) -> Symbols:
         """A code for each distinct value."""
         return self.coded or code_cells(self.cells)
 
-    @_Lazy
+    @Lazy
     def kind(self) -> Kind:
         """What sort of values these are."""
         values = self.coded.values if self.coded else self.cells
@@ -67,14 +69,14 @@ class Values:
             return "number"
         return time_kind(values.type) or "symbol"
 
-    @_Lazy
+    @Lazy
     def numbers(self) -> Numbers:
         """Each row's place on the number line, and NaN where it is missing."""
         if self.coded:
             return on_number_line(self.coded.values).take(self.coded.column.codes)
         return on_number_line(self.cells)
 
-    @_Lazy
+    @Lazy
     def missing_code(self) -> int | None:
         """The code of the missing value, if there is one."""
         values = self.symbols.values
@@ -135,6 +137,14 @@ def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
     return Values(merge(cells, reading.symbols), None, *known, reading.obstacle)
 
 
+def clean_declared(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
+    """A column whose values a file declares. It is cleaned only if that keeps each of them."""
+    exact = Values(cells if isinstance(cells, Symbols) else code_cells(cells))
+    cleaned = clean(exact.symbols, cleaner)
+    kept = [(each.symbols.column.size, each.missing_code is None) for each in (exact, cleaned)]
+    return cleaned if kept[0] == kept[1] else exact
+
+
 def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
     """The clean values of a column's distinct texts. The codes say how often each occurs."""
     meanings, obstacle = _attempt(cleaner, texts)
@@ -163,23 +173,12 @@ def _whole_if_possible(values: Any) -> Any:
         return values
 
 
-def stray_text(values: Values) -> tuple[str, str] | None:
-    """If a few texts keep a column from being numbers or dates: which of the two, and the first."""
-    if values.typed is None or values.kind != "symbol":
-        return None
-    texts = among_numbers(values.symbols.values).drop_null()
-    numeric = pc.match_substring_regex(texts, "|".join(PATTERNS.values()))
-    strays = texts.filter(pc.invert(numeric))
-    if 0 < len(strays) <= min(MOST_STRAY_TEXTS, (len(texts) + 4) // 10):
-        return "numbers", strays[0].as_py()
-    return ("dates", text) if len(texts) and (text := stray_date(texts)) else None
-
-
-def forced_numbers(values: Values, decimal: str | None) -> Values:
+def forced_numbers(values: Values, decimal: str | None, unit: str = "") -> Values:
     """A column of symbols read as numbers, with whatever is no number as missing."""
     column, distinct = values.symbols
     listed: Sequence[Any] = python_values(distinct)
     texts = trimmed(pa.array([None if each is None else str(each) for each in listed], pa.string()))
+    texts = without_unit(texts, unit)
     mark = decimal or evident_mark(texts.drop_null()[:1000].to_pylist()) or "."
     numbers = on_number_line(to_numbers(texts, mark))
-    return Values(cells=numbers.take(column.codes), decimal=mark)
+    return Values(cells=numbers.take(column.codes), decimal=mark, unit=unit)

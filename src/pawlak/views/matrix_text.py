@@ -32,7 +32,7 @@ def matrix_text(matrix: Matrix, *, function: bool) -> Blocks:
     if matrix.kind == "hu" and not regions(matrix.table).is_consistent:
         caution = (
             "Hu's matrix also tells inconsistent rows apart, so it answers another question "
-            "(--preserve discernibility). Its core can be larger than that of `pawlak core`."
+            "as --preserve discernibility does. Its core can be larger than that of `pawlak core`."
         )
         lines.append(("Caution", caution))
     if function:
@@ -44,7 +44,7 @@ def matrix_text(matrix: Matrix, *, function: bool) -> Blocks:
         if is_small(matrix):
             yield from _cells(matrix)
         else:
-            hint = "" if function else " --function sums them up, and -o writes them to a file."
+            hint = "" if function else " --function sums them up, and -o matrix.csv holds them."
             yield aside(f"The entries are too many or too long to print.{hint}")
 
 
@@ -100,4 +100,4 @@ def simplified_text(matrix: Matrix) -> Blocks:
     rows = [list(map(shown, row)) for row in zip(*columns, strict=True)]
     yield grid(list(map(printable, simplified.column_names)), rows, "l" * len(columns))
     if hidden := len(simplified) - len(rows):
-        yield aside(f"... and {counted(hidden, 'more row')}; -o writes them all.")
+        yield aside(f"... and {counted(hidden, 'more row')}; -o table.csv holds them all.")

@@ -39,7 +39,9 @@ def rules_blocks(table: DecisionTable, rules: Rules, most: int) -> Blocks:
     )
     yield grid(["", "rule (rows)", "confidence", "coverage", "lift"], rows, "rlrrr")
     if len(rules) > most:
-        yield aside(f"... and {len(rules) - most:,} more. See them with --top, or -o rules.csv.")
+        yield aside(
+            f"... and {len(rules) - most:,} more. See them with --top {len(rules)} or -o rules.csv"
+        )
 
 
 def tree_blocks(table: DecisionTable, tree: Tree, most: int) -> Blocks:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import math
 import os
+from pathlib import Path
 
 import pawlak
 from pawlak import progress
@@ -42,8 +43,14 @@ def write_report(findings: Findings, path: str | os.PathLike[str], recipe: list[
     # Checked now, since some tables never reach the searches that use them.
     Deadline(findings.time_limit)
     require_seed(findings.seed)
-    with replacing(path, findings.table.source.path) as draft:
+    with replacing(path, findings.table.source.origin) as draft:
         draft.write_bytes(_page(findings, recipe).encode())
+
+
+def is_report(path: Path) -> bool:
+    """Whether a file is a page that `report` wrote."""
+    with path.open("rb") as file:
+        return b": which columns matter</title>" in file.read(4096)
 
 
 def _page(findings: Findings, recipe: list[str]) -> str:

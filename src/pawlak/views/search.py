@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from pawlak import progress
 from pawlak.reduction.rank import Ranking
 from pawlak.reduction.reducts import Reducts
+from pawlak.reduction.regions import regions
+from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
 from pawlak.views.layout import BLANK, aside, bar, grid
 from pawlak.views.records import Record, table_record, to_json
-from pawlak.views.text import Blocks, heading, rest
+from pawlak.views.text import Blocks, consistency, heading, rest
 from pawlak.views.wording import counted, percent, printable
 
 MOST_RANKED = 40
@@ -25,6 +27,13 @@ def _spelled(found: Reducts, spell: Callable[[Name], str]) -> Iterator[str]:
 def _quoted_if_needed(name: Name) -> str:
     text = printable(name)
     return '"{}"'.format(text.replace('"', '""')) if "," in text or '"' in text else text
+
+
+def caveats(table: DecisionTable) -> list[str]:
+    """The line on contradictory or equal rows, if there are any."""
+    if table.decision and regions(table).is_consistent:
+        return []
+    return list(consistency(table))
 
 
 def reduct_lines(found: Reducts) -> Iterator[str]:

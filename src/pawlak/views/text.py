@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+import numpy as np
 from rich.console import RenderableType
 from rich.text import Text
 
@@ -10,7 +11,7 @@ from pawlak.reduction.check import Check
 from pawlak.reduction.core import Core
 from pawlak.reduction.problem import Witness
 from pawlak.reduction.reduct_result import Reduct
-from pawlak.reduction.regions import Regions, regions
+from pawlak.reduction.regions import regions
 from pawlak.table.attribute import Attribute
 from pawlak.table.decision_table import DecisionTable
 from pawlak.table.source import Name
@@ -25,36 +26,60 @@ MOST_SHARED_CELLS = 8
 
 def heading(table: DecisionTable) -> Blocks:
     """The table's shape, what was done to it, and its consistency."""
-    decision = "no decision, so reducts are minimal keys"
+    decision = "no decision"
+    if not table.decision and table.decision_column.size == table.n_rows:
+        decision += ", so reducts are minimal keys"
     if table.decision:
         values = counted(table.decision_column.size, "value")
         decision = f"decision {listing(table.decision)} ({values})"
     shape = f"{counted(table.n_rows, 'row')}, {counted(len(table.conditions), 'condition')}"
     yield labelled(
         ("Table", f"{printable(table.source.title)}: {shape}, {decision}"),
-        *([("", _consistency(regions(table)))] if table.decision else []),
+        *(("", line) for line in consistency(table)),
         *(("Note", printable(note)) for note in table.notes),
     )
     yield BLANK
 
 
-def _consistency(found: Regions) -> str:
+def consistency(table: DecisionTable) -> Iterator[str]:
+    """Whether rows with equal conditions agree. With no decision, whether there are such rows."""
+    if not table.decision:
+        if repeats := table.n_rows - table.decision_column.size:
+            codes = table.decision_column.codes
+            equal = np.flatnonzero(codes == (np.bincount(codes) > 1).argmax())
+            yield (
+                f"No unique key: {counted(repeats, 'row')} repeating another in every column "
+                f"(such as rows {_row_numbers(table, table.positions(equal[:2]).tolist())}). "
+                "A reduct tells all the different rows apart."
+            )
+        return
+    found = regions(table)
     if found.is_consistent:
-        return "Consistent: rows with equal conditions have equal decisions."
-    rows = _row_numbers(found.table, found.boundary[:6].tolist())
-    after = " after binning" if found.table.has_bins else ""
+        yield "Consistent: rows with equal conditions have equal decisions."
+        return
+    rows = _row_numbers(table, found.boundary[:6].tolist())
+    after = " after binning" if table.has_bins else ""
     more = ", ..." if len(found.boundary) > 6 else ""
-    return (
+    yield (
         f"Inconsistent{after}: {counted(len(found.boundary), 'row')} have the conditions of a row "
         f"with another decision (rows {rows}{more}). {percent(found.dependency)} are decided."
     )
+    if _lost_to_bins(table) and table.options.get("bins") != "md":
+        yield "The bins may have lost the decision. Use --bins md for bins that keep all of it."
 
 
 def _row_numbers(table: DecisionTable, positions: Sequence[int], most: int = 12) -> str:
     return listing([table.source.row_number(position) for position in positions], most)
 
 
+def _lost_to_bins(table: DecisionTable) -> bool:
+    """Whether no row is decided, perhaps only because bins made its numbers equal."""
+    return table.has_bins and not regions(table).dependency
+
+
 def _core_line(core: Core) -> tuple[str, str]:
+    if not core.attributes and _lost_to_bins(core.table):
+        return "Core", "Empty."
     if not core.attributes:
         return "Core", "Empty. That is a valid result: no single attribute is indispensable."
     return "Core", f"{listing(core.attributes, MOST_LISTED)} ({len(core):,} in every reduct)"
@@ -99,7 +124,7 @@ def reduct_text(reduct: Reduct, *, explain: bool) -> Blocks:
             (
                 "Hint",
                 f"Only {rows_left} depend on {listing(weak)}, which may be fitting noise. "
-                f"The others decide {percent(rest_decide)}. Try --epsilon auto, or --epsilon 0.01.",
+                f"The others decide {percent(rest_decide)}. Try --epsilon auto or --epsilon 0.01",
             )
         )
     if explain:
@@ -112,13 +137,15 @@ def _guarantee(reduct: Reduct) -> Iterator[tuple[str, str]]:
     if reduct.optimal:
         yield "Cost", f"{reduct.cost:g}, proven optimal: no reduct costs less."
     elif reduct.optimal is not None:
-        bound = f"No reduct costs less than {reduct.lower_bound:g}. Try a longer --time-limit."
+        bound = f"No reduct costs less than {reduct.lower_bound:g}. Try a longer time limit."
         yield "Cost", f"{reduct.cost:g}, not proven optimal. {bound}"
 
 
 def _reduct_sentence(reduct: Reduct) -> str:
     table = reduct.table
     whole = regions(table).dependency
+    if not reduct.attributes and _lost_to_bins(table):
+        return "Empty, since no row is decided after binning."
     if not reduct.attributes and not reduct.approximate:
         reason = "every row has the same decision" if table.decision else "all rows are equal"
         reason = reason if whole else "the conditions decide no row"
