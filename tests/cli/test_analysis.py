@@ -67,7 +67,7 @@ def test_names_and_values_stay_text(run, saved, words):
         (None, [], "There is no file"),
         ("a,d\n", [], "has no rows"),
         ("a,d\nx,p\nx,p,q\ny,q\n", [], "Row 3 "),
-        ("a,a,d\n1,2,3\n", [], "repeats the column name 'a'"),
+        ("a,d\nx,p\n", ["-d", "3"], "a position from 1 to 2"),
         ("a,d\nx,p\n", ["-d", "z"], "no column 'z'"),
         ("a,d\nx,p\n", ["-o", "out.doc"], "End it in"),
     ],
@@ -76,6 +76,45 @@ def test_bad_input_gets_one_line(run, saved, text, words, message):
     result = run("reduce", saved(text) if text else "absent.csv", *words)
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr.splitlines()[-1]
+
+
+def test_every_column_option_takes_a_position(run, saved):
+    path = saved("p,1.5,x,u\nq,2.5,x,v\np,3.5,y,u\nq,4.5,y,v\n")
+    options = ["-d", "1", "--roles", "-1=ignore", "--cuts", "2=2,3,4", "--json"]
+    found = json.loads(run("reduce", path, *options, "--require", "3", "--exclude", "4").stdout)
+    assert (found["decision"], found["reduct"]) == (["column 1"], ["column 2", "column 3"])
+    assert json.loads(run("check", path, "2", *options).stdout)["is_reduct"]
+
+
+def test_a_number_is_only_a_name_where_columns_are_named_by_numbers(run, saved):
+    path = saved("0,1,class\nx,u,p\ny,u,q\n")
+    assert json.loads(run("core", path, "--header", "-d", "1", "--json").stdout)["decision"] == [
+        "1"
+    ]
+    assert "no column '3'" in run("core", path, "--header", "-d", "3").stderr
+
+
+@pytest.mark.parametrize("words", [["reduce"], ["reducts"], ["check", "order,line"]])
+def test_equal_rows_leave_no_unique_key(run, saved, words):
+    text = "order,line\n1,1\n1,2\n2,2\n"
+    unique = run(words[0], saved(text), *words[1:], "--no-decision").output
+    repeating = run(words[0], saved(text + "2,2\n"), *words[1:], "--no-decision").output
+    assert "No unique key" not in unique
+    assert "No unique key: 1 row repeating another in every column (such as rows 4, 5)" in repeating
+    assert "minimal keys" not in repeating
+
+
+def test_reducts_says_that_a_table_is_inconsistent(run, saved):
+    assert "Inconsistent: 2 rows" in run("reducts", saved("a,d\nx,p\nx,q\ny,q\n")).stderr
+
+
+def test_bins_that_lose_the_decision_are_no_valid_result(run, saved):
+    sides = [-2.3, -1.1, -0.4, 0.6, 1.2, 2.7]
+    rows = (f"{a + b / 1000},{b + a / 1000},{a * b > 0}\n" for a in sides for b in sides)
+    printed = run("reduce", path := saved("".join(["a,b,d\n", *rows])), "--bins", "mdl").stdout
+    assert "bins may have lost the decision. Use --bins md " in printed
+    assert "valid result" not in printed
+    assert "deciding 100%" in run("reduce", path, "--bins", "mdl", "--bins", "md").stdout
 
 
 def imported_by(*words):

@@ -55,6 +55,13 @@ sky   conditional, nominal
 """,
     "orange": "id\tsize\tsail\tsky\nc\tcontinuous\td\tclear dull very\\ dull\nmeta\t\tclass\n"
     "7\t1.5\tyes\tclear\n8\t?\tno\tdull\n",
+    "lers": """! Boats
+< x a d a >
+[ id size
+  sail sky ]
+7 1.5 yes ! so far
+clear 8 * no dull
+""",
     "isf": """**ATTRIBUTES
 - id: (continuous)
 + size:\t(continuous)

@@ -169,6 +169,11 @@ def test_saved_row_names(saved):
         "1,0,1\n0,0,0\n",
         "1,5;2,5;p\n3,5;0,5;p\n2,5;1,5;q\n",
         "x,x,o,won\no,x,x,lost\nx,o,o,won\n",
+        "a,k,m,t\nb,k,m,f\na,j,n,t\nb,j,n,f\n",
+        "sunny,hot,no\nrainy,mild,no\nsunny,cool,yes\nwindy,warm,yes\n",
+        "control,died\n" * 5 + "control,lived\ndrug,lived\n" * 20,
+        "24,25\n16,22\n24,17\n",
+        "2024-01-01,Oslo\n2024-01-02,Rome\n2024-01-03,Bern\n",
     ],
 )
 def test_a_first_row_of_data_is_data(saved, text):
@@ -180,8 +185,9 @@ def test_a_first_row_of_data_is_data(saved, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "a,b,d\na,b,a\nb,a,d\nb,b,a\n",
-        "a,b,d\n" + "a,b,a\nb,a,d\n" * 20,
+        "a,b,d\nx,u,p\ny,u,q\n",
+        "country,1999,2000\nx,745,2666\ny,37737,80488\nz,212258,213766\n",
+        "0,1,2\n" + "0,1,0\n1,0,1\n" * 9,
         "0,1,2,3\n5.5,1.2,0.1,1\n6.5,1.3,0.2,0\n",
         "city,2019,2020,grew\n" + "x,5,7,yes\ny,8,6,no\n" * 3,
         "milk,bread,jam\nmilk,,jam\n,bread,\nmilk,bread,\n",
@@ -190,6 +196,47 @@ def test_a_first_row_of_data_is_data(saved, text):
 )
 def test_names_that_resemble_data_are_names(saved, text):
     assert ",".join(read_source(saved(text)).names) == text.split("\n")[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,d\na,b,a\nb,a,d\nb,b,a\n",
+        "0,1,2\n" + "0,1,1\n1,2,0\n2,0,2\n" * 9,
+        "sunny,hot,no\nrainy,mild,yes\nwindy,cool,no\ndull,warm,yes\n",
+    ],
+)
+def test_a_first_row_that_could_be_either_is_asked_about(saved, text):
+    with pytest.raises(pawlak.PawlakError, match=r"Row 1 .* --no-header .* --header"):
+        read_source(path := saved(text))
+    counts = [read_source(path, header=header).n_rows for header in (False, True)]
+    assert counts == [text.count("\n"), text.count("\n") - 1]
+
+
+def test_a_line_of_counts_above_a_table_with_no_header_is_the_one_blamed(saved):
+    path = saved("rows=3,conditions=4,decisions=1\n" + "0.1,0.5,0,1,1\n0.2,0.4,1,1,2\n" * 2)
+    with pytest.raises(pawlak.PawlakError, match=r"^Row 1 .* --skip-rows 1 "):
+        read_source(path)
+    assert read_source(path, skip_rows=1).n_rows == 4
+
+
+def test_a_repeated_name_gets_a_suffix_that_is_free(saved):
+    source = read_source(saved("s,s,s.1,s,d\n1,2,3,4,p\n5,6,7,8,q\n"))
+    assert source.names == ("s", "s.2", "s.1", "s.3", "d")
+    assert source.notes == ("Gave a suffix to names that repeat: 's.2', 's.3'.",)
+
+
+def test_prose_in_a_quoted_cell_does_not_make_blanks_the_separator(saved):
+    prose = "\n".join(["one more line of prose"] * 80)
+    source = read_source(saved(f'n,text\n1,"{prose}"\n2,short\n'))
+    assert columns_of(source) == {"n": ["1", "2"], "text": [prose, "short"]}
+
+
+def test_too_many_columns_for_the_budget_are_refused_before_parsing(saved, monkeypatch):
+    monkeypatch.delattr(delimited, "parse")
+    names = ",".join(f"a{j}" for j in range(500_000))
+    with pytest.raises(pawlak.PawlakError, match=r"500,000 columns and needs .* --memory"):
+        read_source(saved(names + ("\n" + ",".join("01" * 250_000)) * 3), memory="2GB")
 
 
 def test_the_header_can_be_stated(saved):

@@ -1,4 +1,8 @@
+import datetime as dt
+
+import duckdb
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -25,8 +29,56 @@ def test_a_partitioned_folder(tmp_path):
 
 def test_a_saved_index_is_neither_condition_nor_decision(tmp_path):
     pd.DataFrame({"a": [1, 2], "d": [3, 4]}, ["x", "y"]).to_parquet(tmp_path / "table.parquet")
-    source = read_source(tmp_path / "table.parquet")
-    assert (source.decision, source.declared) == (("d",), {"__index_level_0__": "ignored"})
+    table = pawlak.read(tmp_path / "table.parquet")
+    assert (table.conditions, table.decision) == (("a",), ("d",))
+    assert pawlak.read(tmp_path / "table.parquet", as_is=True).decision == ("d",)
+
+
+SPLIT = pd.DataFrame(
+    {"a": [1, 2, 3, 4], "key": ["01", "1", "a b", None], "year": [2020, 2021] * 2, "d": [*"pqqp"]}
+)
+SPLITTERS = {
+    "pandas": lambda path: SPLIT.to_parquet(path, partition_cols=["key", "year"]),
+    "polars": lambda path: pl.from_pandas(SPLIT).write_parquet(path, partition_by=["key", "year"]),
+    "duckdb": lambda path: duckdb.from_arrow(pa.table(SPLIT)).write_parquet(
+        str(path), partition_by=["key", "year"]
+    ),
+}
+
+
+@pytest.mark.parametrize("split", SPLITTERS.values(), ids=SPLITTERS)
+def test_partitions_give_the_table_that_was_split(tmp_path, split):
+    (tmp_path / "no=key").mkdir()
+    split(folder := tmp_path / "no=key" / "table")
+    table = pawlak.read(folder)
+    rows = pa.table(columns_of(table.source)).sort_by("a")
+    assert (table.decision, rows.to_pydict()) == (("d",), pa.table(SPLIT).to_pydict())
+
+
+def test_keys_that_differ_only_as_text_and_parts_with_no_ending(tmp_path):
+    for key in ("01", "1"):
+        (tmp_path / f"key={key}").mkdir()
+        pq.write_table(pa.table({"a": [0], "d": [key]}), tmp_path / f"key={key}" / "000000_0")
+    table = pawlak.read(tmp_path)
+    assert pawlak.reduct(table).attributes == ("key",)
+    assert "-d key if" in table.notes[0]
+
+
+@pytest.mark.parametrize("log", ["_delta_log/0.json", "metadata/v1.metadata.json", ".hoodie/x"])
+def test_a_folder_that_keeps_deleted_rows_is_refused(tmp_path, log):
+    pq.write_to_dataset(pa.table(CELLS), tmp_path, ["d"])
+    (tmp_path / log).parent.mkdir()
+    (tmp_path / log).touch()
+    for folder in (tmp_path, tmp_path / "d=p"):
+        with pytest.raises(pawlak.PawlakError, match=r"deleted rows\. Open it with"):
+            read_source(folder)
+
+
+def test_sparks_old_timestamps_keep_their_year(tmp_path):
+    cells = {"until": [dt.datetime(9999, 12, 31), dt.datetime(1500, 1, 1)], "d": [1, 2]}
+    options = {"use_deprecated_int96_timestamps": True, "store_schema": False}
+    pq.write_table(pa.table(cells), path := tmp_path / "part.parquet", **options)
+    assert columns_of(read_source(path)) == columns_of(read_source(tmp_path)) == cells
 
 
 def test_a_damaged_byte_anywhere_gives_a_table_or_one_error(tmp_path):

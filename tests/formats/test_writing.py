@@ -140,6 +140,12 @@ def test_arff_has_its_decision_last_and_nominal(saved, tmp_path):
     )
 
 
+def test_infinity_is_spelled_as_weka_reads_it(tmp_path):
+    write_table({"x": [np.inf, -np.inf, 0.5], "d": [*"pqp"]}, path := tmp_path / "out.arff")
+    assert path.read_text().endswith("Infinity,p\n-Infinity,q\n0.5,p\n")
+    assert pawlak.read(path, roles={"x": "category"}).value("x", 1) == -np.inf
+
+
 def test_integer_codes_are_still_categories_after_arff(tmp_path):
     write_table({"code": [0, 1, 2, 3, 4, 5], "d": list("pqpqpq")}, path := tmp_path / "out.arff")
     assert "@attribute code integer" in path.read_text()

@@ -101,3 +101,9 @@ def test_the_rank_command_can_save_its_table(run, saved, tmp_path):
         "attribute,gain,frequency",
         "b,0,0",
     ]
+
+
+def test_what_epsilon_cannot_preserve_is_refused():
+    table = pawlak.DecisionTable({"a": [*"00001"], "b": [*"00110"], "d": [*"pqprp"]})
+    with pytest.raises(pawlak.PawlakError, match="cannot also preserve the distribution"):
+        pawlak.reduct(table, "ordered", preserve="distribution", epsilon=0)

@@ -52,6 +52,8 @@ def meanings(texts, separator=",", **fields):
         (["AaBb", "AABB", "aabb"], ["AaBb", "AABB", "aabb"]),
         (["\uff11\uff13\uff0e\uff15", "2"], [13.5, 2]),
         ([">50K", ">50K", ">50K.", "..."], [">50K", ">50K", ">50K", "..."]),
+        (["Straße", "Straße", "STRASSE", "e\u0301té", "été", "été"], ["Straße"] * 3 + ["été"] * 3),
+        (["y", "Y", "n", "z"], ["y", "Y", "n", "z"]),
         (["m²", "m2"], ["m²", "m2"]),
         (["2024-01-31", "NA"], [dt.date(2024, 1, 31), None]),
         (["31/01/2024", "1/2/2024"], [dt.date(2024, 1, 31), dt.date(2024, 2, 1)]),
@@ -118,9 +120,15 @@ def test_fractions_that_merge_in_a_category_are_noted():
     assert "3.1 = 3.10 in a" in pawlak.DecisionTable(typed_in(["3.1", "3.10", "3.2"] * 3)).notes[0]
 
 
-def test_values_in_a_frame_are_taken_as_typed():
-    table = pawlak.DecisionTable({"a": ["Yes", "YES", " Yes", "1", "1.0"] * 3, "d": [0] * 15})
-    assert table.columns[0].size == 5
+def test_a_frames_text_is_cleaned_only_where_that_changes_which_rows_are_equal():
+    def values(cells, **options):
+        table = pawlak.DecisionTable({"a": cells, "d": [0] * len(cells)}, **options)
+        return table.attribute("a").values
+
+    untidy = ["Yes", "Yes", "YES", " Yes", "?", "no"] * 3
+    assert values(untidy) == list(dict.fromkeys(meanings(untidy))) == ["Yes", None, "no"]
+    assert len(values(untidy, as_is=True)) == len(values(pa.array(untidy).dictionary_encode())) == 5
+    assert values(["1", " 2"] * 3) == ["1", " 2"]
 
 
 @given(st.lists(st.text("0123456789.,-+/: e%$()aAN?", max_size=10), min_size=1, max_size=30))

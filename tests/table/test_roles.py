@@ -112,14 +112,33 @@ def test_rows_with_a_missing_cell_can_be_dropped(saved, as_is):
 @pytest.mark.parametrize(
     "decision", [RNG.random(200), RNG.integers(10**5, 10**6, 200), RNG.permutation(600)[:200]]
 )
-def test_a_continuous_decision_says_how_to_bin_it(decision):
+def test_a_continuous_decision_is_binned_if_it_was_named(decision):
     frame = {"a": decision > np.median(decision), "d": decision}
-    with pytest.raises(pawlak.PawlakError, match=r"continuous.*--cuts d="):
+    with pytest.raises(pawlak.PawlakError, match=r"'d', is continuous.* -d a .* -d d$"):
         pawlak.DecisionTable(frame)
     by_cut = pawlak.DecisionTable(frame, cuts={"d": [np.median(decision)]})
     assert pawlak.reduct(by_cut).dependency == 1
-    quarters = pawlak.DecisionTable(frame, roles={"d": "continuous"})
-    assert [rows for rows, _, _ in pawlak.regions(quarters).sizes().values()] == [50] * 4
+    for options in ({"roles": {"d": "continuous"}}, {"decision": "d"}, {"decision": -1}):
+        quarters = pawlak.DecisionTable(frame, **options)
+        assert [rows for rows, _, _ in pawlak.regions(quarters).sizes().values()] == [50] * 4
+    assert "d is continuous, so it was cut" in quarters.notes[-1]
+    assert pawlak.DecisionTable(frame, "d", roles={"d": "category"}).decision_column.size == 200
+
+
+def test_ages_are_a_quantity_and_numbered_classes_are_not():
+    classes = np.arange(3000) % 40
+    sizes = [
+        pawlak.DecisionTable({"a": classes % 2, name: classes + first}, name).decision_column.size
+        for name, first in [("age", 18), ("d", 1), ("d", 0), ("product_code", 500)]
+    ]
+    assert sizes == [4, 40, 40, 40]
+
+
+def test_the_likely_decisions_are_named_best_first(saved, run):
+    rows = (f"{i % 3},{i}.5,{'xy'[i % 2]},{i % 5},{i * 7}.1\n" for i in range(30))
+    path = saved("".join(["first,x,flag,Class,last\n", *rows]))
+    assert "Use -d Class or -d first or -d flag to" in run("reduce", path).stderr
+    assert "Use -d Class or" in run("describe", "-", input=path.read_text()).stdout
 
 
 def test_an_empty_decision_is_named():
@@ -137,7 +156,9 @@ def test_keys_are_found_on_the_values_themselves():
 
 def test_a_decision_that_names_the_rows_is_pointed_out():
     table = pawlak.DecisionTable({"a": [0, 1] * 10, "code": [f"C{n}" for n in range(20)]})
-    assert table.notes == ("Nearly every row has its own code. To explain another, use -d.",)
+    assert table.notes == (
+        "Most rows have their own code. Use -d a to explain a column with a few classes.",
+    )
 
 
 def test_300_numbered_classes_are_classes():

@@ -96,27 +96,26 @@ def find_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
     if separator:
         return Dialect(separator, quote)
 
-    filled = [line for line in lines if line.strip()]
+    # A quoted cell may hold separators and lines of prose, and may run on past these lines.
+    quoted_cell = f"{cell_start}{quote}(?:[^{quote}]++|{quote}{quote})*+(?:{quote}|\\Z)"
+    filled = [line for line in re.split("[\r\n]", re.sub(quoted_cell, "x", text)) if line.strip()]
     filled = [line for line in filled if not line.startswith("#")] or filled
-    scores = {mark: _score(Dialect(mark, quote), filled) for mark in CANDIDATES if mark in text}
+    scores = {mark: _score(mark, filled) for mark in CANDIDATES if mark in text}
     best = max(scores, key=lambda mark: scores[mark], default=",")
     score = scores.get(best, 0)
     # Blanks also stand beside other separators and inside words, so they come last.
     regular = score >= (1.2 if best == "\t" else 2) * len(filled)
     beside = sum(bool(re.search(r"[;|]|,(?!\d)|\D,", line)) for line in filled)
-    if not regular and beside * 2 < len(filled):
-        blanks = Dialect(BLANKS, quote)
-        if _score(blanks, filled) > max(score, len(filled)):
-            return blanks
+    has_no_other = not regular and beside * 2 < len(filled)
+    if has_no_other and _score(BLANKS, filled) > max(score, len(filled)):
+        return Dialect(BLANKS, quote)
     return Dialect(best if score else ",", quote)
 
 
-def _score(dialect: Dialect, lines: Sequence[str]) -> int:
+def _score(separator: str, lines: Sequence[str]) -> int:
     """A point for each line that is split, and another where it has the commonest width."""
-    widths: Counter[int] = Counter()
-    for line in lines:
-        unquoted = re.sub(f"{dialect.quote}[^{dialect.quote}]*{dialect.quote}", "x", line)
-        blanks = dialect.separator == BLANKS
-        widths[len(unquoted.split()) - 1 if blanks else unquoted.count(dialect.separator)] += 1
+    widths = Counter(
+        len(line.split()) - 1 if separator == BLANKS else line.count(separator) for line in lines
+    )
     del widths[0]
     return widths.total() + max(widths.values(), default=0)

@@ -15,10 +15,10 @@ COMPARED_COLUMNS = 32
 # Most files have a header.
 PRIOR_ODDS = 30
 # How often a name is also a value of its own column: a word, and a single letter.
-WORD_RECURS, LETTER_RECURS = 0.02, 0.1
+WORD_RECURS, LETTER_RECURS = 0.005, 0.1
 # How often names count (0, 1, 2 or a, b, c), are other numbers in order, or repeat.
 COUNTING, IN_ORDER, REPEATED = 0.01, 0.003, 0.1
-# How often a cell of data is a word among numbers, or a number far from all the others.
+# How often a cell of data is a word among numbers, or a number very far from all the others.
 WORD_AMONG_NUMBERS, OUTLIER = 0.001, 0.02
 
 Fit = Literal["recurs", "number", "word above numbers", "new word", "no telling"]
@@ -34,12 +34,13 @@ class Cell(NamedTuple):
     def fit(self) -> Fit:
         """How the cell compares with its column."""
         values = [value for value in list(self.below)[:50] if not is_missing_mark(value)]
+        numeric = sum(self.below[v] if is_number(v) else -4 * self.below[v] for v in values) > 0
+        if numeric and self.text not in self.below:
+            return "number" if is_number(self.text) else "word above numbers"
         if self.text in self.below:
             # A column of "milk" and empty cells may well be called milk.
             blanks = len(values) == 1 < len(self.below) and not is_number(self.text)
             return "no telling" if blanks else "recurs"
-        if sum(self.below[v] if is_number(v) else -4 * self.below[v] for v in values) > 0:
-            return "number" if is_number(self.text) else "word above numbers"
         if not values and is_number(self.text):
             return "number"
         return "new word" if 0 < len(self.below) * 2 <= self.below.total() else "no telling"
@@ -53,9 +54,19 @@ class Cell(NamedTuple):
     @property
     def chance(self) -> float:
         """The chance that one more row of data has this very value."""
-        if _is_outlier(self):
-            return OUTLIER * self.chance_of_new / 10
-        return self.below[self.text] / max(self.below.total(), 1) or self.chance_of_new / 10
+        seen = self.below[self.text] / max(self.below.total(), 1)
+        return seen or self.chance_of_new * self.chance_of_as_far / 10
+
+    @property
+    def chance_of_as_far(self) -> float:
+        """The chance that one more row of data has a number as far from those below."""
+        others = [number for number in map(_plain_number, self.below) if not math.isnan(number)]
+        if len(others) < 2:
+            return 1
+        low, high, number = min(others), max(others), _plain_number(self.text)
+        # The first row of sorted data is an extreme, so only a wide gap counts.
+        gap = max(low - number, number - high)
+        return max(OUTLIER, (high - low) / gap) if gap > high - low else 1
 
 
 def compared(row: Sequence[str], below: Sequence[Sequence[str]]) -> list[Cell]:
@@ -88,7 +99,9 @@ def _counting_names(cells: Sequence[Cell]) -> set[int]:
     texts = [cells[place].text for place in places[:COMPARED_COLUMNS]]
     if len(texts) > 1 and all(re.fullmatch(r"\d{1,9}", text) for text in texts):
         steps = {int(b) - int(a) for a, b in pairwise(texts)}
-        return set(places) if steps == {1} else set()
+        # Two neighbouring numbers are chance, unless they are the first positions or are years.
+        is_run = steps == {1} and (len(texts) > 2 or int(texts[0]) not in range(2, 1000))
+        return set(places) if is_run else set()
     letters = [cell.text.lower() for cell in cells[:-1]]
     from_a = len(letters) > 1 and letters == [chr(ord("a") + n) for n in range(len(letters))]
     return set(range(len(letters))) if from_a else set()
@@ -105,7 +118,7 @@ def _word_odds(cell: Cell) -> float:
     shape = _shape(cell.text)
     alike = sum(count for text, count in cell.below.items() if _shape(text) == shape)
     if shape != cell.text and 2 * alike > cell.below.total():
-        return WORD_RECURS
+        return IN_ORDER
     return 1 / cell.chance_of_new
 
 
@@ -121,17 +134,7 @@ def _number_odds(cells: Sequence[Cell]) -> float:
     rising, falling = (all(sign * (b - a) > 0 for a, b in pairwise(values)) for sign in (1, -1))
     if not (rising or falling):
         return IN_ORDER ** min(len(cells), 20)
-    outliers = sum(map(_is_outlier, cells))
-    return float(IN_ORDER / OUTLIER**outliers)
-
-
-def _is_outlier(cell: Cell) -> bool:
-    """Whether a number is farther from the others than they are from each other."""
-    others = [number for number in map(_plain_number, cell.below) if not math.isnan(number)]
-    if len(others) < 2:
-        return False
-    low, high, number = min(others), max(others), _plain_number(cell.text)
-    return number < low - 2 * (high - low) or number > high + 2 * (high - low)
+    return IN_ORDER / math.prod(cell.chance_of_as_far for cell in cells)
 
 
 def _plain_number(text: str) -> float:

@@ -9,11 +9,13 @@ from pawlak.formats.content import Content
 
 # A cell of one character and its separator become a 4-byte code, and then get coded again.
 BYTES_PER_BYTE = 4
+# In bytes: a parsed file, and a group of batches on its way to disk.
+SURE_TO_FIT, SMALLEST_GROUP, LARGEST_GROUP = 1 << 24, 1 << 22, 1 << 28
 
 
 def fits_in_memory(content: Content) -> bool:
     """Whether a text file is sure to fit once it is parsed."""
-    return BYTES_PER_BYTE * content.largest_size() < max(content.budget.spare // 2, 1 << 24)
+    return BYTES_PER_BYTE * content.largest_size() < max(content.budget.spare // 2, SURE_TO_FIT)
 
 
 def gather(
@@ -30,7 +32,7 @@ def gather(
     for batch in batches:
         waiting.append(batch)
         n_rows, waiting_bytes = n_rows + len(batch), waiting_bytes + batch.get_total_buffer_size()
-        if not fits and waiting_bytes > min(max(budget.spare // 8, 1 << 22), 1 << 28):
+        if not fits and waiting_bytes > min(max(budget.spare // 8, SMALLEST_GROUP), LARGEST_GROUP):
             progress.report(f"Reading {content.title}: {n_rows:,} rows so far")
             budget.require(n_rows, content.title, at_least=True)
             # Joined, since every piece of every column costs some memory even on disk.

@@ -16,7 +16,7 @@ from pawlak.table.source import abridge
 
 HEAD_ROWS = 500
 # Between these odds of a header, the user is asked.
-SURELY_DATA, SURELY_NAMES = 0.5, 10
+SURELY_DATA, SURELY_NAMES = 0.12, 10
 SAVED_INDEX = "Unnamed: 0"
 # Old programs end a file with Ctrl-Z.
 SPACES = " \t\r\n\xa0\u3000\ufeff\x1a"
@@ -139,8 +139,11 @@ def _short_header(row: Row, width: int, title: str) -> PawlakError:
 
 
 def _holds_names(first: Row, below: Sequence[Row], title: str) -> bool:
-    # A repeated header must not make the names look like values.
+    # A header that comes again on each page must not make the names look like values.
     others = [row.cells for row in below if row.cells != first.cells]
+    n_equal = len(below) - len(others)
+    if n_equal > 1 and (below[0].cells == first.cells or n_equal > len(others) // 2):
+        others = [row.cells for row in below]
     odds = odds_of_names(compared(first.cells, others))
     if SURELY_DATA < odds < SURELY_NAMES:
         raise PawlakError(

@@ -20,12 +20,12 @@ from pawlak.table.numbers import (
     typed_numbers,
 )
 from pawlak.table.source import Source
-from pawlak.table.spellings import Spellings, settle_spellings
+from pawlak.table.spellings import Spellings, rough_keys, settle_spellings
 from pawlak.table.times import read_times
 
 BLANK = ("", "?")
 MISSING = (*BLANK, *FORMULA_ERRORS)
-PADDING = " \t\r\n\u00a0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
+PADDING = " \t\r\n\x1a\u00a0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
 HEAD = 16
 
 
@@ -133,14 +133,17 @@ class Cleaner:
 def words(texts: Any, codes: Any) -> tuple[Any, Spellings | None]:
     """The word that each distinct text means, given the column's codes for how often it occurs."""
     bare = trimmed(texts)
-    present = bare.drop_null()
-    simple = pc.all(pc.match_substring_regex(present, "^[ -~]*$")).as_py()
-    padded = pc.any(pc.match_substring_regex(present, r"[.,]00?$|\.$")).as_py()
-    if simple and not padded and len(pc.unique(pc.ascii_lower(present))) == len(pc.unique(present)):
-        return bare, None
     coded = pc.dictionary_encode(bare)
-    distinct = coded.dictionary.to_pylist()
+    distinct = coded.dictionary
+    # Few texts have a rival spelling, and only those are looked at one by one.
+    keys = pc.dictionary_encode(rough_keys(distinct)).indices.to_numpy()
+    if not (has_rival := np.bincount(keys)[keys] > 1).any():
+        return bare, None
     slots = coded.indices.fill_null(len(distinct)).to_numpy()
     counts = np.bincount(slots, np.bincount(codes), len(distinct))[: len(distinct)]
-    spellings = settle_spellings(distinct, counts.tolist())
-    return pa.array(spellings.usual, bare.type).take(coded.indices), spellings
+    # Whether single letters are initials depends on all the values.
+    has_rival |= keys.max() < 2
+    rivals = distinct.filter(has_rival).to_pylist()
+    spellings = settle_spellings(rivals, counts[has_rival].tolist(), are_all=bool(has_rival.all()))
+    usual = pc.replace_with_mask(distinct, has_rival, pa.array(spellings.usual, bare.type))
+    return usual.take(coded.indices), spellings

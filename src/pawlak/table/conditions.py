@@ -45,7 +45,9 @@ class Conditions:
         progress.report("Looking at the columns")
         prepared = self._preparer.conditions(self.positions, self._decision)
         if all(each.attribute.role == "identifier" for each in prepared):
-            prepared = self._preparer.conditions(self.positions, self._decision, keep=True)
+            prepared[-1:] = self._preparer.conditions(
+                self.positions[-1:], self._decision, keep=True
+            )
         if self._decision and any(each.numbers is not None for each in prepared):
             prepared = self._preparer.cut_together(prepared, self._decision)
         self.prepared.update(zip(self.positions, prepared, strict=True))

@@ -93,7 +93,7 @@ class DecisionTable:
         **options: Unpack[TableOptions],
     ) -> None:
         source = source_of(frame)
-        if y is None and are_labels(decision, source):
+        if y is None and source is not frame and are_labels(decision, source):
             y, decision = decision, Default.LAST_COLUMN
         if y is not None:
             if not isinstance(decision, Default):

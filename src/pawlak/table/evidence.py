@@ -25,6 +25,8 @@ TELLING_REPEATS = 10
 # A code makes rows agree on the decision by this share of what chance leaves, at this many
 # standard errors above neighbouring numbers, and this many times as much as they do.
 LEAST_AGREEMENT, LEAST_ERRORS, LEAST_LEAD = 0.25, 3, 3
+# The share of the range between the quartiles: a half if it is even, and a quarter for a bell.
+LEAST_SPREAD = 1 / 3
 
 _NUMBERED = re.compile(r"(\D+)\d+")
 
@@ -120,11 +122,23 @@ class Evidence:
 
     @Lazy
     def identity_tells_decision(self) -> bool:
-        """Whether rows with equal numbers share a decision far more than those with close ones."""
+        """Whether rows with equal numbers share a decision far more than those with close ones.
+
+        So do a patient's visits share an age. But measurements thin out towards their ends, and
+        codes do not.
+        """
         if not self.decision or not MOST_CODES < self.n_values <= self.n_present // 2:
             return False
-        # Copies of a row agree whatever the number means, but looking for them costs more.
-        return self._agrees_by_identity(slice(None)) and self._agrees_by_identity(self._distinct)
+        # Copies of a row agree whatever the number means, but looking for them costs most.
+        return (
+            self._agrees_by_identity(slice(None))
+            and self._is_spread_evenly()
+            and self._agrees_by_identity(self._distinct)
+        )
+
+    def _is_spread_evenly(self) -> bool:
+        first, third = np.nanquantile(self.values.numbers, [0.25, 0.75])
+        return bool(third - first > LEAST_SPREAD * (self.ends[1] - self.ends[0]))
 
     @Lazy
     def _numbers(self) -> Numbers:

@@ -61,11 +61,10 @@ def are_labels(given: Any, source: Source) -> bool:
     """Whether something given as the decision is a value for each row, and not columns' names."""
     if isinstance(given, str) or not isinstance(given, Sized) or len(given) != source.n_rows:
         return False
-    if getattr(given, "ndim", 1) != 1 or len(given) >= len(source.names):
+    if getattr(given, "ndim", 1) != 1 or len(given) > len(source.names):
         return True
-    # Names do not repeat, but labels do.
-    texts = set(map(str, cast(Iterable[Any], given)))
-    return len(texts) < len(given) or not texts <= set(map(str, source.names))
+    # Labels repeat, and names do not.
+    return len(set(map(str, cast(Iterable[Any], given)))) < len(given)
 
 
 def with_labels(source: Source, labels: Any) -> Source:

@@ -104,11 +104,14 @@ class Judge:
         row = int((column.codes == texts.index(stray)).argmax()) if stray in texts else 0
         remedy = f"{source.option('--roles', position, 'category')} to take all cells as text"
         if reading.values:
-            as_missing = source.option("--roles", position, "continuous")
-            remedy = f"{as_missing} to take such cells as missing, or {remedy}"
+            other = (
+                f"{source.option('--roles', position, 'continuous')} to take such cells as missing"
+            )
+        else:
+            other = f"{source.option('--roles', position, 'ignore')} to leave the column out"
         return PawlakError(
             f"it holds {'numbers' if reading.values else 'dates'}, but row "
-            f"{source.row_number(row)} has {stray!r}. Mend the cell, or use {remedy}."
+            f"{source.row_number(row)} has {stray!r}. Mend the cell, or use {other}, or {remedy}."
         )
 
     def _distinct_rows(self, column: Column, decision: Column) -> Rows | None:

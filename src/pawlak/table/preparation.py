@@ -25,6 +25,7 @@ from pawlak.table.roles import (
     BINNED_DECISION,
     FOR_KEYS,
     GIVEN,
+    NEARLY_ALL,
     SORTING_ROW_NUMBER,
     Role,
     Verdict,
@@ -37,6 +38,7 @@ from pawlak.table.values import (
     Values,
     clean,
     clean_declared,
+    clean_if_untidy,
     forced_numbers,
     has_many_values,
 )
@@ -58,7 +60,7 @@ class Prepared(NamedTuple):
 
 
 class UnlikelyDecisionError(PawlakError):
-    """No decision was named, and the last column, `name`, is a quantity."""
+    """No decision was named, and the last column is a quantity or empty. `name` would do."""
 
     def __init__(self, message: str, name: Name = "") -> None:
         super().__init__(message)
@@ -87,9 +89,13 @@ class Preparer:
         source, as_is = self.source, self._settings.as_is
 
         def prepare(position: int, values: Values) -> Prepared:
-            given = self.given.get(position)
+            given, values = self.given.get(position), self._tidied(position, values)
             if not as_is and values.is_missing().all():
-                raise PawlakError(f"it is the decision, but it is empty. {self._others(position)}")
+                reason = f"it is the decision, but it is empty. {self._others(position)}"
+                if assumed and (likely := self.judge.likely_decisions(position)):
+                    message = f"Column {source.names[position]!r}: {reason}"
+                    raise UnlikelyDecisionError(message, source.names[likely[0]])
+                raise PawlakError(reason)
             if given and given.role == "ignored":
                 raise PawlakError("it is the decision, so it cannot be ignored. Name another.")
             if given and given.role == "continuous":
@@ -210,6 +216,7 @@ class Preparer:
         lacking = np.zeros(self.source.n_rows, np.bool_)
 
         def mark(position: int, values: Values) -> None:
+            values = self._tidied(position, values)
             if self._settings.as_is and values.kind == "symbol":
                 column, distinct = values.symbols
                 blank = [code for code, v in enumerate(python_values(distinct)) if v in BLANK]
@@ -219,9 +226,21 @@ class Preparer:
         self._map(mark, positions)
         return lacking
 
+    def _tidied(self, position: int, values: Values) -> Values:
+        """A file's text has been cleaned by now. A frame's must come to the same."""
+        source = self.source
+        is_nominal = source.declared.get(source.names[position]) == "nominal"
+        if source.raw_text or self._settings.as_is or is_nominal:
+            return values
+        return clean_if_untidy(values, self._cleaner)
+
     def _verdict(
         self, position: int, values: Values, decision: Column | None
     ) -> tuple[Verdict, Values]:
+        # Text that differs in nearly every row is set aside, and need not be cleaned first.
+        is_judged = decision and position not in self.given and values.kind == "symbol"
+        if not (is_judged and values.symbols.column.size > NEARLY_ALL * self.source.n_rows > 1000):
+            values = self._tidied(position, values)
         if position in self.given:
             return self.given[position], values
         if self._settings.as_is:
@@ -274,7 +293,7 @@ class Preparer:
             self.source.names[position],
             *verdict,
             values.kind,
-            cleaned=self.source.raw_text or values.was_text,
+            cleaned=self.source.raw_text or values.was_text or bool(values.typed),
             unit=values.unit,
             decimal=values.decimal,
             date_format=values.date_format,

@@ -15,6 +15,7 @@ from pawlak.table.numbers import MISSING_NUMBERS
 from pawlak.table.source import Source
 from pawlak.table.spellings import case_matters, plain
 from pawlak.table.symbols import code_cells
+from pawlak.table.text_quantities import read_as_quantity
 from pawlak.table.values import Values, clean, forced_numbers, has_many_values
 
 UNSEEN = -1
@@ -69,11 +70,14 @@ def known_spellings(attribute: Attribute) -> dict[str, int]:
 def _quantities(attribute: Attribute, source: Source, cells: Any) -> Values:
     """Text that is no number counts as missing, so one bad cell does not stop a batch."""
     mark = source.decimal or attribute.decimal
-    values = clean(cells, Cleaner(source, attribute.date_format, mark, expects_quantities=True))
+    cleaner = Cleaner(source, attribute.date_format, mark, expects_quantities=True)
+    values = clean(cells, cleaner)
     if values.kind == "symbol":
         all_missing = values.is_missing().all()
         if values.obstacle or (attribute.kind != "number" and not all_missing):
-            reason = values.obstacle or f"not every cell is a {attribute.kind}. Mend the others."
+            stray = not values.obstacle and read_as_quantity(values, cleaner).stray
+            which = f"{stray!r} is no" if stray else "not every cell is a"
+            reason = values.obstacle or f"{which} {attribute.kind}. Mend it."
             raise PawlakError(f"Column {attribute.name!r}: {reason}")
         return forced_numbers(values, mark if attribute.unit else source.decimal, attribute.unit)
     if (

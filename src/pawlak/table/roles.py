@@ -27,10 +27,12 @@ _SAYS_IDENTIFIER = re.compile(
     r"|(?i:^(index|row|row[\W_]?names?|object|obj|unnamed: \d+)$)"
 )
 _SAYS_CODE = re.compile(rf"{_WORD_START}(?i:(zip|post|postal)?code|zip)$")
-# These also end the names of counts, as in votes_no.
-_MAY_SAY_IDENTIFIER = re.compile(rf"{_WORD_START}(?i:no|nr|number)\.?$")
+# These also end the names of quantities, as in votes_no and paid.
+_MAY_SAY_IDENTIFIER = re.compile(rf"{_WORD_START}(?i:no|nr|num|number)\.?$|(?i:id)$")
 # A table with no header gives no name to go by, but a record number is long and comes first.
 LEAST_RECORD_NUMBER = 10_000
+# Tables by age or by year have each one once, and are not numbered by them.
+SCALES = ((10, 120), (1700, 2100))
 
 
 class Verdict(NamedTuple):
@@ -88,6 +90,7 @@ def _names_rows(name: str, column: Evidence, first: bool) -> bool:
 
 def _judge_whole_numbers(name: str, column: Evidence, first: bool) -> Verdict | None:
     """The role of whole numbers, unless they are a quantity."""
+    low, high = column.ends
     is_labelled = bool(_SAYS_IDENTIFIER.search(name) or _SAYS_CODE.search(name))
     if is_labelled and column.n_values >= 3 and column.is_mostly_unique:
         return _ROW_NUMBER
@@ -95,18 +98,19 @@ def _judge_whole_numbers(name: str, column: Evidence, first: bool) -> Verdict | 
         doubtful = column.n_values > MOST_CODES and column.order_tells_decision
         return SORTING_ROW_NUMBER if doubtful else _ROW_NUMBER
     if column.n_values <= MOST_CODES:
-        is_small = max(map(abs, column.ends)) <= MOST_CODES
+        is_small = max(-low, high) <= MOST_CODES
         if is_small or column.n_values <= max(2, column.n_present // 2):
             return Verdict("category", "few whole numbers")
     if is_labelled:
         return Verdict("category", "its name says that it is a code")
     hinted = _MAY_SAY_IDENTIFIER.search(name) or (
-        name in ("column 1", "0") and column.ends[0] >= LEAST_RECORD_NUMBER
+        name in ("column 1", "0") and low >= LEAST_RECORD_NUMBER
     )
-    is_assigned = column.avoids_repeats or (hinted and column.is_mostly_unique)
+    is_scale = any(least <= low and high <= most for least, most in SCALES)
+    is_assigned = (not is_scale and column.avoids_repeats) or (hinted and column.is_mostly_unique)
     if is_assigned and not column.order_tells_decision:
         return _ROW_NUMBER
-    if column.identity_tells_decision:
+    if not is_scale and column.identity_tells_decision:
         return Verdict("category", "equal numbers share a decision, and close ones do not")
     return None
 

@@ -83,6 +83,10 @@ class Source:
         """Where a column stands."""
         if (position := self._positions.get(str(name))) is not None:
             return position
+        # A file's names lose the spaces round them, and a frame's do not.
+        alike = [p for other, p in self._positions.items() if other.strip() == str(name).strip()]
+        if len(alike) == 1:
+            return alike[0]
         folded = {other.casefold(): other for other in self._positions}
         close = difflib.get_close_matches(str(name).casefold(), folded, n=1)
         hint = f"Did you mean {folded[close[0]]!r}?" if close else "Use one of its columns:"

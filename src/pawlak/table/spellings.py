@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pyarrow.compute as pc
 
 SHORT_WORDS = {"no", "ok", "on", "up", "si", "sí", "ja", "da"}
 INITIALS = [{"y", "n"}, {"t", "f"}, {"m", "f"}]
@@ -27,12 +29,22 @@ def plain(text: str) -> str:
     return _NEEDLESS_END.sub(r"\1\2", unicodedata.normalize("NFC", narrow))
 
 
-def settle_spellings(texts: Sequence[str], counts: Sequence[int]) -> Spellings:
-    """Group a column's distinct texts. Each group is known by its most frequent spelling."""
+def rough_keys(texts: Any) -> Any:
+    """For Arrow texts, keys that are equal wherever two could be spellings of one value."""
+    if pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        folded = pc.ascii_lower(texts)
+    else:
+        lower = pc.utf8_lower(pc.utf8_upper(pc.utf8_normalize(texts, "NFKD")))
+        folded = pc.replace_substring(lower, "ß", "ss")
+    return pc.replace_substring_regex(folded, r"[.,]00?$|\.$", "")
+
+
+def settle_spellings(texts: Sequence[str], counts: Sequence[int], *, are_all: bool) -> Spellings:
+    """Group some or all of a column's distinct texts, each group under its commonest spelling."""
     groups: dict[str, list[str]] = defaultdict(list)
     for _, text in sorted(zip((-count for count in counts), texts, strict=True)):
         groups[plain(text).casefold()].append(text)
-    initials = any(set(groups) <= each for each in INITIALS)
+    initials = are_all and any(set(groups) <= each for each in INITIALS)
     usual: dict[str, str] = {}
     merged, apart = [], []
     for folded, group in groups.items():

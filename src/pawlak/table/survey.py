@@ -97,11 +97,9 @@ class Survey:
         for position, attribute in (counted | judged).items():
             self.attributes[position] = attribute
         if not any(each.role in ("category", "continuous") for each in self.attributes):
-            kept = {"role": "category", "reason": "no other column is left"}
-            self.attributes = [
-                replace(a, **kept) if a.role == "identifier" else a  # type: ignore[arg-type]
-                for a in self.attributes
-            ]
+            last = max(p for p, each in enumerate(self.attributes) if each.role == "identifier")
+            kept = replace(self.attributes[last], role="category", reason="no other column is left")
+            self.attributes[last] = kept
         roles = {a.name: _GIVEN[a.role] for a in self.attributes if a.role in _GIVEN}
         settled: Any = {**(self._settings.roles or {}), **roles}
         self.pilot = self._pilot(replace(self._settings, roles=settled))

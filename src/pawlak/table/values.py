@@ -21,6 +21,8 @@ from pawlak.table.times import TimeKind, microseconds, time_kind
 Kind: TypeAlias = Literal["symbol", "number"] | TimeKind
 
 MOST_CODES = 20
+# A column this long is left uncoded if over this many of its first cells differ.
+LONG_COLUMN, MANY_VALUES = 4096, 256
 
 
 class Lazy(Generic[Outcome]):
@@ -105,7 +107,7 @@ def on_number_line(values: Any) -> Numbers:
 
 def has_many_values(cells: Cells) -> bool:
     """Whether a column's first cells already show that coding it would be slow and idle."""
-    if isinstance(cells, np.ndarray) or len(cells) < 4096:
+    if isinstance(cells, np.ndarray) or len(cells) < LONG_COLUMN:
         return False
     kinds = (
         pa.types.is_floating,
@@ -113,7 +115,8 @@ def has_many_values(cells: Cells) -> bool:
         pa.types.is_string,
         pa.types.is_large_string,
     )
-    return any(test(cells.type) for test in kinds) and len(pc.unique(cells[:1024])) > 256
+    first = cells[: LONG_COLUMN // 4]
+    return any(test(cells.type) for test in kinds) and len(pc.unique(first)) > MANY_VALUES
 
 
 def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
@@ -141,8 +144,24 @@ def clean_declared(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
     """A column whose values a file declares. It is cleaned only if that keeps each of them."""
     exact = Values(cells if isinstance(cells, Symbols) else code_cells(cells))
     cleaned = clean(exact.symbols, cleaner)
-    kept = [(each.symbols.column.size, each.missing_code is None) for each in (exact, cleaned)]
-    return cleaned if kept[0] == kept[1] else exact
+    return cleaned if _are_alike(exact, cleaned) else exact
+
+
+def clean_if_untidy(values: Values, cleaner: Cleaner) -> Values:
+    """A frame's text, cleaned as a file's is if that merges values or finds missing ones.
+
+    Otherwise the values stay as they are, so "1" is still text.
+    """
+    if values.kind != "symbol":
+        return values
+    cleaned = clean(values.symbols, cleaner)
+    return values if _are_alike(values, cleaned) else cleaned
+
+
+def _are_alike(one: Values, other: Values) -> bool:
+    """Whether cleaning has left the same rows equal, and the same ones missing."""
+    same_size = one.symbols.column.size == other.symbols.column.size
+    return same_size and (one.missing_code is None) == (other.missing_code is None)
 
 
 def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
