@@ -100,6 +100,8 @@ def file_answers(path, option):
     run("describe", path)
     run("reduce", path, *option, "--explain")
     run("rules", path, *option, "-o", model)
+    # The added column has a longer name if the table has its own "predicted".
+    *_, predicted = json.loads(run("predict", model, path, "--json")).values()
     return {
         "roles": [column["role"] for column in described["columns"]],
         "rows with a decision": reduced["rows"],
@@ -107,7 +109,7 @@ def file_answers(path, option):
         "positive region": reduced["positive_region"],
         "rows": keys["rows"],
         "key": _names(keys["reduct"]),
-        "predictions": _groups(json.loads(run("predict", model, path, "--json"))["predicted"]),
+        "predictions": _groups(predicted),
     }
 
 
