@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from pawlak.engine.cuts import Numbers
 from pawlak.errors import PawlakError
 from pawlak.table.cells import Cells, python_values
-from pawlak.table.cleaning import Cleaner, Meanings, is_text, trimmed, words
-from pawlak.table.numbers import evident_mark, to_numbers, without_unit
-from pawlak.table.spellings import Spellings
+from pawlak.table.cleaning import MISSING, PADDING, Cleaner, Meanings, is_text, trimmed, words
+from pawlak.table.numbers import evident_mark, is_number, to_numbers, without_unit
+from pawlak.table.spellings import Spellings, plain
 from pawlak.table.symbols import Outcome, Symbols, code_cells, merge
-from pawlak.table.times import TimeKind, microseconds, time_kind
+from pawlak.table.times import TimeKind, looks_like_time, microseconds, time_kind
 
 # "symbol" is whatever has no order: words, booleans, and any cell of a table taken as it is.
 Kind: TypeAlias = Literal["symbol", "number"] | TimeKind
@@ -152,10 +152,20 @@ def clean_if_untidy(values: Values, cleaner: Cleaner) -> Values:
 
     Otherwise the values stay as they are, so "1" is still text.
     """
-    if values.kind != "symbol":
+    if values.kind != "symbol" or _are_distinct_words(values.symbols.values):
         return values
     cleaned = clean(values.symbols, cleaner)
     return values if _are_alike(values, cleaned) else cleaned
+
+
+def _are_distinct_words(texts: Any) -> bool:
+    """Whether a short list needs no cleaning. Asking Arrow would cost more than the analysis."""
+    if len(texts) > MANY_VALUES:
+        return False
+    bare = [text.strip(PADDING) for text in python_values(texts) if isinstance(text, str)]
+    keys = {plain(text).casefold() for text in bare}
+    has_quantities = any(is_number(key) or looks_like_time(key) for key in keys)
+    return len(keys) == len(bare) and not has_quantities and set(bare).isdisjoint(MISSING)
 
 
 def _are_alike(one: Values, other: Values) -> bool:
