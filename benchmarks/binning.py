@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import pawlak
 from benchmarks.measuring import best_time, print_header, print_row
-from pawlak.table.recoding import recode
+from pawlak.data.encoder import recode
 
 METHODS = ["auto", "mdl", "md", "equal-frequency", "equal-width"]
 NUMERIC = [

@@ -17,8 +17,8 @@ import pyarrow.parquet as pq
 import pawlak
 from benchmarks.measuring import print_header, print_row, run
 from benchmarks.tables import planted_columns
-from pawlak.engine.memory import parse_size
 from pawlak.formats.reading import read_source
+from pawlak.kernels.runtime.memory import parse_size
 
 # Rows, columns, budget, and the methods to run under it.
 CASES = [

@@ -6,9 +6,9 @@ so every comparison runs in compiled code and stops at the first attribute that 
 
 import numpy as np
 
-from pawlak.reduction.core import find_core
-from pawlak.reduction.halving import prune
+from pawlak.analysis.core import find_core
 from pawlak.reduction.problem import Problem, analysing
+from pawlak.reduction.prune import prune
 from pawlak.reduction.segment_sig import sig
 
 

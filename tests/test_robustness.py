@@ -20,7 +20,7 @@ from pyarrow import csv
 
 import pawlak
 from pawlak import progress
-from pawlak.engine.threads import thread_pool
+from pawlak.kernels.runtime.threads import thread_pool
 from tests.samples import ROOT, random_sample
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses forks, signals and limits")

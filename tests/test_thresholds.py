@@ -16,17 +16,17 @@ import pawlak
 
 N_ROWS = 100
 LOWERED = {
-    "table.values.LONG_COLUMN": N_ROWS,
-    "table.values.MANY_VALUES": 21,
-    "table.symbols.CELLS_PER_BATCH": 1,
-    "table.symbols.SHORT_COLUMN": 1,
-    "table.symbols.SHARED_ROWS": 7,
-    "table.symbols.MOST_JOINED_BYTES": 1,
-    "table.frames.SHORT_FRAME": 1,
-    "table.cleaning.HEAD": 1,
-    "table.source.FEWEST_ROWS_IN_PART": 7,
-    "table.source.BYTES_PER_PART_CELL": 10**12,
-    "table.budget.BYTES_PER_CELL": 10**12,
+    "data.parsing.values.LONG_COLUMN": N_ROWS,
+    "data.parsing.values.MANY_VALUES": 21,
+    "data.symbols.CELLS_PER_BATCH": 1,
+    "data.symbols.SHORT_COLUMN": 1,
+    "data.symbols.SHARED_ROWS": 7,
+    "data.symbols.MOST_JOINED_BYTES": 1,
+    "data.frames.SHORT_FRAME": 1,
+    "data.parsing.cleaning.HEAD": 1,
+    "data.source.FEWEST_ROWS_IN_PART": 7,
+    "data.source.BYTES_PER_PART_CELL": 10**12,
+    "data.storage.BYTES_PER_CELL": 10**12,
     "formats.body.FEW_ROWS": 0,
     "formats.delimited.CELLS_PER_BATCH": 30,
     "formats.delimited.LARGE_BLOCK": 1,
@@ -38,9 +38,9 @@ LOWERED = {
     "formats.layout.SMALLEST_BLOCK": 500,
     "formats.writing.CELLS_PER_BATCH": 1,
     "formats.writing.FEWEST_BATCH_ROWS": 7,
-    "engine.coding.MAX_SPAN": 300,
-    "engine.mdl.FEWEST_DEALT_ROWS": 8,
-    "engine.threads.MIN_SHARED_CELLS": 1,
+    "kernels.partition.coding.MAX_SPAN": 300,
+    "kernels.binning.mdl.FEWEST_DEALT_ROWS": 8,
+    "kernels.runtime.threads.MIN_SHARED_CELLS": 1,
 }
 START = dt.datetime(2024, 1, 13)
 # Each turns a whole number into a cell.

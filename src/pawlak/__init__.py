@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 from pawlak.errors import NoReductError, PawlakError
 
 if TYPE_CHECKING:
-    from pawlak.classifiers.evaluation import Evaluation, evaluate
-    from pawlak.classifiers.induction import rules
-    from pawlak.classifiers.model import Rule
-    from pawlak.classifiers.rules import Rules
-    from pawlak.classifiers.saving import load
-    from pawlak.classifiers.tree import Tree, tree
-    from pawlak.formats.reading import read
-    from pawlak.reduction.check import Check, check
-    from pawlak.reduction.core import Core, core
-    from pawlak.reduction.matrix import Matrix, matrix
+    from pawlak.analysis.check import Check, check
+    from pawlak.analysis.core import Core, core
+    from pawlak.analysis.matrix import Matrix, matrix
+    from pawlak.analysis.reduct import reduct
+    from pawlak.analysis.reduct_result import Reduct
+    from pawlak.analysis.regions import Regions, regions
+    from pawlak.models.evaluation import Evaluation, evaluate
+    from pawlak.models.export.saving import load
+    from pawlak.models.induction import rules
+    from pawlak.models.model import Rule
+    from pawlak.models.rules import Rules
+    from pawlak.models.tree import Tree, tree
     from pawlak.reduction.rank import Ranking, rank
-    from pawlak.reduction.reduct import reduct
-    from pawlak.reduction.reduct_result import Reduct
     from pawlak.reduction.reducts import Reducts, count_reducts, reducts
-    from pawlak.reduction.regions import Regions, regions
     from pawlak.table.decision_table import DecisionTable
+    from pawlak.table.reading import read
     from pawlak.views.report import report
 
 __all__ = [
@@ -57,21 +57,21 @@ __all__ = [
 
 # Imported on first use, so that `pawlak --help` loads no numeric library.
 _MODULES = {
-    "classifiers.evaluation": ["Evaluation", "evaluate"],
-    "classifiers.induction": ["rules"],
-    "classifiers.model": ["Rule"],
-    "classifiers.rules": ["Rules"],
-    "classifiers.saving": ["load"],
-    "classifiers.tree": ["Tree", "tree"],
-    "formats.reading": ["read"],
-    "reduction.check": ["Check", "check"],
-    "reduction.core": ["Core", "core"],
-    "reduction.matrix": ["Matrix", "matrix"],
+    "models.evaluation": ["Evaluation", "evaluate"],
+    "models.induction": ["rules"],
+    "models.model": ["Rule"],
+    "models.rules": ["Rules"],
+    "models.export.saving": ["load"],
+    "models.tree": ["Tree", "tree"],
+    "table.reading": ["read"],
+    "analysis.check": ["Check", "check"],
+    "analysis.core": ["Core", "core"],
+    "analysis.matrix": ["Matrix", "matrix"],
     "reduction.rank": ["Ranking", "rank"],
-    "reduction.reduct": ["reduct"],
-    "reduction.reduct_result": ["Reduct"],
+    "analysis.reduct": ["reduct"],
+    "analysis.reduct_result": ["Reduct"],
     "reduction.reducts": ["Reducts", "count_reducts", "reducts"],
-    "reduction.regions": ["Regions", "regions"],
+    "analysis.regions": ["Regions", "regions"],
     "table.decision_table": ["DecisionTable"],
     "views.report": ["report"],
 }

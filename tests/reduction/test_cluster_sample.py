@@ -7,7 +7,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pawlak.reduction.cluster_sample import Sample
+from pawlak.spark.sample import Sample
 from tests.samples import samples
 
 

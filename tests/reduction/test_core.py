@@ -15,7 +15,7 @@ def test_the_core_is_what_all_reducts_share(sample, meaning):
 
 @given(samples(max_rows=100), st.sampled_from(oracle.MEANINGS))
 def test_looking_at_a_sample_first_finds_the_same_core(sample, meaning):
-    with mock.patch("pawlak.reduction.halving.FEWEST_PROBED_ROWS", 0):
+    with mock.patch("pawlak.reduction.prune.FEWEST_PROBED_ROWS", 0):
         assert_is_the_core(pawlak.core(sample.table(), preserve=meaning), sample, meaning)
 
 

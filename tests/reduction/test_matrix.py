@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import pawlak
-from pawlak.engine import matrix as engine
+from pawlak.kernels.sets import matrix as engine
 from tests import matrix_oracle, oracle
 from tests.matrix_oracle import KINDS
 from tests.samples import ROOT, Sample, random_sample, samples, typed

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pawlak
-from pawlak.engine import hitting, lattice
+from pawlak.kernels.sets import hitting, lattice
 from pawlak.reduction import difference_sets, reducts
 from tests import oracle
 from tests.samples import Sample, random_sample, samples, typed

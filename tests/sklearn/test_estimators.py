@@ -12,7 +12,7 @@ from sklearn.utils import estimator_checks as checks
 import pawlak
 from benchmarks import accuracy
 from pawlak.sklearn import Discretizer, ReductSelector, RuleClassifier, TreeClassifier
-from tests.classifiers import model_oracle as oracle
+from tests.models import model_oracle as oracle
 from tests.samples import PUBLIC_DATA, needs_public_data, random_sample
 
 TRANSFORMERS = [Discretizer, ReductSelector]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import pawlak
-from pawlak.views import findings
+from pawlak.reporting import findings
 from tests.samples import PUBLIC_DATA, ROOT, needs_public_data, random_sample, typed
 from tests.views.pages import HOSTILE_NAMES, MARKUP, Page, hostile_table
 

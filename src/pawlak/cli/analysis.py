@@ -134,7 +134,7 @@ def check(
 
 def describe(given: TableOptions, json: Json = False) -> None:
     """Show each column, each decision's approximations, and the rows that contradict."""
-    from pawlak.table.preparation import UnlikelyDecisionError
+    from pawlak.data.preparation import UnlikelyDecisionError
     from pawlak.views import records, text
 
     source = given.read()

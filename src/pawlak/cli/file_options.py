@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from pawlak.table.source import Source
+    from pawlak.data.source import Source
 
 
 @dataclass(frozen=True)

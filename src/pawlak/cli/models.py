@@ -173,9 +173,9 @@ def predict(
     verbatim: Verbatim = False,
 ) -> None:
     """Label each row of a file with a saved model, and print the table as CSV."""
+    from pawlak.data.cells import python_values
+    from pawlak.data.parsing.cleaning import Cleaner
     from pawlak.formats.writing import check_table_target, csv_text, stored_cells, write_table
-    from pawlak.table.cells import python_values
-    from pawlak.table.cleaning import Cleaner
     from pawlak.views.models import prediction_columns
 
     if output:

@@ -11,8 +11,8 @@ from pawlak.cli.file_options import FileOptions
 from pawlak.errors import PawlakError
 
 if TYPE_CHECKING:
+    from pawlak.data.source import Source
     from pawlak.table.decision_table import DecisionTable
-    from pawlak.table.source import Source
 
 
 Preserve = Annotated[

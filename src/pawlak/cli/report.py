@@ -29,7 +29,7 @@ def report(
 ) -> None:
     """Write one HTML page that explains the table to a colleague."""
     from pawlak.formats.output import check_target
-    from pawlak.views.findings import Findings
+    from pawlak.reporting.findings import Findings
     from pawlak.views.records import reduct_record
     from pawlak.views.report import is_report, write_report
     from pawlak.views.verdict import verdict

@@ -55,7 +55,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 def _running(threads: int | None) -> Iterator[None]:
     import pyarrow
 
-    from pawlak.engine.threads import thread_pool
+    from pawlak.kernels.runtime.threads import thread_pool
     from pawlak.views.wording import printable
 
     if threads:

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pawlak.data.parsing.times import parse_times
+from pawlak.data.source import Declared, Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
@@ -27,8 +29,6 @@ from pawlak.formats.declared import (
     words_in,
 )
 from pawlak.formats.options import Hints
-from pawlak.table.source import Declared, Source
-from pawlak.table.times import parse_times
 
 OPENING = r"@relation(?:\s|$)|@attribute\s"
 MISSING = ("?", "<null>")

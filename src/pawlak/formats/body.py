@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from pawlak.data.source import abridge
 from pawlak.errors import PawlakError
 from pawlak.formats.heading import SAVED_INDEX, Heading, distinct_names, rows_named
 from pawlak.formats.odd_rows import refuse_odd_rows
 from pawlak.formats.options import Hints
 from pawlak.formats.texts import FEW_ROWS, Positions, blank_cells, take_texts, text_at
-from pawlak.table.source import abridge
 
 
 @dataclass(frozen=True)

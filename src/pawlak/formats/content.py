@@ -16,9 +16,9 @@ from zipfile import BadZipFile, ZipFile
 
 import pyarrow as pa
 
+from pawlak.data.storage import Budget
 from pawlak.errors import PawlakError
 from pawlak.formats.limits import MAX_ROW_LENGTH
-from pawlak.table.budget import Budget
 
 CODECS = {
     rb"\x1f\x8b": "gzip",

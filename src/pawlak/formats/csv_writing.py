@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from pawlak import progress
+from pawlak.data.parsing.numbers import PATTERNS
 from pawlak.formats.texts import may_hold
-from pawlak.table.numbers import PATTERNS
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 FORMULA = r"^\s*[-+=@]"

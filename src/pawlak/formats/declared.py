@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pawlak.data.source import Declared, Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.heading import SPACES, distinct_names, rows_named
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.source import Declared, Source
 
 QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}

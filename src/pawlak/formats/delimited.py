@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from pawlak import progress
+from pawlak.data.source import Source
 from pawlak.errors import PawlakError
 from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
@@ -18,7 +19,6 @@ from pawlak.formats.heading import SPACES, ragged
 from pawlak.formats.layout import LARGE_BLOCK, LARGEST_BLOCK, Layout, find_layout, split_rows
 from pawlak.formats.options import BLANKS, Hints
 from pawlak.formats.texts import Positions, distinct_texts, may_hold, padded, take_texts
-from pawlak.table.source import Source
 
 CELLS_PER_BATCH = 1 << 20
 # Arrow's parser takes this much for a column, however short it is.

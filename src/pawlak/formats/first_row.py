@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from pawlak.table.numbers import is_missing_mark, is_number
+from pawlak.data.parsing.numbers import is_missing_mark, is_number
 
 # How many columns, from each end, are compared.
 COMPARED_COLUMNS = 32

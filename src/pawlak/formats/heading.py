@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from pawlak.data.parsing.numbers import is_number
+from pawlak.data.source import abridge
 from pawlak.errors import PawlakError
 from pawlak.formats.first_row import compared, odds_of_names
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.numbers import is_number
-from pawlak.table.source import abridge
 
 HEAD_ROWS = 500
 # Between these odds of a header, the user is asked.

@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from pawlak.data.source import Declared, Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
@@ -14,7 +15,6 @@ from pawlak.formats.declared import (
     misread,
 )
 from pawlak.formats.options import Hints
-from pawlak.table.source import Declared, Source
 
 OPENING = r"\*\*ATTRIBUTES"
 KINDS: dict[str, Declared | None] = {

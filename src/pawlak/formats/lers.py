@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pawlak.data.source import Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
@@ -20,7 +21,6 @@ from pawlak.formats.declared import (
 )
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.source import Source
 
 OPENING = r"<\s*[adx](?:\s+[adx])*+\s*(?:>|$)"
 # A lost value, and one that does not matter.

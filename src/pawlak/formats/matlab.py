@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from pawlak.data.cells import Cells
+from pawlak.data.frames import cells_of
+from pawlak.data.source import Source, abridge
 from pawlak.errors import PawlakError, option
 from pawlak.formats.content import Content
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.cells import Cells
-from pawlak.table.frames import cells_of
-from pawlak.table.source import Source, abridge
 
 MOST_SUGGESTIONS = 3
 # Versions 5 to 7, and 7.3, in both byte orders.

@@ -3,8 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pawlak.data.parsing.cleaning import Cleaner, among_numbers, is_text, trimmed
 from pawlak.errors import PawlakError
-from pawlak.table.cleaning import Cleaner, among_numbers, is_text, trimmed
 
 # A number cannot carry a unit, nor the plus of a telephone number.
 BARE = r"^[^+$€£¥₹%]*([eE]\+\d+)?$"

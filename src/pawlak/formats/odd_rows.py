@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pawlak.data.parsing.numbers import is_number
 from pawlak.formats.heading import SPACES, doubtful, ragged
 from pawlak.formats.texts import FEW_ROWS, Positions, rows_where, text_at
-from pawlak.table.numbers import is_number
 
 TOTALS = (
     *("total", "totals", "grand total", "subtotal", "sum", "totale", "totaal", "summe", "gesamt"),

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias, TypedDict
 
+from pawlak.data.source import listed_names
 from pawlak.errors import PawlakError, require_choice
-from pawlak.table.source import listed_names
 
 # Row numbers as a spreadsheet shows them: 57, [2, 57] or "2,57,60-62".
 Rows: TypeAlias = int | str | Iterable[int]

@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pawlak.data.source import Declared, Source
 from pawlak.formats.content import Content
 from pawlak.formats.declared import Attribute, with_roles
 from pawlak.formats.delimited import read_with_layout
@@ -16,7 +17,6 @@ from pawlak.formats.heading import Heading, distinct_names
 from pawlak.formats.layout import find_layout
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.source import Declared, Source
 
 TYPES: dict[str, Declared | None] = {
     **dict.fromkeys(["d", "discrete"], "nominal"),

@@ -8,12 +8,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pawlak.data.cells import categorical, in_common_type
+from pawlak.data.source import Declared, Name, Source
 from pawlak.formats.content import Content, reporting_damage
 from pawlak.formats.heading import distinct_names
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.cells import categorical, in_common_type
-from pawlak.table.source import Declared, Name, Source
 
 MAGIC = b"PAR1"
 

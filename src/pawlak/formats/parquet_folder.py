@@ -8,8 +8,8 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.dataset as ds
 
+from pawlak.data.source import abridge
 from pawlak.errors import PawlakError, option
-from pawlak.table.source import abridge
 
 # These formats keep replaced and deleted rows in the folder, and only their log tells which.
 LOGGED_FORMATS = {

@@ -5,9 +5,11 @@ import re
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Unpack
 
 from pawlak import progress
+from pawlak.data.source import Source
+from pawlak.data.storage import BYTES_PER_COLUMN, Budget
 from pawlak.errors import PawlakError
 from pawlak.formats import arff, isf, lers, orange, rses, rseslib
 from pawlak.formats.content import Content, reporting_damage
@@ -16,10 +18,6 @@ from pawlak.formats.matlab import is_matlab, read_matlab
 from pawlak.formats.options import FileOptions, Hints
 from pawlak.formats.parquet import is_parquet, read_parquet
 from pawlak.formats.workbook import is_workbook, read_workbook
-from pawlak.table.budget import BYTES_PER_COLUMN, Budget
-from pawlak.table.decision_table import Decision, DecisionTable, Default
-from pawlak.table.options import TableOptions
-from pawlak.table.source import Source
 
 MOST_COMMENT_LINES = 20_000
 ENCODING_REMEDY = "name its encoding as in --encoding cp1252"
@@ -31,26 +29,6 @@ DECLARED_FORMATS = {
     isf.OPENING: isf.read_isf,
     lers.OPENING: lers.read_lers,
 }
-
-
-class ReadOptions(TableOptions, FileOptions, total=False):
-    """The keyword options of `read`."""
-
-
-def read(
-    path: str | os.PathLike[str],
-    decision: Decision = Default.LAST_COLUMN,
-    **options: Unpack[ReadOptions],
-) -> DecisionTable:
-    """Read a table from a file, or from standard input if the path is `-`.
-
-    The content settles the format and the layout. `encoding`, `separator`, `decimal`, `header`,
-    `skip_rows`, `keep_rows` and `sheet` overrule it. `memory`, such as "600MB", bounds the whole
-    process, and is what the machine has free by default. Other options go to `DecisionTable`.
-    """
-    others: dict[str, Any] = dict(options)
-    of_file = {name: others.pop(name) for name in FileOptions.__annotations__ if name in others}
-    return DecisionTable(read_source(path, **cast(FileOptions, of_file)), decision, **others)
 
 
 def read_source(path: str | os.PathLike[str], **options: Unpack[FileOptions]) -> Source:

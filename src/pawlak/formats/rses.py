@@ -2,6 +2,7 @@
 
 import re
 
+from pawlak.data.source import Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
@@ -15,7 +16,6 @@ from pawlak.formats.declared import (
 )
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.source import Source
 
 OPENING = r"TABLE\b.*\nATTRIBUTES\s+\d"
 MISSING = ("?", "missing", "null")

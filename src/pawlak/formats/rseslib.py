@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from pawlak.data.source import Declared, Source
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
     QUOTED,
@@ -19,7 +20,6 @@ from pawlak.formats.declared import (
 )
 from pawlak.formats.limits import check_width
 from pawlak.formats.options import Hints
-from pawlak.table.source import Declared, Source
 
 OPENING = r"\\beginheader"
 # A lone header is not a table, but it is known, so that it is not taken for one.

@@ -11,13 +11,13 @@ from zipfile import ZipFile
 
 import pyarrow as pa
 
+from pawlak.data.source import Source, abridge
 from pawlak.errors import PawlakError, option
 from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
 from pawlak.formats.heading import HEAD_ROWS, find_heading
 from pawlak.formats.options import Hints
 from pawlak.formats.sheet_markup import Markup, Place, cell_name, ods_markup, xlsx_markup
-from pawlak.table.source import Source, abridge
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook

@@ -11,6 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from pawlak import progress
+from pawlak.data.cells import Cells
+from pawlak.data.parsing.cleaning import Cleaner
+from pawlak.data.source import Name, Source
+from pawlak.data.storage import Budget
 from pawlak.errors import PawlakError
 from pawlak.formats.arff_writing import write_arff
 from pawlak.formats.csv_writing import COMPRESSIONS, delimited_lines, write_delimited
@@ -18,10 +22,6 @@ from pawlak.formats.numerals import as_numbers
 from pawlak.formats.output import check_target, replacing
 from pawlak.formats.parquet import write_parquet
 from pawlak.formats.xlsx_writing import SHEET_ROWS, too_much, write_workbook
-from pawlak.table.budget import Budget
-from pawlak.table.cells import Cells
-from pawlak.table.cleaning import Cleaner
-from pawlak.table.source import Name, Source
 
 # A writer takes the rows, the file to write them to, and the name that the file will get.
 Writer = Callable[[pa.RecordBatchReader, Path, Path], None]

@@ -12,8 +12,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from pawlak.data.cells import python_values
 from pawlak.errors import PawlakError
-from pawlak.table.cells import python_values
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 TIME_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}

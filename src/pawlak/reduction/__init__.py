@@ -1,1 +1,1 @@
-"""The algorithms, a file each."""
+"""The algorithms. Each takes a relation over coded data, and gives attribute numbers."""

@@ -5,14 +5,14 @@ from typing import Literal
 
 from pawlak import progress
 from pawlak.choices import Measure
-from pawlak.engine.cascade import Cascade
-from pawlak.engine.columns import Columns
-from pawlak.engine.conflicts import conflicts_left
-from pawlak.engine.entropy import SMALLEST_SAMPLED_TASK, entropy_left
-from pawlak.engine.tiles import Tiles
 from pawlak.errors import PawlakError, require_choice, require_seed
-from pawlak.reduction.halving import drop_needless, leave_one_out
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.partition.columns import Columns
+from pawlak.kernels.scoring.conflicts import conflicts_left
+from pawlak.kernels.scoring.entropy import SMALLEST_SAMPLED_TASK, entropy_left
+from pawlak.kernels.scoring.tiles import Tiles
 from pawlak.reduction.measures import LOSSES, Quality
+from pawlak.reduction.permutation_test import grow_while_significant
 from pawlak.reduction.problem import (
     Constraints,
     Problem,
@@ -20,7 +20,7 @@ from pawlak.reduction.problem import (
     inconsistent_classes,
     undivided,
 )
-from pawlak.reduction.shuffle_test import grow_while_significant
+from pawlak.reduction.prune import drop_needless, leave_one_out
 from pawlak.table.decision_table import DecisionTable
 
 

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pawlak import progress
-from pawlak.engine.bits import Words
-from pawlak.engine.cascade import Cascade
-from pawlak.engine.columns import Column, Rows
-from pawlak.engine.differences import (
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.partition.columns import Column, Rows
+from pawlak.kernels.runtime.bits import Words
+from pawlak.kernels.sets.differences import (
     ConflictingPairs,
     Planes,
     members,

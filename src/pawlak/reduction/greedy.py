@@ -1,10 +1,10 @@
 """The default reduct: from the core, keep adding what leaves the fewest conflicting pairs."""
 
 from pawlak import progress
-from pawlak.engine.conflicts import conflicts_left
-from pawlak.engine.tiles import Tiles
-from pawlak.reduction.halving import prune
+from pawlak.kernels.scoring.conflicts import conflicts_left
+from pawlak.kernels.scoring.tiles import Tiles
 from pawlak.reduction.problem import Problem, Witness
+from pawlak.reduction.prune import prune
 
 
 def greedy(problem: Problem, core: dict[int, Witness]) -> dict[int, Witness]:

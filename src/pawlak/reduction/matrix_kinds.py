@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pawlak.engine.columns import Codes, Rows
-from pawlak.engine.matrix import Pairs, Places
-from pawlak.engine.splitting import sorted_by_label
+from pawlak.data.decision import number_classes
+from pawlak.kernels.partition.columns import Codes, Rows
+from pawlak.kernels.partition.splitting import sorted_by_label
+from pawlak.kernels.sets.matrix import Pairs, Places
 from pawlak.reduction.problem import inconsistent_classes
-from pawlak.table.decision import number_classes
 from pawlak.table.decision_table import DecisionTable
 
 

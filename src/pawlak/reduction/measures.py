@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from numbers import Real
 
 from pawlak.choices import Measure
-from pawlak.engine.cascade import Cascade
-from pawlak.engine.entropy import entropy
 from pawlak.errors import PawlakError
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.scoring.entropy import entropy
 
 
 def _undecided_rows(cascade: Cascade) -> int:

@@ -16,12 +16,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pawlak.choices import Preserve
-from pawlak.engine.cascade import Cascade
-from pawlak.engine.threads import thread_pool
+from pawlak.data.source import Name, abridge, listed_names
 from pawlak.errors import NoReductError, PawlakError, require_choice
-from pawlak.table.cluster_table import ClusterTable, not_on_a_cluster
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.runtime.threads import thread_pool
+from pawlak.spark.table import ClusterTable, not_on_a_cluster
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.source import Name, abridge, listed_names
 
 Witness: TypeAlias = tuple[int, int]
 

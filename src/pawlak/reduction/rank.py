@@ -9,20 +9,20 @@ import numpy as np
 import pyarrow as pa
 
 from pawlak import progress
-from pawlak.engine.cascade import Cascade
-from pawlak.engine.columns import Column, Columns
-from pawlak.engine.entropy import excess_gain
-from pawlak.engine.spill import gather
-from pawlak.engine.threads import parallel_map
-from pawlak.engine.tiles import Tiles
+from pawlak.analysis.result import Result
+from pawlak.data.frames import frame_in
+from pawlak.data.source import Name, abridge
 from pawlak.errors import require_count, require_seed
-from pawlak.reduction.halving import drop_needless
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.partition.columns import Column, Columns
+from pawlak.kernels.runtime.spill import gather
+from pawlak.kernels.runtime.threads import parallel_map
+from pawlak.kernels.scoring.entropy import excess_gain
+from pawlak.kernels.scoring.tiles import Tiles
 from pawlak.reduction.measures import Quality
 from pawlak.reduction.problem import analysing
-from pawlak.reduction.result import Result
+from pawlak.reduction.prune import drop_needless
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.frames import frame_in
-from pawlak.table.source import Name, abridge
 
 ROW_SHARE = 0.8
 MOST_ROWS = 4096

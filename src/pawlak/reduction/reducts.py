@@ -8,19 +8,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
+from pawlak.analysis.core import beyond_core, find_core
 from pawlak.choices import Preserve
-from pawlak.engine import lattice
-from pawlak.engine.cascade import Cascade
-from pawlak.engine.differences import SIFTS_PER_COMPACTION, from_flags, set_of, sizes, to_flags
-from pawlak.engine.hitting import hitting_sets
+from pawlak.data.source import Name
 from pawlak.errors import require_count
-from pawlak.reduction.core import beyond_core, find_core
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.sets import lattice
+from pawlak.kernels.sets.differences import (
+    SIFTS_PER_COMPACTION,
+    from_flags,
+    set_of,
+    sizes,
+    to_flags,
+)
+from pawlak.kernels.sets.hitting import hitting_sets
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.difference_sets import DifferenceSets
-from pawlak.reduction.halving import leave_one_out
 from pawlak.reduction.problem import Constraints, Problem, analysing
+from pawlak.reduction.prune import leave_one_out
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.source import Name
 
 # A larger family is not held. The search is divided until each part has few pairs.
 MOST_SETS = 1 << 15

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from pawlak import progress
+from pawlak.analysis.trace import Trace
 from pawlak.choices import Preserve
-from pawlak.engine.cascade import Cascade
-from pawlak.engine.previews import Previewer
-from pawlak.reduction.halving import indispensable, prune
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.scoring.positive_region import Previewer
 from pawlak.reduction.problem import Constraints, Problem, Witness, undivided
-from pawlak.reduction.trace import Trace
+from pawlak.reduction.prune import indispensable, prune
 from pawlak.table.decision_table import DecisionTable
 
 

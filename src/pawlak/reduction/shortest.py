@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.engine.differences import members
-from pawlak.engine.hitting import hitting_sets
-from pawlak.reduction.core import beyond_core
+from pawlak.analysis.core import beyond_core
+from pawlak.kernels.sets.differences import members
+from pawlak.kernels.sets.hitting import hitting_sets
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.difference_sets import DifferenceSets
-from pawlak.reduction.halving import prune
 from pawlak.reduction.problem import Problem, Witness
+from pawlak.reduction.prune import prune
 
 PAIRS_PER_LESSON = 1024
 MOST_FIRST_SETS = 2048

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
 from pawlak.choices import Binning, RuleMethod, TreeMethod
-from pawlak.classifiers.induction import Limits, induce, voting_rules
-from pawlak.classifiers.model import Model
-from pawlak.classifiers.training import Attributes, Training
-from pawlak.classifiers.tree import grow_tree
-from pawlak.engine.threads import thread_pool
+from pawlak.kernels.runtime.threads import thread_pool
+from pawlak.models.induction import Limits, induce, voting_rules
+from pawlak.models.model import Model
+from pawlak.models.training import Attributes, Training
+from pawlak.models.tree import grow_tree
 from pawlak.sklearn.inputs import TableEstimator
 
 

@@ -15,12 +15,12 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pawlak.data.cells import Cells
+from pawlak.data.frames import source_of
+from pawlak.data.parsing.values import Values
+from pawlak.data.source import Declared, Name, Source
 from pawlak.errors import PawlakError
-from pawlak.table.cells import Cells
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.frames import source_of
-from pawlak.table.source import Declared, Name, Source
-from pawlak.table.values import Values
 
 
 class CompoundCellError(PawlakError, TypeError):

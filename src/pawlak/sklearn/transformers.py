@@ -12,14 +12,14 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from pawlak.analysis.reduct import reduct
 from pawlak.choices import Binning, Measure, Method, Preserve
-from pawlak.engine.threads import thread_pool
+from pawlak.data.encoder import UNSEEN, recode
+from pawlak.data.source import listed_names
 from pawlak.errors import require_number
+from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.reduction.rank import rank
-from pawlak.reduction.reduct import reduct
 from pawlak.sklearn.inputs import TableEstimator, is_frame
-from pawlak.table.recoding import UNSEEN, recode
-from pawlak.table.source import listed_names
 
 RANKING_SHARE = 0.9
 

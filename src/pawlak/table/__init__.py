@@ -1,1 +1,1 @@
-"""Decision tables: columns to integer codes, roles, bins and missing values."""
+"""`DecisionTable`, and reading one from a file."""

@@ -8,17 +8,17 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.engine.columns import Column, Columns
-from pawlak.engine.spark import is_spark_frame
+from pawlak.data.attribute import Attribute
+from pawlak.data.conditions import Conditions
+from pawlak.data.decision import CodedDecision, code_decision, number_classes
+from pawlak.data.frames import are_labels, source_of, with_labels
+from pawlak.data.notes import column_notes
+from pawlak.data.options import Settings, TableOptions
+from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.source import Name, Source, abridge, listed_names
 from pawlak.errors import PawlakError
-from pawlak.table.attribute import Attribute
-from pawlak.table.conditions import Conditions
-from pawlak.table.decision import CodedDecision, code_decision, number_classes
-from pawlak.table.frames import are_labels, source_of, with_labels
-from pawlak.table.notes import column_notes
-from pawlak.table.options import Settings, TableOptions
-from pawlak.table.preparation import Prepared, Preparer
-from pawlak.table.source import Name, Source, abridge, listed_names
+from pawlak.kernels.partition.columns import Column, Columns
+from pawlak.spark.frame import is_spark_frame
 
 MOST_ADVICE = 5
 
@@ -79,7 +79,7 @@ class DecisionTable:
 
     def __new__(cls, frame: Any = None, *_: Any, **__: Any) -> "DecisionTable":
         if is_spark_frame(frame):
-            from pawlak.table.cluster_table import ClusterTable
+            from pawlak.spark.table import ClusterTable
 
             return super().__new__(ClusterTable)
         return super().__new__(cls)

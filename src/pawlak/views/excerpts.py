@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pawlak.classifiers.model import Rule
-from pawlak.classifiers.rules import Rules
-from pawlak.classifiers.tree import Tree
-from pawlak.reduction.matrix import Matrix
-from pawlak.reduction.regions import Regions
-from pawlak.reduction.textbook import textbook_names
-from pawlak.table.attribute import Attribute
+from pawlak.analysis.matrix import Matrix
+from pawlak.analysis.regions import Regions
+from pawlak.analysis.textbook import textbook_names
+from pawlak.data.attribute import Attribute
+from pawlak.data.source import Name
+from pawlak.models.model import Rule
+from pawlak.models.rules import Rules
+from pawlak.models.tree import Tree
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.source import Name
 from pawlak.views.wording import listing
 
 MOST_ROW_NUMBERS = 10

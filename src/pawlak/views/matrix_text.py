@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from string import ascii_lowercase
 
-from pawlak.engine.memory import size_text
-from pawlak.reduction.matrix import Entry, Matrix
-from pawlak.reduction.regions import regions
-from pawlak.reduction.textbook import textbook_names
+from pawlak.analysis.matrix import Entry, Matrix
+from pawlak.analysis.regions import regions
+from pawlak.analysis.textbook import textbook_names
+from pawlak.kernels.runtime.memory import size_text
 from pawlak.views.layout import BLANK, aside, grid, labelled
 from pawlak.views.text import MOST_LISTED, Blocks, heading
 from pawlak.views.wording import counted, listing, printable, shown

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from pawlak.table.attribute import Bin
+from pawlak.data.attribute import Bin
 from pawlak.views.wording import counted, printable, shown
 
 if TYPE_CHECKING:
-    from pawlak.classifiers.model import Condition, Rule
-    from pawlak.classifiers.rules import Rules
-    from pawlak.classifiers.tree import Tree
+    from pawlak.models.model import Condition, Rule
+    from pawlak.models.rules import Rules
+    from pawlak.models.tree import Tree
 
 MEASURES = ("matched", "correct", "confidence", "coverage", "lift")
 MOST_SHOWN_DECISIONS = 6

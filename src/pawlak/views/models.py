@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 from rich.text import Text
 
-from pawlak.classifiers.evaluation import Evaluation, Score
-from pawlak.classifiers.model import Condition, Model, Rule
-from pawlak.classifiers.rules import Rules
-from pawlak.classifiers.tree import Tree
-from pawlak.table.attribute import Bin
+from pawlak.data.attribute import Bin
+from pawlak.data.source import Source
+from pawlak.models.evaluation import Evaluation, Score
+from pawlak.models.model import Condition, Model, Rule
+from pawlak.models.rules import Rules
+from pawlak.models.tree import Tree
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.source import Source
 from pawlak.views.layout import BLANK, aside, bar, grid, labelled
 from pawlak.views.model_text import MEASURES, label_array, rule_text
 from pawlak.views.records import Record, table_record

@@ -1,6 +1,6 @@
 """Results as a notebook shows them."""
 
-from pawlak.table.cluster_table import ClusterTable
+from pawlak.spark.table import ClusterTable
 
 
 def display(result: object) -> str | None:

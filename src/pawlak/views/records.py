@@ -5,12 +5,12 @@ import math
 from dataclasses import asdict
 from typing import Any, TypeAlias
 
-from pawlak.reduction.check import Check
-from pawlak.reduction.core import Core
-from pawlak.reduction.matrix import Matrix
-from pawlak.reduction.reduct_result import Reduct
-from pawlak.reduction.regions import regions
-from pawlak.reduction.trace import Trace
+from pawlak.analysis.check import Check
+from pawlak.analysis.core import Core
+from pawlak.analysis.matrix import Matrix
+from pawlak.analysis.reduct_result import Reduct
+from pawlak.analysis.regions import regions
+from pawlak.analysis.trace import Trace
 from pawlak.table.decision_table import DecisionTable
 
 Record: TypeAlias = dict[str, Any]

@@ -13,10 +13,10 @@ from pawlak.errors import require_seed
 from pawlak.formats.output import replacing
 from pawlak.reduction.deadline import Deadline
 from pawlak.reduction.problem import analysing
+from pawlak.reporting.findings import Findings
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views import plots, verdict
 from pawlak.views.extra import needing_extra
-from pawlak.views.findings import Findings
 
 
 def report(

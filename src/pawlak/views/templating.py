@@ -5,8 +5,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from pawlak.classifiers.model import Condition
-from pawlak.engine.memory import size_text
+from pawlak.kernels.runtime.memory import size_text
+from pawlak.models.model import Condition
 from pawlak.views import excerpts, matrix_text
 from pawlak.views.wording import counted, listing, percent, printable, shown
 

@@ -7,14 +7,14 @@ import numpy as np
 from rich.console import RenderableType
 from rich.text import Text
 
-from pawlak.reduction.check import Check
-from pawlak.reduction.core import Core
+from pawlak.analysis.check import Check
+from pawlak.analysis.core import Core
+from pawlak.analysis.reduct_result import Reduct
+from pawlak.analysis.regions import regions
+from pawlak.data.attribute import Attribute
+from pawlak.data.source import Name
 from pawlak.reduction.problem import Witness
-from pawlak.reduction.reduct_result import Reduct
-from pawlak.reduction.regions import regions
-from pawlak.table.attribute import Attribute
 from pawlak.table.decision_table import DecisionTable
-from pawlak.table.source import Name
 from pawlak.views.layout import BLANK, aside, bar, grid, labelled
 from pawlak.views.wording import counted, listing, percent, printable, shown
 

@@ -1,7 +1,7 @@
 """A SEGMENT-SIG trace for a terminal."""
 
-from pawlak.reduction.textbook import textbook_names
-from pawlak.reduction.trace import Scan, Step, Trace
+from pawlak.analysis.textbook import textbook_names
+from pawlak.analysis.trace import Scan, Step, Trace
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, grid, labelled
 from pawlak.views.text import MOST_LISTED, Blocks

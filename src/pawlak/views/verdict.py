@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pawlak.table.source import Name
-from pawlak.views.findings import Findings
+from pawlak.data.source import Name
+from pawlak.reporting.findings import Findings
 from pawlak.views.wording import counted, listing, percent, shown
 
 FEW_ROWS = 50

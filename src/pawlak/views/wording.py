@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from pawlak.table.source import abridge
+from pawlak.data.source import abridge
 
 # Control characters and direction overrides, which would act on the screen and not show.
 INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

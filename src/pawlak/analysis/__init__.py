@@ -1,0 +1,1 @@
+"""The public analyses of a table, and their results."""

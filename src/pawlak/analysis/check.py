@@ -1,0 +1,94 @@
+"""Whether a given set of attributes is a reduct, and the rows that show it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from pawlak import progress
+from pawlak.analysis.result import Result
+from pawlak.choices import Preserve
+from pawlak.data.source import Name, abridge
+from pawlak.reduction.problem import Problem, Witness, analysing
+from pawlak.reduction.prune import indispensable
+from pawlak.spark.table import ClusterTable
+from pawlak.table.decision_table import DecisionTable
+
+
+@dataclass(frozen=True, repr=False)
+class Check(Result):
+    """The verdict on a set of attributes.
+
+    `conflict` is two rows that must be told apart yet agree on the whole set, if there are any.
+    Each attribute that the set needs has a witness, and the others are `redundant`: any one of
+    them can go, and the set keeps all that it keeps now.
+    """
+
+    preserve: Preserve
+    attributes: tuple[Name, ...]
+    positive_region: int
+    conflict: Witness | None
+    witnesses: dict[Name, Witness] = field(hash=False)
+
+    @property
+    def dependency(self) -> float:
+        """The share of the rows that the set decides."""
+        return self.positive_region / self.table.n_rows
+
+    @property
+    def redundant(self) -> tuple[Name, ...]:
+        """The attributes that can go, one at a time."""
+        return tuple(name for name in self.attributes if name not in self.witnesses)
+
+    @property
+    def is_sufficient(self) -> bool:
+        """Whether the set decides as well as all the conditions."""
+        return self.conflict is None
+
+    @property
+    def is_minimal(self) -> bool:
+        """Whether the set has no attribute to spare."""
+        return not self.redundant
+
+    @property
+    def is_reduct(self) -> bool:
+        """Whether the set is both sufficient and minimal."""
+        return self.is_sufficient and self.is_minimal
+
+    def __bool__(self) -> bool:
+        return self.is_reduct
+
+    def __repr__(self) -> str:
+        if not self.is_sufficient:
+            return f"<Check: not sufficient; rows {self.conflict} agree on the whole set>"
+        if not self.is_minimal:
+            return f"<Check: not minimal; redundant: {abridge(list(map(repr, self.redundant)))}>"
+        return "<Check: a reduct>"
+
+
+def check(
+    table: DecisionTable,
+    attributes: Name | Iterable[Name],
+    *,
+    preserve: Preserve = "positive-region",
+    threads: int | None = None,
+) -> Check:
+    """Test whether these attributes are sufficient and minimal.
+
+    >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
+    >>> check(table, ["a", "b"]).redundant, check(table, ["a"]).conflict
+    (('a',), (0, 1))
+    """
+    if isinstance(table, ClusterTable):
+        from pawlak.spark import solver as cluster
+
+        return cluster.check(table, attributes, preserve, threads)
+    with analysing(table, threads):
+        progress.report("Checking the attributes")
+        chosen = sorted(table.attributes(attributes))
+        problem = Problem.of(table, preserve)
+        left_open = problem.refine(problem.start, chosen)
+        conflict = problem.witness(left_open.conflict()) if left_open else None
+        decided = problem.positive_region(left_open)
+        if left_open:
+            problem = problem.cut_down(chosen)
+        witnesses = problem.witnesses(indispensable(problem, chosen))
+        return Check(table, preserve, table.names(chosen), decided, conflict, witnesses)

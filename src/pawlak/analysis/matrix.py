@@ -1,0 +1,228 @@
+"""A discernibility matrix, and the core and the function that can be read from it."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from pawlak.analysis.core import Core
+from pawlak.analysis.result import Result
+from pawlak.analysis.textbook import CORNER, Sheet, simplified_table, textbook_names
+from pawlak.choices import MatrixKind, Preserve
+from pawlak.data.frames import frame_in
+from pawlak.data.source import Name
+from pawlak.data.storage import Budget
+from pawlak.errors import PawlakError, require_choice
+from pawlak.formats.latex import tabular
+from pawlak.formats.output import replacing
+from pawlak.formats.writing import write_table
+from pawlak.kernels.runtime.bits import Words
+from pawlak.kernels.runtime.memory import parse_size, size_text
+from pawlak.kernels.sets.differences import Planes, members, n_words
+from pawlak.kernels.sets.matrix import Pairs, absorb
+from pawlak.reduction.matrix_kinds import KINDS, Universe
+from pawlak.reduction.problem import Witness, analysing
+from pawlak.table.decision_table import DecisionTable
+
+Entry: TypeAlias = tuple[Name, ...]
+
+MOST_SPELLED_OUT = 1_000_000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Matrix(Result):
+    """For pairs of rows that must be told apart, the attributes on which they differ.
+
+    `entries` and `nbytes` are counted. The matrix is filled only when something needs its cells.
+    """
+
+    kind: MatrixKind
+    _universe: Universe
+    _pairs: Pairs
+    _memory: int
+    _threads: int | None
+
+    def __repr__(self) -> str:
+        return f"<Matrix: {self.kind}, {self.entries:,} entries, {size_text(self.nbytes)}>"
+
+    @property
+    def entries(self) -> int:
+        """How many entries are stored, the empty ones included."""
+        return self._pairs.count
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the entries take: 8 bytes each for every 64 attributes."""
+        return self.entries * n_words(len(self.table.conditions)) * 8
+
+    @property
+    def preserve(self) -> Preserve:
+        """The meaning of "reduct" that this matrix serves. Hu's differs from the others'."""
+        return "discernibility" if self.kind == "hu" else "positive-region"
+
+    def of_kind(self, kind: MatrixKind) -> "Matrix":
+        """The same table's matrix of another kind, without sorting its rows into classes again."""
+        require_choice("kind", kind, KINDS)
+        return replace(self, kind=kind, _pairs=KINDS[kind](self._universe))
+
+    @cached_property
+    def core(self) -> Core:
+        """The attributes that are alone in some entry. That entry's rows are the witness."""
+        with analysing(self.table, self._threads):
+            if self.kind == "sidm":
+                found = algorithm_2(self._pairs, self._planes)
+            else:
+                found = self._pairs.singletons(self._planes, self._bit_sets)
+        names = self.table.conditions
+        witnesses = {names[a]: self._witness(*rows) for a, rows in sorted(found.items())}
+        return Core(self.table, self.preserve, tuple(witnesses), witnesses)
+
+    @cached_property
+    def function(self) -> tuple[Entry, ...]:
+        """The discernibility function after absorption: an AND of ORs, the shortest first."""
+        with analysing(self.table, self._threads):
+            clauses = sorted(map(members, absorb(self._bit_sets)), key=lambda c: (len(c), c))
+        return tuple(map(self.table.names, clauses))
+
+    @cached_property
+    def cells(self) -> dict[Witness, Entry]:
+        """Every stored entry, by the positions of its line's row and its column's."""
+        self._require_small(self.entries)
+        rows = self.table.positions(self._pairs.rows).tolist()
+        firsts = self._pairs.firsts.tolist()
+        pairs = ((rows[line], other) for line, first in enumerate(firsts) for other in rows[first:])
+        distinct, numbers = np.unique(self._bit_sets, axis=0, return_inverse=True)
+        entries = [self.table.names(members(each)) for each in distinct]
+        return dict(zip(pairs, map(entries.__getitem__, numbers.ravel().tolist()), strict=True))
+
+    @cached_property
+    def axes(self) -> tuple[list[int], list[int]]:
+        """The positions of the rows that head the lines, and of those that head the columns."""
+        rows, firsts = self.table.positions(self._pairs.rows), self._pairs.firsts
+        lines = rows[: len(firsts)][firsts < len(rows)]
+        return sorted(lines.tolist()), sorted(rows[firsts.min(initial=len(rows)) :].tolist())
+
+    def to_frame(self, library: str = "pandas") -> Any:
+        """The matrix as text in a "pandas", "polars" or "pyarrow" frame. Null is not stored."""
+        return _frame(self._sheet(), library)
+
+    def to_latex(self) -> str:
+        """The matrix as a LaTeX `tabular`, which needs no package."""
+        return tabular(self._sheet())
+
+    def simplified(self, library: str = "pandas") -> Any:
+        """Definition 3, as a frame of text: a row for each class of equal rows.
+
+        Each inconsistent class gets a fresh decision: ?1, ?2 and so on.
+        """
+        return _frame(simplified_table(self.table, self._universe), library)
+
+    def write(
+        self, path: str | os.PathLike[str], *, simplified: bool = False, verbatim: bool = False
+    ) -> None:
+        """Save the matrix, or else the simplified table, as LaTeX (.tex) or as a table file.
+
+        `verbatim` is that of `Reduct.write`.
+        """
+        sheet = simplified_table(self.table, self._universe) if simplified else self._sheet()
+        if Path(path).suffix.lower() == ".tex":
+            with replacing(path, self.table.source.origin) as draft:
+                draft.write_text(tabular(sheet), encoding="utf-8")
+        else:
+            rows = _frame(sheet, "pyarrow").to_reader()
+            write_table(rows, path, self.table.source.origin, verbatim=verbatim)
+
+    @cached_property
+    def _planes(self) -> Planes:
+        # All the work on pairs starts here, so nothing large is allocated before this check.
+        if self.nbytes > self._memory:
+            raise self._too_large(f"the limit of {size_text(self._memory)}")
+        columns = self.table.columns
+        return Planes.of(columns.take(range(len(columns))), self._pairs.rows)
+
+    @cached_property
+    def _bit_sets(self) -> Words:
+        with analysing(self.table, self._threads):
+            try:
+                return self._pairs.fill(self._planes)
+            except MemoryError as error:
+                raise self._too_large("this machine can give") from error
+
+    def _too_large(self, limit: str) -> PawlakError:
+        return PawlakError(
+            f"The {self.kind} matrix would store {self.entries:,} entries in "
+            f"{size_text(self.nbytes)}, more than {limit}. `pawlak core` (pawlak.core in Python) "
+            "finds the core with no matrix, and `pawlak matrix --count` only counts."
+        )
+
+    def _require_small(self, cells: int) -> None:
+        if cells * n_words(len(self.table.conditions)) > MOST_SPELLED_OUT:
+            most = MOST_SPELLED_OUT // n_words(len(self.table.conditions))
+            raise PawlakError(
+                f"The {self.kind} matrix has {cells:,} cells, and at most {most:,} are written "
+                "out. Take fewer rows, or ask for its core or its function."
+            )
+
+    def _witness(self, one: int, other: int) -> Witness:
+        decisions, classes = self._universe.decisions, self._universe.classes
+        if decisions[one] == decisions[other]:
+            # The column's row is then in U2, so an equal row has another decision.
+            other = int(np.argmax((classes == classes[other]) & (decisions != decisions[one])))
+        first, second = self.table.positions(sorted((one, other))).tolist()
+        return first, second
+
+    def _sheet(self) -> Sheet:
+        lines, columns = self.axes
+        self._require_small(len(lines) * len(columns))
+        cells = self.cells
+        texts = {e: f"{{{', '.join(map(str, e))}}}" if e else "∅" for e in set(cells.values())}
+        sheet: Sheet = {CORNER: textbook_names(self.table, lines)}
+        for column, name in zip(columns, textbook_names(self.table, columns), strict=True):
+            entries = (cells.get((line, column)) for line in lines)
+            sheet[name] = [None if entry is None else texts[entry] for entry in entries]
+        return sheet
+
+
+def algorithm_2(sidm: Pairs, planes: Planes) -> dict[int, Witness]:
+    """The core from the SIDM. Of its cells, only the block U1′ × U2′ is ever filled."""
+    n_consistent = len(sidm.firsts)
+    block = replace(sidm, firsts=np.full(n_consistent, n_consistent, np.int64))
+    from_block = block.singletons(planes, block.fill(planes))
+    # The pivot is the first row of U2′. A consistent table has none, and then any row serves.
+    pivot = n_consistent if n_consistent < len(sidm.rows) else 0
+    return sidm.singletons_by_pivot(planes, pivot) | from_block
+
+
+def matrix(
+    table: DecisionTable,
+    kind: MatrixKind = "sidm",
+    *,
+    memory: int | str | None = None,
+    threads: int | None = None,
+) -> Matrix:
+    """Lay out a discernibility matrix: "hu", "ye", "idm", "merged-idm" or "sidm".
+
+    One that takes more than `memory` (bytes, or a size such as "2GB"; by default half of what
+    the table's budget leaves) can be counted, but is refused when anything needs its cells.
+
+    >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
+    >>> found = matrix(table)
+    >>> found.entries, found.cells, found.core
+    (2, {(0, 1): ('b',), (0, 2): ('a', 'b')}, <Core: 'b'>)
+    """
+    require_choice("kind", kind, KINDS)
+    spare = (table.source.budget or Budget.of(None)).spare
+    limit = max(spare // 2, 1 << 20) if memory is None else parse_size(memory)
+    with analysing(table, threads):
+        universe = Universe.of(table)
+        return Matrix(table, kind, universe, KINDS[kind](universe), limit, threads)
+
+
+def _frame(sheet: Sheet, library: str) -> Any:
+    return frame_in(
+        library, pa.table({n: pa.array(cells, pa.string()) for n, cells in sheet.items()})
+    )

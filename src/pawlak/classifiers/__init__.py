@@ -1,1 +1,0 @@
-"""Rules and trees as data: making them, predicting, saving and SQL."""

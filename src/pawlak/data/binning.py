@@ -1,0 +1,111 @@
+"""Choosing cuts. A number belongs to the bin below a cut that it equals."""
+
+import math
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pawlak.choices import Binning
+from pawlak.data.parsing.cleaning import Cleaner
+from pawlak.data.parsing.times import DAY, ROUND_STEPS
+from pawlak.data.parsing.values import Kind, clean, on_number_line
+from pawlak.data.symbols import code_cells
+from pawlak.errors import PawlakError
+from pawlak.kernels.binning.cuts import LARGEST, Gap, Numbers
+from pawlak.kernels.binning.mdl import LabelledNumbers
+from pawlak.kernels.partition.columns import Column
+
+
+class Cutter:
+    """Cuts one column at a time. The MD heuristic, which needs them all, is in the engine."""
+
+    def __init__(self, method: Binning, n_bins: int, decision: Column | None) -> None:
+        self._method, self._n_bins, self._decision = method, n_bins, decision
+
+    def gaps(self, numbers: Numbers) -> list[Gap]:
+        """The gaps to cut, in ascending order."""
+        if self._method == "equal-width":
+            return _equal_width(numbers, self._n_bins)
+        if self._method == "equal-frequency" or not self._decision:
+            ascending = np.sort(numbers)
+            ascending = ascending[: ascending.searchsorted(np.nan)]
+            return _equal_frequency(ascending, _quantiles(len(ascending), self._n_bins))
+        labelled = LabelledNumbers(numbers, self._decision)
+        if (gaps := labelled.gaps()) or self._method == "mdl" or self._decision.size == 1:
+            return gaps
+        # A column that says nothing by itself may still matter jointly with another.
+        targets = _quantiles(len(labelled), self._n_bins)
+        return _equal_frequency(labelled.sorted_near(list(map(int, targets))), targets)
+
+
+def _quantiles(size: int, n_bins: int) -> list[float]:
+    count = min(n_bins, size)
+    return [number * size / count for number in range(1, count)]
+
+
+def _equal_frequency(ascending: Numbers, targets: list[float]) -> list[Gap]:
+    """At each target place, the nearer end of the run of equal values there."""
+    values, places = ascending.take(np.array(targets, np.intp)), set()
+    begins, ends = ascending.searchsorted(values, "left"), ascending.searchsorted(values, "right")
+    for target, begin, end in zip(targets, begins.tolist(), ends.tolist(), strict=True):
+        early = end == len(ascending) or (begin and target - begin <= end - target)
+        places.add(begin if early else end)
+    return [(ascending.item(place - 1), ascending.item(place)) for place in sorted(places - {0})]
+
+
+def _equal_width(numbers: Numbers, n_bins: int) -> list[Gap]:
+    finite = np.sort(numbers[np.isfinite(numbers)])
+    if not len(finite) or finite[0] == finite[-1]:
+        return []
+    shares = np.arange(1, n_bins) / n_bins
+    # A value on an edge goes below it, whichever way rounding moved the edge.
+    width = finite[-1] / n_bins - finite[0] / n_bins
+    edges = finite[0] * (1 - shares) + finite[-1] * shares + width * 1e-9
+    above = finite.searchsorted(edges, "right").clip(1, len(finite) - 1)
+    lows = np.maximum(finite[above - 1], edges - width / 100)
+    highs = np.minimum(finite[above], edges + width / 100)
+    return list(zip(lows.tolist(), highs.tolist(), strict=True))
+
+
+def cuts_in(gaps: Iterable[Gap], kind: Kind) -> tuple[float, ...]:
+    """A short number in each gap. It is the real cut, so what is printed selects the same rows."""
+    inside = _round_number if kind == "number" else _round_time
+    cuts = (inside(max(low, -LARGEST), min(high, LARGEST)) for low, high in gaps)
+    return tuple(sorted({cut // DAY * DAY if kind == "date" else cut for cut in cuts}))
+
+
+def _round_number(low: float, high: float) -> float:
+    middle, slack = low / 2 + high / 2, high / 8 - low / 8
+    if max(-low, high) > LARGEST / 2:
+        return low if high > -low else math.nextafter(high, low)
+    for cut in chain([0.0], (float(f"{middle:.{digits}e}") for digits in range(17))):
+        if abs(cut - middle) <= slack and low <= cut < high:
+            return cut
+    return low
+
+
+def _round_time(low: float, high: float) -> float:
+    # The gap's ends may be a few bits inside the true values, which are whole microseconds.
+    middle = round(low / 2 + high / 2)
+    cuts = (float(middle // step * step) for step in ROUND_STEPS)
+    return next((cut for cut in cuts if low <= cut < high), float(math.ceil(low)))
+
+
+def given_cuts(given: Any, kind: Kind, cleaner: Cleaner) -> tuple[float, ...]:
+    """A user's cuts, as numbers, times or text, on the number line."""
+    try:
+        cuts = pa.chunked_array(
+            [list(given) if np.iterable(given) and not isinstance(given, str) else [given]]
+        )
+        if not len(cuts):
+            return ()
+        values = clean(code_cells(cuts), cleaner)
+    except (pa.ArrowException, TypeError, OverflowError):
+        values = None
+    same_kind = values and values.kind.removesuffix("time") == kind.removesuffix("time")
+    if not values or not same_kind or not np.isfinite(values.numbers).all():
+        raise PawlakError(f"its cuts must be {kind}s, and {given!r} are not. Give a list of them.")
+    return tuple(sorted(set(on_number_line(values.symbols.values).tolist())))

@@ -1,0 +1,213 @@
+"""pandas, Polars, Arrow, NumPy and dicts of columns as a `Source`, and results as frames."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sized
+from dataclasses import replace
+from functools import partial
+from numbers import Integral
+from typing import Any, cast
+
+import numpy as np
+import pyarrow as pa
+
+from pawlak.data.cells import Cells, categorical, in_common_type
+from pawlak.data.source import Declared, Name, Source
+from pawlak.errors import PawlakError, require_choice
+from pawlak.spark.frame import is_spark_frame
+
+# Below this many rows, asking pandas for each column costs more than copying them all.
+SHORT_FRAME = 8192
+
+
+def source_of(frame: Any) -> Source:
+    """View a frame's columns, without copying where that is possible."""
+    if isinstance(frame, Source):
+        return frame
+    if isinstance(frame, Mapping):
+        return _from_mapping(frame)
+    if isinstance(frame, pa.Table):
+        declared = _nominal(categorical(frame.schema))
+        fetch = partial(_listed_column, frame)
+        return Source(tuple(frame.column_names), frame.num_rows, fetch, declared=declared)
+    if isinstance(frame, np.ndarray):
+        return _from_array(frame)
+    if (pandas := sys.modules.get("pandas")) and isinstance(frame, pandas.DataFrame):
+        return _from_pandas(frame)
+    if is_spark_frame(frame):
+        raise PawlakError(
+            "This cannot run on a cluster. Analyse a Spark frame with pawlak.DecisionTable(frame), "
+            "and predict on it with pyspark.sql.functions.expr(model.to_sql(dialect='spark'))."
+        )
+
+    import narwhals
+
+    if isinstance(frame, pa.RecordBatch):
+        return source_of(pa.table(frame))
+    wrapped = narwhals.from_native(frame, pass_through=True)
+    if isinstance(wrapped, narwhals.LazyFrame):
+        wrapped = wrapped.collect()
+    if not isinstance(wrapped, narwhals.DataFrame):
+        raise PawlakError(
+            f"A {type(frame).__name__} is not a table. Pass a pandas, Polars or Arrow table, a "
+            "NumPy matrix or a dict of columns, or open a file with pawlak.read(path)."
+        )
+    fetch = partial(_narwhals_column, list(wrapped.iter_columns()))
+    kinds = (narwhals.Categorical, narwhals.Enum)
+    declared = _nominal(name for name, kind in wrapped.schema.items() if isinstance(kind, kinds))
+    return Source(tuple(wrapped.columns), len(wrapped), fetch, declared=declared)
+
+
+def are_labels(given: Any, source: Source) -> bool:
+    """Whether something given as the decision is a value for each row, and not columns' names."""
+    if isinstance(given, str) or not isinstance(given, Sized) or len(given) != source.n_rows:
+        return False
+    if getattr(given, "ndim", 1) != 1 or len(given) > len(source.names):
+        return True
+    # Labels repeat, and names do not.
+    return len(set(map(str, cast(Iterable[Any], given)))) < len(given)
+
+
+def with_labels(source: Source, labels: Any) -> Source:
+    """A table with one more column, which is its decision."""
+    if getattr(labels, "shape", ())[1:] == (1,):
+        labels = np.asarray(labels)[:, 0]
+    name = getattr(labels, "name", None)
+    name = name if isinstance(name, str) and name else "y"
+    alone = _from_mapping({name: labels})
+    if alone.n_rows != source.n_rows:
+        raise PawlakError(
+            f"There are {source.n_rows:,} rows but {alone.n_rows:,} values of y. Give one a row."
+        )
+    whole = source.with_column(name, alone.fetch(0))
+    declared = {**source.declared, **_nominal(whole.names[-1:] if alone.declared else ())}
+    return replace(whole, decision=whole.names[-1:], declared=declared)
+
+
+def _nominal(names: Iterable[Name]) -> dict[Name, Declared]:
+    return dict.fromkeys(names, "nominal")
+
+
+def _is_categorical(dtype: Any) -> bool:
+    return type(dtype).__name__ in ("CategoricalDtype", "Categorical", "Enum", "DictionaryType")
+
+
+def _from_array(array: Any) -> Source:
+    if array.dtype.names and array.ndim == 1:
+        return _from_mapping({name: array[name] for name in array.dtype.names})
+    if array.ndim != 2:
+        raise PawlakError(
+            f"An array of shape {array.shape} is not a table. Give one with rows and columns."
+        )
+    columns = array.T if isinstance(array, np.ma.MaskedArray) else np.asarray(array).T
+    return Source(tuple(range(len(columns))), len(array), partial(_listed_column, columns))
+
+
+def _narwhals_column(columns: list[Any], position: int) -> Cells:
+    series = columns[position]
+    arrow_lacks = series.dtype.base_type().__name__ in ("Object", "Int128", "UInt128")
+    return cells_of(series.to_list() if arrow_lacks else series.to_arrow())
+
+
+def _name_of(label: object) -> Name:
+    return int(label) if isinstance(label, Integral) and not isinstance(label, bool) else str(label)
+
+
+def _from_mapping(columns: Mapping[Any, Any]) -> Source:
+    lengths: dict[int, Any] = {}
+    for name, column in columns.items():
+        is_column = isinstance(column, Sized) and not isinstance(
+            column, str | bytes | Mapping | set
+        )
+        if not is_column or getattr(column, "ndim", 1) != 1:
+            raise PawlakError(f"Column {name!r} is not a list of values. Give one value a row.")
+        lengths.setdefault(len(column), name)
+    if len(lengths) > 1:
+        (length, name), (other_length, other), *_ = lengths.items()
+        raise PawlakError(
+            f"Column {name!r} has {length:,} values but {other!r} has {other_length:,}. "
+            "Give every column one value a row."
+        )
+    fetch = partial(_listed_column, list(columns.values()))
+    types = {n: getattr(c, "dtype", getattr(c, "type", None)) for n, c in columns.items()}
+    declared = _nominal(_name_of(name) for name, kind in types.items() if _is_categorical(kind))
+    return Source(tuple(map(_name_of, columns)), next(iter(lengths), 0), fetch, declared=declared)
+
+
+def _listed_column(columns: Any, position: int) -> Cells:
+    return cells_of(columns[position])
+
+
+def _from_pandas(frame: Any) -> Source:
+    labels = frame.columns.tolist()
+    names = tuple(label if type(label) is str else _name_of(label) for label in labels)
+    dtypes = frame.dtypes.tolist()
+    declared = _nominal(n for n, dtype in zip(names, dtypes, strict=True) if _is_categorical(dtype))
+    if len(frame) > SHORT_FRAME:
+        numbered = frame.copy(deep=False)
+        numbered.columns = range(len(names))
+        return Source(names, len(frame), partial(_listed_column, numbered), declared=declared)
+    places: dict[Any, list[int]] = {}
+    for place, dtype in enumerate(dtypes):
+        places.setdefault(dtype if isinstance(dtype, np.dtype) else None, []).append(place)
+    columns: dict[int, Any] = {}
+    for dtype, alike in places.items():
+        part = frame if len(places) == 1 else frame.take(alike, axis=1)
+        cells = (column for _, column in part.items()) if dtype is None else part.to_numpy().T
+        columns.update(zip(alike, cells, strict=True))
+    fetch = partial(_listed_column, [columns[position] for position in range(len(names))])
+    return Source(names, len(frame), fetch, declared=declared)
+
+
+def cells_of(column: Any) -> Cells:
+    """Integers stay in NumPy and mixed objects in an object array. All else becomes Arrow."""
+    if type(column) is not np.ndarray and hasattr(column, "iloc"):
+        column = _plain_series(column)
+    if type(column) is np.ndarray:
+        if not column.dtype.isnative:
+            column = column.astype(column.dtype.newbyteorder())
+        if column.dtype.kind in "iu":
+            return column
+    if hasattr(column, "to_arrow"):
+        column = column.to_arrow()
+    try:
+        cells = column if isinstance(column, pa.Array | pa.ChunkedArray) else _to_arrow(column)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        return np.fromiter(column, object, len(column))
+    return in_common_type(cells)
+
+
+def _plain_series(series: Any) -> Any:
+    """Intervals (as from `pandas.cut`) and periods are known by their text."""
+    if isinstance(dtype := series.dtype, np.dtype):
+        return series.to_numpy()
+    if dtype.name.startswith("Sparse"):
+        return series.sparse.to_dense().to_numpy()
+    kind = getattr(dtype, "categories", series).dtype.name
+    return (series.astype("string") if kind.startswith(("interval", "period")) else series).array
+
+
+def _to_arrow(column: Iterable[Any]) -> Any:
+    cells = pa.array(column, from_pandas=True)
+    # Arrow fits every object to the first one's type, which would merge a date with a time on it.
+    untyped = getattr(column, "dtype", object) == np.dtype(object)
+    merging = pa.types.is_temporal(cells.type) or pa.types.is_binary(cells.type)
+    if untyped and merging:
+        kinds = {type(cell) for cell, seen in zip(column, cells, strict=True) if seen.is_valid}
+        if len(kinds) > 1:
+            raise TypeError("mixed types")
+    return cells
+
+
+def frame_in(library: str, table: pa.Table) -> Any:
+    """A result as a "pandas", "polars" or "pyarrow" frame."""
+    import narwhals
+
+    require_choice("library", library, ["pandas", "polars", "pyarrow"])
+    try:
+        return (
+            table
+            if library == "pyarrow"
+            else getattr(narwhals.from_native(table), f"to_{library}")()
+        )
+    except ImportError as error:
+        raise PawlakError(f'{library} is missing. Install it, or ask for "pyarrow".') from error

@@ -1,0 +1,71 @@
+"""A second look at text with many values, which may be a quantity after all.
+
+Its numbers may be padded with zeros, carry a unit, or stand among a few stray texts. In a frame,
+numbers and dates may simply be held as text.
+"""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pawlak.data.cells import python_values
+from pawlak.data.parsing.cleaning import Cleaner, among_numbers, is_text, trimmed
+from pawlak.data.parsing.numbers import (
+    PATTERNS,
+    UNIT_NAME,
+    is_missing_mark,
+    is_number,
+    without_unit,
+)
+from pawlak.data.parsing.times import looks_like_time, stray_date
+from pawlak.data.parsing.values import Values
+from pawlak.data.symbols import code_cells, merge
+
+SAMPLED_TEXTS = 64
+# With more strays than this among the different texts, the numbers are only some of the codes.
+MOST_STRAYS = 0.15
+
+_WITH_UNIT = re.compile(rf"(.*?\d) ?({UNIT_NAME})")
+
+
+class Reading(NamedTuple):
+    """Text as a quantity, and the first text that is none and so counts as missing."""
+
+    values: Values | None
+    stray: str | None = None
+
+
+def read_as_quantity(values: Values, cleaner: Cleaner) -> Reading:
+    """A column of symbols as numbers or times. It has no values if it is words, or stray dates."""
+    texts = _texts(values.symbols.values)
+    step = -(-len(texts) // SAMPLED_TEXTS)
+    sample = [t for t in trimmed(texts[::step]).drop_null().to_pylist() if not is_missing_mark(t)]
+    found = filter(None, map(_WITH_UNIT.fullmatch, sample))
+    units = Counter(each[2] for each in found if is_number(each[1]) and not is_number(each[0]))
+    unit = next((unit for unit, count in units.items() if 2 * count > len(sample)), "")
+    if not unit and 2 * sum(is_number(t) or looks_like_time(t) for t in sample) <= len(sample):
+        return Reading(None)
+
+    cleaner = replace(cleaner, expects_quantities=True)
+    bare, stray = among_numbers(without_unit(trimmed(texts), unit)), None
+    if not (meanings := cleaner.quantities(bare)):
+        is_numeric = pc.match_substring_regex(bare, "|".join(PATTERNS.values()))
+        strays = texts.filter(pc.invert(is_numeric))
+        if len(strays) > MOST_STRAYS * len(texts):
+            return Reading(None, stray_date(bare.drop_null()))
+        stray = pc.min(strays).as_py()
+        if not (meanings := cleaner.quantities(pc.if_else(is_numeric, bare, None))):
+            return Reading(None)
+    coded = merge(values.symbols, code_cells(meanings.values))
+    return Reading(Values(coded, None, *meanings[1:], was_text=True, unit=unit), stray)
+
+
+def _texts(distinct: Any) -> Any:
+    if isinstance(distinct, pa.Array) and is_text(distinct.type):
+        return distinct
+    listed = (None if each is None else str(each) for each in python_values(distinct))
+    return pa.array([each and each.encode(errors="replace") for each in listed], pa.string())

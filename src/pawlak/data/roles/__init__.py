@@ -1,0 +1,1 @@
+"""Deciding whether a column is a category, a quantity or an identifier."""

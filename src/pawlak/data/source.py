@@ -1,0 +1,186 @@
+"""Named columns as they came, from a frame or a file."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.data.cells import Cells, python_values
+from pawlak.data.storage import Budget
+from pawlak.errors import PawlakError, option
+
+# Frames may number their columns, and results must be able to index them.
+Name: TypeAlias = str | int
+Declared: TypeAlias = Literal["nominal", "numeric", "ignored"]
+
+MAX_ROWS = 2**31 - 1
+FEWEST_ROWS_IN_PART = 1 << 12
+BYTES_PER_PART_CELL = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A table before coding. `fetch(i)` gives column i, and may do the reading only then."""
+
+    names: tuple[Name, ...]
+    n_rows: int
+    fetch: Callable[[int], Cells]
+    path: Path | None = None
+    # What a person sees beside each row: the number of the first, or of every one.
+    row_numbers: int | NDArray[np.integer[Any]] = 0
+    # Whether text cells are as a person typed them, and so need cleaning and may be numbers.
+    raw_text: bool = False
+    # The decimal mark of such cells if it is known, and the character that separated them.
+    decimal: str | None = None
+    separator: str | None = None
+    # What the file or the frame's types say of the columns, and what reading it had to settle.
+    decision: tuple[Name, ...] = ()
+    declared: Mapping[Name, Declared] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    budget: Budget | None = None
+    # The file's full path, which nothing may overwrite, and the options that it was read with.
+    origin: Path | None = None
+    read_options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.names:
+            raise PawlakError(f"{self.title} has no columns. Check that it is the right table.")
+        if not self.n_rows:
+            raise PawlakError(f"{self.title} has no rows. Add data below the column names.")
+        if self.n_rows > MAX_ROWS:
+            raise PawlakError(f"{self.title} has over {MAX_ROWS:,} rows. Take a sample of it.")
+        if len(self._positions) < len(self.names):
+            name = Counter(map(str, self.names)).most_common(1)[0][0]
+            places = [str(i) for i, other in enumerate(self.names, 1) if str(other) == name]
+            raise PawlakError(
+                f"{self.title} repeats the column name {name!r} (columns {abridge(places)}). "
+                "Give each column its own name."
+            )
+
+    @property
+    def title(self) -> str:
+        """What messages call this table."""
+        return str(self.path or "The table")
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {str(name): position for position, name in enumerate(self.names)}
+
+    @cached_property
+    def tight_budget(self) -> Budget | None:
+        """The budget, if it is too small for the columns to stay in memory."""
+        budget = self.budget
+        return budget if budget and budget.is_tight(self.n_rows, len(self.names)) else None
+
+    def position(self, name: Name) -> int:
+        """Where a column stands."""
+        if (position := self._positions.get(str(name))) is not None:
+            return position
+        # A file's names lose the spaces round them, and a frame's do not.
+        alike = [p for other, p in self._positions.items() if other.strip() == str(name).strip()]
+        if len(alike) == 1:
+            return alike[0]
+        folded = {other.casefold(): other for other in self._positions}
+        close = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+        hint = f"Did you mean {folded[close[0]]!r}?" if close else "Use one of its columns:"
+        listed = "" if close else f" {abridge(self.names)}."
+        raise PawlakError(f"{self.title} has no column {name!r}. {hint}{listed}")
+
+    def locate(self, column: Name) -> int:
+        """Where a column stands that a user gave by name, or by position from 1 or from -1."""
+        text, width = str(column), len(self.names)
+        if text in self._positions or not re.fullmatch(r"-?\d{1,9}", text) or self._is_numbered:
+            return self.position(column)
+        if not 1 <= abs(number := int(text)) <= width:
+            raise PawlakError(
+                f"{self.title} has no column {text}. Give a name, or a position from 1 to {width}."
+            )
+        return number - 1 if number > 0 else width + number
+
+    @cached_property
+    def _is_numbered(self) -> bool:
+        """Whether some name could be taken for a position. Numbers are then names only."""
+        return any(str(number) in self._positions for number in range(len(self.names) + 1))
+
+    def option(self, flag: str, position: int, value: object = None) -> str:
+        """An option about one column, such as `--roles age=ignore`, to paste into a shell."""
+        name = str(self.names[position])
+        is_plain = name.isprintable() and name == name.strip() and not re.search("[,=]|^$", name)
+        column = name if is_plain or self._is_numbered else position + 1
+        return option(flag, column if value is None else f"{column}={value}")
+
+    def with_column(self, name: str, cells: Cells) -> "Source":
+        """The table with one more column at its end, under this name or a longer one."""
+        while name in self._positions:
+            name += "_"
+        fetch = partial(_fetch_or_last, self.fetch, len(self.names), cells)
+        return replace(self, names=(*self.names, name), fetch=fetch)
+
+    def row_number(self, position: int) -> int:
+        """The row's number as a spreadsheet shows it, or its position in a frame."""
+        numbers = self.row_numbers
+        return numbers + position if isinstance(numbers, int) else int(numbers[position])
+
+    def take(self, positions: NDArray[np.integer[Any]]) -> "Source":
+        """Some of the rows, which keep their numbers."""
+        numbers = self.row_numbers
+        kept = positions + numbers if isinstance(numbers, int) else numbers[positions]
+        kept = self.tight_budget.park(kept) if self.tight_budget else kept
+        fetch = partial(_fetch_some, self.fetch, positions)
+        return replace(self, n_rows=len(positions), fetch=fetch, row_numbers=kept)
+
+    def parts(self) -> Iterator["Source"]:
+        """The rows in consecutive parts that fit the budget: all at once, unless it is tight."""
+        if not (budget := self.tight_budget):
+            yield self
+            return
+        parked = cache(lambda position: budget.park_column(self.fetch(position)))
+        step = max(FEWEST_ROWS_IN_PART, budget.spare // (BYTES_PER_PART_CELL * len(self.names)))
+        for first in range(0, self.n_rows, step):
+            rows = slice(first, min(first + step, self.n_rows))
+            fetch = partial(_fetch_slice, parked, rows)
+            yield replace(self, n_rows=rows.stop - first, fetch=fetch, budget=None)
+            budget.release()
+
+    def cells(self, name: Name, positions: Sequence[int]) -> list[Any]:
+        """Some of a column's original values."""
+        column = self.fetch(self.position(name))
+        # Arrow's own take would first join all the chunks.
+        values = [python_values(column[position : position + 1])[0] for position in positions]
+        if self.tight_budget:
+            self.tight_budget.release()
+        return values
+
+
+def _fetch_some(
+    fetch: Callable[[int], Cells], rows: NDArray[np.integer[Any]], column: int
+) -> Cells:
+    return fetch(column).take(rows)
+
+
+def _fetch_or_last(fetch: Callable[[int], Cells], last: int, cells: Cells, column: int) -> Cells:
+    return cells if column == last else fetch(column)
+
+
+def _fetch_slice(fetch: Callable[[int], Cells], rows: slice, column: int) -> Cells:
+    return fetch(column)[rows]
+
+
+def listed_names(names: Name | Iterable[Name]) -> list[Name]:
+    """One name or several, as a list. A bare string is a name, not a list of letters."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return [names]
+    return list(names)
+
+
+def abridge(items: Sequence[object], most: int = 12) -> str:
+    """A comma-separated list that stays short."""
+    shown = ", ".join(map(str, items[:most]))
+    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown

@@ -1,0 +1,1 @@
+"""Compiled loops over integer arrays, and the threads that run them."""

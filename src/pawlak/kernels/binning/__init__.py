@@ -1,0 +1,1 @@
+"""Choosing cuts in columns of numbers."""

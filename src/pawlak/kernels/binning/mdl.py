@@ -1,0 +1,214 @@
+"""Fayyad and Irani's cuts: split at the least entropy while that pays for its description.
+
+Sorting a column would cost more than all the rest. So its numbers are only dealt into buckets, and
+a bucket is sorted if a bound cannot rule out that the best split is in it.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.kernels.binning.cuts import LARGEST, Gap, Numbers
+from pawlak.kernels.partition.columns import Codes, Column, Ints
+from pawlak.kernels.runtime.bits import ONE, Words, unsigned
+from pawlak.kernels.runtime.compile import kernel, read_only, step
+from pawlak.kernels.scoring.entropy import SCALE, n_log_n
+
+MOST_BUCKETS = 4096
+ROWS_PER_COUNT = 32
+FEWEST_DEALT_ROWS = 1 << 14
+# In units of entropy: more than any column has, and more than rounding can add for a row.
+NEVER, ROUNDING = 1 << 62, 8
+
+
+class LabelledNumbers:
+    """A column's numbers, in order from bucket to bucket.
+
+    Each label rides in its number's last bits, since a plain sort is 4 times as fast as an
+    indirect one. Numbers that differ only there count as equal.
+    """
+
+    def __init__(self, numbers: Numbers, decision: Column) -> None:
+        self._mask = unsigned((1 << (decision.size - 1).bit_length()) - 1)
+        self._table = n_log_n(len(numbers))
+        grid = _grid(numbers, decision.size)
+        # Each label's count before each bucket, and the place where each bucket begins.
+        self._tagged, self._before, self._edges = _deal(
+            read_only(numbers), decision.codes, decision.size, self._mask, *grid
+        )
+        self._is_sorted = np.zeros(len(self._edges) - 1, np.bool_)
+
+    def gaps(self) -> list[Gap]:
+        """The gaps to cut, in ascending order."""
+        places, spans = [], [(self._before[0], self._before[-1])]
+        while spans:
+            # A place is also known by how many rows of each label stand before it.
+            begin, end = spans.pop()
+            span, buckets = (self._before, begin, end, self._table), np.arange(len(self._edges) - 1)
+            if len(buckets) > 1:
+                buckets = buckets[_promising(*span)]
+            self._sort(buckets.tolist())
+            middle = np.empty_like(begin)
+            place = _least_entropy(self._tagged, self._mask, *span, buckets, middle)
+            if place and _pays(middle - begin, end - middle, self._table):
+                places.append(place)
+                spans += [(begin, middle), (middle, end)]
+        if not places:
+            return []
+        numbers = self.sorted_near(places)
+        return [(numbers.item(place - 1), numbers.item(place)) for place in sorted(places)]
+
+    def __len__(self) -> int:
+        return len(self._tagged)
+
+    def sorted_near(self, places: list[int]) -> Numbers:
+        """The numbers, as if sorted at these places, their equals and the next on each side."""
+        ends, count = self._edges.searchsorted(places, "right").tolist(), len(self._is_sorted)
+        self._sort(near for end in ends for near in range(max(end - 2, 0), min(end + 1, count)))
+        numbers: Numbers = (self._tagged & ~self._mask).view(np.float64)
+        return numbers
+
+    def _sort(self, buckets: Iterable[int]) -> None:
+        numbers, edges = self._tagged.view(np.float64), self._edges
+        for bucket in buckets:
+            if not self._is_sorted[bucket]:
+                numbers[edges[bucket] : edges[bucket + 1]].sort()
+                self._is_sorted[bucket] = True
+
+
+def _grid(numbers: Numbers, n_labels: int) -> tuple[int, float, float]:
+    """How many buckets of equal width, where they start, and how many go to a unit."""
+    if len(numbers) < FEWEST_DEALT_ROWS:
+        return 1, 0.0, 1.0
+    count = min(MOST_BUCKETS, len(numbers) // (ROWS_PER_COUNT * n_labels) + 1)
+    sample = numbers[:: len(numbers) // 1024 + 1]
+    finite = np.sort(sample[np.isfinite(sample)]).tolist() or [0.0]
+    low, high = finite[len(finite) // 512], finite[-1 - len(finite) // 512]
+    scale = count / (high - low) if high > low else 0.0
+    return (count, low, scale) if 0 < scale < math.inf else (1, 0.0, 1.0)
+
+
+@kernel
+def _deal(
+    numbers: Numbers, labels: Codes, n_labels: int, mask: int, count: int, low: float, scale: float
+) -> tuple[Words, Ints, Ints]:
+    """Leave out NaN and the empty buckets."""
+    buckets, counts = np.empty(len(numbers), np.uint16), np.zeros((count + 1, n_labels), np.int64)
+    for row in range(len(numbers)):
+        offset = (np.uint64(_bits(numbers[row], mask)).view(np.float64) - low) * scale
+        nearest = np.int32(max(0.0, min(offset, count - 1.0)))
+        buckets[row] = nearest if numbers[row] == numbers[row] else count
+    for row in range(len(numbers)):
+        counts[buckets[row], labels[row]] += 1
+    before, edges = np.zeros((count + 1, n_labels), np.int64), np.zeros(count + 1, np.int64)
+    cursors, made = np.empty(count + 1, np.uint32), 0
+    for bucket in range(count):
+        cursors[bucket] = edges[made + 1] = edges[made]
+        for label in range(n_labels):
+            before[made + 1, label] = before[made, label] + counts[bucket, label]
+            edges[made + 1] += counts[bucket, label]
+        made += edges[made + 1] > edges[made]
+    tagged, cursors[count] = np.empty(len(numbers), np.uint64), edges[made]
+    for row in range(len(numbers)):
+        place = cursors[buckets[row]]
+        tagged[place], cursors[buckets[row]] = _bits(numbers[row], mask) | labels[row], place + 1
+    return tagged[: edges[made]], before[: made + 1], edges[: made + 1]
+
+
+@step
+def _bits(number: float, mask: int) -> Any:
+    """A number's bits, with room for a label: it is made finite, and -0.0 becomes 0.0."""
+    return np.float64(max(-LARGEST, min(number + 0.0, LARGEST))).view(np.uint64) & ~mask
+
+
+@kernel
+def _promising(before: Ints, begin: Ints, end: Ints, table: Ints) -> NDArray[np.bool_]:
+    """Flag the buckets of a span in which a split could be as good as the best between buckets."""
+    left, right = np.empty(len(begin), np.int64), np.empty(len(begin), np.int64)
+    bounds, least = np.empty(len(before) - 1, np.int64), NEVER
+    for bucket in range(len(bounds)):
+        n_left, n_right, within = _sides(before[bucket], begin, end, table, left, right)
+        bound, empty = table[n_left] + table[n_right] - within, True
+        least = min(least, bound)
+        for label in range(len(begin)):
+            inside = min(before[bucket + 1, label] - begin[label] - left[label], right[label])
+            if inside > 0:
+                # The least that one of these rows can add as it crosses, allowing for rounding.
+                most, fewest = left[label] + inside, right[label] - inside
+                joining = table[n_left + 1] - table[n_left] - table[most] + table[most - 1]
+                leaving = table[n_right] - table[n_right - 1] - table[fewest + 1] + table[fewest]
+                bound, empty = bound + inside * min(joining - leaving - ROUNDING, 0), False
+        bounds[bucket] = NEVER if empty else bound
+    promising = np.empty(len(bounds), np.bool_)
+    for bucket in range(len(bounds)):
+        promising[bucket] = bounds[bucket] <= least
+    return promising
+
+
+@kernel
+def _least_entropy(
+    tagged: Words,
+    mask: int,
+    before: Ints,
+    begin: Ints,
+    end: Ints,
+    table: Ints,
+    buckets: Ints,
+    middle: Ints,
+) -> int:
+    """The first place in these sorted buckets that splits a span best, or 0. Set its `middle`."""
+    left, right, first = np.empty(len(begin), np.int64), np.empty(len(begin), np.int64), 0
+    for count in begin:
+        first += count
+    best, least, best_bucket = 0, NEVER, 0
+    for bucket in buckets:
+        stop, _, _ = _sides(before[bucket + 1], begin, end, table, left, right)
+        start, n_right, within = _sides(before[bucket], begin, end, table, left, right)
+        for n_left in range(start, stop):
+            key = tagged[unsigned(first + n_left)]
+            left_over = table[unsigned(n_left)] + table[unsigned(n_right)] - within
+            if left_over < least and n_left and key ^ tagged[first + n_left - 1] > mask:
+                best, least, best_bucket = first + n_left, left_over, bucket
+            label = key & mask
+            on_left, on_right = unsigned(left[label]), unsigned(right[label] - 1)
+            left[label], right[label], n_right = on_left + ONE, on_right, n_right - 1
+            within += table[on_left + ONE] - table[on_left]
+            within -= table[on_right + ONE] - table[on_right]
+    start, _, _ = _sides(before[best_bucket], begin, end, table, left, right)
+    for label in range(len(begin)):
+        middle[label] = begin[label] + left[label]
+    for place in range(first + start, best):
+        middle[tagged[place] & mask] += 1
+    return best
+
+
+@step
+def _sides(
+    counts: Ints, begin: Ints, end: Ints, table: Ints, left: Ints, right: Ints
+) -> tuple[int, int, int]:
+    """Count a span's labels on each side of a place. Give both sizes, and the counts' n log n."""
+    n_left = n_right = within = 0
+    for label in range(len(counts)):
+        at = min(max(counts[label], begin[label]), end[label])
+        left[label], right[label] = at - begin[label], end[label] - at
+        n_left, n_right = n_left + left[label], n_right + right[label]
+        within += table[left[label]] + table[right[label]]
+    return n_left, n_right, within
+
+
+@kernel
+def _pays(left: Ints, right: Ints, table: Ints) -> bool:
+    """Whether a split gains more bits than it takes to describe."""
+    gain = cost = 0.0
+    for side in range(3):
+        rows, kinds, within, sign = 0, 0, 0, 1 if side == 2 else -1
+        for label in range(len(left)):
+            count = left[label] * (side != 1) + right[label] * (side != 0)
+            rows, kinds, within = rows + count, kinds + (count > 0), within + table[count]
+        bits = (table[rows] - within) / SCALE
+        gain, cost = gain + sign * bits, cost - sign * kinds * bits / rows
+    # The last side was the whole. Its term is log2(3**kinds - 2), which must not overflow.
+    return gain > cost + math.log2(rows - 1) + kinds * math.log2(3) + math.log2(1 - 2 / 3.0**kinds)

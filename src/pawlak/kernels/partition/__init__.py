@@ -1,0 +1,1 @@
+"""Integer codes, and the classes of rows that they make."""

@@ -1,0 +1,61 @@
+"""Columns of integer codes: all that the engine knows of a table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.kernels.runtime.threads import thread_count
+
+Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
+Rows: TypeAlias = NDArray[np.uint32]
+Ints: TypeAlias = NDArray[np.int64]
+
+
+class Column(NamedTuple):
+    """One code a row. The codes are 0 to `size - 1`, in the narrowest type that holds them."""
+
+    codes: Codes
+    size: int
+
+
+def code_type(size: int) -> type[np.unsignedinteger[Any]]:
+    """The narrowest type for `size` different codes."""
+    return np.uint8 if size <= 1 << 8 else np.uint16 if size <= 1 << 16 else np.uint32
+
+
+class Columns:
+    """Numbered columns of equal length, each loaded when it is first used."""
+
+    def __init__(self, count: int, n_rows: int, load: Callable[[list[int]], list[Column]]) -> None:
+        self.n_rows = n_rows
+        self._count = count
+        self._load = load
+        self._loaded: dict[int, Column] = {}
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], n_rows: int) -> "Columns":
+        """Wrap columns that are already coded."""
+        return cls(len(columns), n_rows, lambda wanted: [columns[index] for index in wanted])
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, attribute: int) -> Column:
+        return self.take([attribute])[0]
+
+    def take(self, attributes: Sequence[int]) -> list[Column]:
+        """These columns, loading all the missing ones in one go."""
+        loaded = self._loaded
+        if missing := [attribute for attribute in attributes if attribute not in loaded]:
+            loaded.update(zip(missing, self._load(missing), strict=True))
+        return [loaded[attribute] for attribute in attributes]
+
+    def stream(self, attributes: Sequence[int]) -> Iterator[Column]:
+        """These columns in turn, loading only a little ahead of a caller who may stop early."""
+        done = 0
+        while done < len(attributes):
+            ahead = max(thread_count(), done // 4, 50_000 // self.n_rows)
+            yield from self.take(attributes[done : done + ahead])
+            done += ahead

@@ -1,0 +1,1 @@
+"""Generalising, counting and applying rules."""

@@ -1,0 +1,98 @@
+"""Rows as bit planes, 64 to a word, with summaries of which words can hold each range of codes.
+
+Where similar rows are neighbours, the summaries leave a search few words to look at.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pawlak.kernels.partition.columns import Codes, Ints, Rows, code_type
+from pawlak.kernels.runtime.bits import ONE, WORD, Words, signed, unsigned
+from pawlak.kernels.runtime.compile import kernel
+from pawlak.kernels.sets.differences import from_flags
+from pawlak.kernels.trees.grid import Grid, starts_of
+
+BASE = 16
+# The summary tells codes apart by this many leading bits.
+ZONE_BITS = 6
+# It says too little of an attribute with more values than this, so its rows are listed by value.
+MOST_UNLISTED_VALUES = 256
+
+
+class Index(NamedTuple):
+    """Attribute a has the planes `firsts[a]:firsts[a + 1]`; a label may follow the attributes.
+
+    Each digit of a code, from the lowest, has `BASE + 1` planes, or the highest as few as it needs.
+    Plane k has the rows whose digit is below k.
+
+    A code's zone is `code >> shifts[a]`. Bit w of `zones[zone_starts[a] + z]` says that word w has
+    a code in zone z or above in its first half, and one in zone z or below in its second half.
+    `regions` says the same of 64 words at a time.
+
+    If `listings[a]` is not -1, a code's rows begin at `listed[listed[listings[a] + code]]`.
+    """
+
+    codes: Codes
+    planes: Words
+    firsts: Ints
+    zones: Words
+    regions: Words
+    zone_starts: Ints
+    shifts: Ints
+    listings: Ints
+    listed: Ints
+
+    @classmethod
+    def of(cls, grid: Grid, labels: Rows | None = None) -> "Index":
+        """Index rows in the order that they have."""
+        highest = [*(grid.sizes - 1).tolist(), 0 if labels is None else int(labels.max())]
+        shifts = np.array([max(code.bit_length() - ZONE_BITS, 0) for code in highest], np.int64)
+        firsts = starts_of(np.array(list(map(_count_planes, highest))))
+        zone_starts = starts_of((np.array(highest) >> shifts) + 1)
+        n_words = -(-len(grid.codes) // WORD)
+        planes = np.zeros((n_words, firsts[-1]), np.uint64)
+        zones = np.zeros((zone_starts[-1], 2, -(-n_words // WORD)), np.uint64)
+        _fill(grid.codes, planes, firsts, zones, zone_starts, shifts)
+        if labels is not None:
+            narrow = labels.astype(code_type(highest[-1] + 1)).reshape(-1, 1)
+            _fill(narrow, planes, firsts[-2:], zones, zone_starts[-2:], shifts[-1:])
+        summary = (zones, from_flags(zones != 0), zone_starts, shifts)
+        return cls(grid.codes, planes, firsts, *summary, *_listed_by_value(grid))
+
+
+def _count_planes(highest: int) -> int:
+    return highest + 2 if highest < BASE else BASE + 1 + _count_planes(highest // BASE)
+
+
+def _listed_by_value(grid: Grid) -> tuple[Ints, Ints]:
+    listings, parts, used = np.full(len(grid.sizes), -1, np.int64), [np.empty(0, np.int64)], 0
+    for a in np.flatnonzero(grid.sizes > MOST_UNLISTED_VALUES).tolist():
+        codes = grid.codes[:, a]
+        starts = starts_of(np.bincount(codes, minlength=grid.sizes[a]))
+        parts += [starts + used + len(starts), codes.argsort()]
+        listings[a], used = used, used + len(starts) + len(codes)
+    return listings, np.concatenate(parts)
+
+
+@kernel
+def _fill(
+    codes: Codes, planes: Words, firsts: Ints, zones: Words, zone_starts: Ints, shifts: Ints
+) -> None:
+    for word in range(len(planes)):
+        cells, mark = codes[word * WORD : (word + 1) * WORD], ONE << unsigned(word % WORD)
+        for a in range(codes.shape[1]):
+            least, most = 1 << 32, 0
+            for row in range(len(cells)):
+                code = signed(cells[row, a])
+                least, most = min(least, code), max(most, code)
+                for first in range(firsts[a], firsts[a + 1], BASE + 1):
+                    planes[word, unsigned(first + code % BASE + 1)] |= ONE << unsigned(row)
+                    code //= BASE
+            for first in range(firsts[a], firsts[a + 1], BASE + 1):
+                for plane in range(first + 1, min(first + BASE + 1, firsts[a + 1])):
+                    planes[word, plane] |= planes[word, plane - 1]
+            for zone in range(zone_starts[a], zone_starts[a] + (most >> shifts[a]) + 1):
+                zones[zone, 0, word // WORD] |= mark
+            for zone in range(zone_starts[a] + (least >> shifts[a]), zone_starts[a + 1]):
+                zones[zone, 1, word // WORD] |= mark

@@ -1,0 +1,1 @@
+"""Compiling, threads, processor instructions, and arrays on disk."""

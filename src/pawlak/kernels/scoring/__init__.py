@@ -1,0 +1,1 @@
+"""Scoring many candidate attributes in one pass over the rows."""

@@ -1,0 +1,100 @@
+"""How much entropy each attribute would leave, on the real rows or on shuffled ones.
+
+Entropies are totals over the rows, in units of 1 / SCALE bits. As integers they add up the same
+in any order, so ties do not depend on the order of the rows.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache, partial
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.partition.columns import Codes, Column
+from pawlak.kernels.partition.splitting import Starts
+from pawlak.kernels.runtime.bits import GOLDEN_RATIO, unsigned
+from pawlak.kernels.runtime.compile import kernel
+from pawlak.kernels.runtime.spill import gather
+from pawlak.kernels.runtime.threads import parallel_map
+from pawlak.kernels.scoring.disorder import disorder_left
+from pawlak.kernels.scoring.tiles import Tiles, tile_of
+
+SCALE = 1 << 24
+# Thinning a task makes its parts look purer than they are, so samples keep large ones.
+SMALLEST_SAMPLED_TASK = 512
+# Shuffled copies are scored side by side, within these limits.
+COPIES_AT_ONCE = 20
+MOST_COPIED_CELLS = 1 << 22
+
+
+@lru_cache(maxsize=2)
+def n_log_n(largest: int) -> NDArray[np.int64]:
+    """A table of n log n, for n from 0 to `largest`."""
+    table = np.empty(largest + 1, np.int64)
+    for first in range(0, largest + 1, 1 << 16):
+        counts = np.arange(first, min(first + (1 << 16), largest + 1))
+        table[counts] = counts * np.log2(np.maximum(counts, 1)) * SCALE + 0.5
+    return table
+
+
+def entropy(cascade: Cascade) -> int:
+    """The labels' entropy within the tasks."""
+    return cascade.totals(n_log_n(len(cascade.labels)))[2]
+
+
+def entropy_left(tiles: Tiles, cascade: Cascade, seed: int | None = None) -> NDArray[np.int64]:
+    """What each candidate would leave. With a seed, its values are first shuffled in each task."""
+    labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
+    rows = cascade.rows if seed is None else _shuffled(cascade.rows, cascade.starts, seed)
+    return tiles.score(partial(disorder_left, cascade.starts, labels, table), rows)
+
+
+def excess_gain(tiles: Tiles, cascade: Cascade, seed: int) -> NDArray[np.int64]:
+    """What each candidate removes beyond a shuffled copy. Many-valued ones gain by chance alone."""
+    return entropy_left(tiles, cascade, seed) - entropy_left(tiles, cascade)
+
+
+class Copies:
+    """What one column would leave of a cascade's entropy, and what shuffled copies of it would."""
+
+    def __init__(self, column: Column, cascade: Cascade) -> None:
+        labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
+        self._score = partial(disorder_left, cascade.starts, labels, table)
+        self._cells, self._size = gather(column.codes, cascade.rows), column.size
+        self._starts = cascade.starts
+        (self.real,) = self._left([self._cells])
+
+    def shuffled(self, seeds: range) -> list[int]:
+        """What a copy would leave, for each seed."""
+
+        def of(some: range) -> list[int]:
+            return self._left([_shuffled(self._cells, self._starts, seed) for seed in some])
+
+        step = max(1, min(COPIES_AT_ONCE, MOST_COPIED_CELLS // len(self._cells)))
+        groups = [seeds[first : first + step] for first in range(0, len(seeds), step)]
+        return list(chain(*parallel_map(of, groups, cells=2 * len(self._cells) * len(seeds))))
+
+    def _left(self, copies: list[Codes]) -> list[int]:
+        offsets = np.arange(len(copies) + 1, dtype=np.uint32) * np.uint32(self._size)
+        lines = np.arange(len(self._cells), dtype=np.uint32)
+        worth_padding = len(lines) * COPIES_AT_ONCE <= MOST_COPIED_CELLS and len(copies) > 1
+        cells = tile_of(copies) if worth_padding else np.stack(copies, axis=1)
+        left: list[int] = self._score(cells, offsets, lines).tolist()
+        return left
+
+
+@kernel
+def _shuffled(rows: Codes, starts: Starts, seed: int) -> Codes:
+    """Fisher and Yates within each task, on a 64-bit congruential generator."""
+    shuffled, state = np.empty_like(rows), unsigned(seed) * GOLDEN_RATIO
+    for task in range(len(starts) - 1):
+        begin = unsigned(starts[task])
+        for count in range(unsigned(starts[task + 1]) - begin):
+            state = state * unsigned(6364136223846793005) + unsigned(1442695040888963407)
+            other = begin + ((state >> unsigned(32)) * (count + unsigned(1)) >> unsigned(32))
+            shuffled[begin + count] = shuffled[other]
+            shuffled[other] = rows[begin + count]
+    return shuffled

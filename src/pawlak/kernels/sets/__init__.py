@@ -1,0 +1,1 @@
+"""Difference sets as bit sets, and their hitting sets."""

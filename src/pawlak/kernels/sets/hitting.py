@@ -1,0 +1,297 @@
+"""Minimal hitting sets by MMCS (Murakami and Uno), in short turns that share the threads.
+
+A node stands for the hitting sets that hold its chosen attributes and otherwise only its
+candidates. A turn works through nodes until its budget is spent and hands back what is left as
+new nodes, so a search can stop, resume and be divided between turns.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.kernels.partition.columns import Rows
+from pawlak.kernels.runtime.bits import (
+    ALL,
+    NOTHING,
+    ONE,
+    WORD,
+    Words,
+    bit_count,
+    lowest_bit,
+    signed,
+    unsigned,
+)
+from pawlak.kernels.runtime.compile import kernel, step
+from pawlak.kernels.runtime.threads import parallel_map
+from pawlak.kernels.sets.differences import from_flags
+
+Costs: TypeAlias = NDArray[np.float64]
+
+# Fixed, so that the order of the results does not depend on the number of threads.
+LANES = 16
+# Work is counted in words read. The first turns are short, so the first results come at once.
+FIRST_BUDGET = 1 << 17
+LARGEST_BUDGET = 1 << 22
+WORDS_FOUND_PER_TURN = 1 << 13
+
+
+class Turn(NamedTuple):
+    """How many hitting sets a turn found, and those sets if they were wanted."""
+
+    found: int
+    sets: Words
+
+
+def hitting_sets(
+    family: Words,
+    costs: Costs,
+    *,
+    chosen: Words | None = None,
+    limit: float = math.inf,
+    keep: bool = True,
+) -> Iterator[Turn]:
+    """The minimal sets that meet every set of the family, hold `chosen` and cost at most `limit`.
+
+    There is a cost for each attribute. `chosen` alone must not be a hitting set.
+    """
+    width = family.shape[1]
+    chosen = np.zeros(width, np.uint64) if chosen is None else chosen
+    lanes = [np.array([[chosen, from_flags(np.ones(len(costs), np.bool_)) & ~chosen]])]
+    room = WORDS_FOUND_PER_TURN // width + len(costs) if keep else 0
+    budget = FIRST_BUDGET
+
+    def take_turn(nodes: Words) -> tuple[Words, Turn]:
+        stack = np.empty((len(nodes) + min(len(costs), len(family)) + 1, 2, width), np.uint64)
+        stack[: len(nodes)] = nodes
+        found = np.empty((room, width), np.uint64)
+        wide = None if width == 1 else width
+        left, count = _search(family.copy(), costs, limit, stack, len(nodes), found, budget, wide)
+        return stack[:left], Turn(count, found[:count])
+
+    while lanes:
+        outcomes = parallel_map(take_turn, lanes, cells=budget)
+        yield from (turn for _, turn in outcomes)
+        lanes = [nodes for nodes, _ in outcomes if len(nodes)]
+        while 0 < len(lanes) < LANES and len(fullest := max(lanes, key=len)) > 1:
+            lanes = [*(lane for lane in lanes if lane is not fullest), fullest[::2], fullest[1::2]]
+        budget = min(2 * budget, LARGEST_BUDGET)
+
+
+class Path(NamedTuple):
+    """The state at each depth of a search, which permutes `edges`, the sets to hit, in place.
+
+    The first `unhit[depth]` are hit by nothing chosen. Those that only the k-th choice hits,
+    `critical[depth, k]` of them, start at `unhit[k + 1]`. `branch` has the choices still to try.
+    """
+
+    edges: Words
+    unhit: Words
+    critical: Rows
+    chosen: Words
+    candidates: Words
+    branch: Words
+
+
+@kernel
+def _search(
+    edges: Words,
+    costs: Costs,
+    limit: float,
+    stack: Words,
+    n_nodes: int,
+    found: Words,
+    budget: int,
+    wide: int | None,
+) -> tuple[int, int]:
+    """Search nodes from the stack. Give how many nodes are left and how many sets were found."""
+    # With `wide` as None this compiles to code for one word, which has no loops over words.
+    width = 1 if wide is None else wide
+    levels = min(len(costs), len(edges)) + 2
+    unhit, critical = np.empty(levels, np.uint64), np.empty((levels, levels), np.uint32)
+    chosen, spent = np.zeros((levels, width), np.uint64), np.zeros(levels, np.float64)
+    candidates, branch = np.empty((levels, width), np.uint64), np.empty((levels, width), np.uint64)
+    given, scratch = np.empty(width, np.uint64), np.empty(width, np.uint64)
+    path = Path(edges, unhit, critical, chosen, candidates, branch)
+    cheapest, dearest = math.inf, 0.0
+    for cost in costs:
+        cheapest, dearest = min(cheapest, cost), max(dearest, cost)
+    count, work, unhit[0] = 0, 0, len(edges)
+
+    while n_nodes and not (work > budget or 0 < len(found) < count + len(costs)):
+        # A node's own attributes are chosen first, down to its floor. Branching begins there.
+        n_nodes -= 1
+        depth, floor, arrived, stepped = 0, 0, True, False
+        for w in range(width):
+            given[w], candidates[0, w] = stack[n_nodes, 0, w], stack[n_nodes, 1, w]
+            floor += bit_count(given[w])
+        while True:
+            if depth >= floor and arrived:
+                arrived, allowance = False, limit - spent[depth]
+                _drop_useless(path, depth, width, costs, dearest, allowance)
+                count = _take_last_choices(path, depth, width, found, count)
+                fewest, narrowest = _narrowest_unhit(path, depth, width)
+                needed = 2 * cheapest
+                if fewest and limit < math.inf:
+                    needed = max(needed, _least_cost(path, depth, width, costs, cheapest, scratch))
+                for w in range(width):
+                    options = edges[narrowest, w] & candidates[depth, w]
+                    branch[depth, w] = options if needed <= allowance else NOTHING
+            if stepped and (work > budget or 0 < len(found) < count + len(costs)):
+                return _hand_back(path, floor, depth, width, stack, n_nodes), count
+
+            word, bit = NOTHING, NOTHING
+            for w in range(width):
+                options = given[w] & ~chosen[depth, w] if depth < floor else branch[depth, w]
+                if options and not bit:
+                    word, bit = unsigned(w), options & (~options + ONE)
+            if not bit:
+                if depth == floor:
+                    break
+                depth -= 1
+                continue
+            stepped = depth >= floor
+            branch[depth, word] &= ~bit
+            candidates[depth, word] &= ~bit
+            spent[depth + 1] = spent[depth] + costs[signed(word) * WORD + lowest_bit(bit)]
+            # Where only one more attribute is affordable, look for it before sorting any set.
+            if stepped and spent[depth + 1] + 2 * cheapest > limit:
+                work += 16 * width
+                if not _one_more_suffices(path, depth, width, word, bit):
+                    continue
+            work += _choose(path, depth, width, word, bit)
+            depth, arrived = depth + 1, True
+    return n_nodes, count
+
+
+@step
+def _in_all(edges: Words, begin: int, end: int, w: int, common: np.uint64) -> np.uint64:
+    """Those of a word's attributes that are in every one of some sets."""
+    for e in range(begin, end):
+        common &= edges[e, w]
+        if not common:
+            break
+    return common
+
+
+@step
+def _drop_useless(
+    path: Path, depth: int, width: int, costs: Costs, dearest: float, allowance: float
+) -> None:
+    """Drop the candidates that cost too much, or that would make an earlier choice needless."""
+    for w in range(width):
+        usable = path.candidates[depth, w]
+        for k in range(depth):
+            begin = path.unhit[k + 1]
+            usable &= ~_in_all(path.edges, begin, begin + path.critical[depth, k], w, usable)
+        untested = usable if dearest > allowance else NOTHING
+        while untested:
+            if costs[w * WORD + lowest_bit(untested)] > allowance:
+                usable &= ~(ONE << unsigned(lowest_bit(untested)))
+            untested &= untested - ONE
+        path.candidates[depth, w] = usable
+
+
+@step
+def _take_last_choices(path: Path, depth: int, width: int, found: Words, count: int) -> int:
+    """A candidate that is in every unhit set ends a hitting set, and is in no longer one."""
+    for w in range(width):
+        last = _in_all(path.edges, NOTHING, path.unhit[depth], w, path.candidates[depth, w])
+        path.candidates[depth, w] &= ~last
+        while last and len(found):
+            for v in range(width):
+                found[count, v] = path.chosen[depth, v]
+            found[count, w] |= ONE << unsigned(lowest_bit(last))
+            last, count = last & (last - ONE), count + 1
+        count += bit_count(last)
+    return count
+
+
+@step
+def _narrowest_unhit(path: Path, depth: int, width: int) -> tuple[int, int]:
+    """The fewest candidates that an unhit set has, and that set."""
+    fewest, narrowest = width * WORD + 1, NOTHING
+    for e in range(path.unhit[depth]):
+        size = 0
+        for w in range(width):
+            size += bit_count(path.edges[e, w] & path.candidates[depth, w])
+        narrowest = e if size < fewest else narrowest
+        fewest = min(size, fewest)
+    return fewest, narrowest
+
+
+@step
+def _least_cost(
+    path: Path, depth: int, width: int, costs: Costs, cheapest: float, taken: Words
+) -> float:
+    """Unhit sets that share no candidate each cost at least their cheapest."""
+    needed = 0.0
+    for w in range(width):
+        taken[w] = 0
+    for e in range(path.unhit[depth]):
+        overlap, least = NOTHING, math.inf
+        for w in range(width):
+            overlap |= path.edges[e, w] & taken[w]
+        for w in range(0 if overlap else width):
+            untested = path.edges[e, w] & path.candidates[depth, w]
+            taken[w] |= untested
+            while untested and least > cheapest:
+                least = min(least, costs[w * WORD + lowest_bit(untested)])
+                untested &= untested - ONE
+        needed += 0.0 if overlap else least
+    return needed
+
+
+@step
+def _one_more_suffices(path: Path, depth: int, width: int, word: int, bit: np.uint64) -> bool:
+    """Whether some candidate is in all the unhit sets that this attribute misses."""
+    common = NOTHING
+    for w in range(width):
+        common = path.candidates[depth, w]
+        for e in range(path.unhit[depth]):
+            common &= path.edges[e, w] | (ALL if path.edges[e, word] & bit else NOTHING)
+            if not common:
+                break
+        if common:
+            break
+    return bool(common)
+
+
+@step
+def _choose(path: Path, depth: int, width: int, word: int, bit: np.uint64) -> int:
+    """Move the sets that an attribute misses to the front of each list. Give the work done."""
+    edges, unhit, critical, chosen, candidates, _ = path
+    work = 0
+    for k in range(-1, depth):
+        begin = NOTHING if k < 0 else unhit[k + 1]
+        end = unhit[depth] if k < 0 else begin + critical[depth, k]
+        front = begin
+        for e in range(begin, end):
+            missed = edges[e, word] & bit == 0
+            for w in range(width):
+                edges[e, w], edges[front, w] = edges[front, w], edges[e, w]
+            front += unsigned(missed)
+        if k < 0:
+            unhit[depth + 1], critical[depth + 1, depth] = front, end - front
+        else:
+            critical[depth + 1, k] = front - begin
+        work += signed(end - begin) * width + 4
+    for w in range(width):
+        chosen[depth + 1, w], candidates[depth + 1, w] = chosen[depth, w], candidates[depth, w]
+    chosen[depth + 1, word] |= bit
+    return work
+
+
+@step
+def _hand_back(path: Path, floor: int, depth: int, width: int, stack: Words, n_nodes: int) -> int:
+    """Make a node of each depth that has choices left."""
+    for level in range(floor, depth + 1):
+        left = NOTHING
+        for w in range(width):
+            stack[n_nodes, 0, w] = path.chosen[level, w]
+            stack[n_nodes, 1, w] = path.candidates[level, w]
+            left |= path.branch[level, w]
+        n_nodes += left != 0
+    return n_nodes

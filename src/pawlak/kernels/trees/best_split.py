@@ -1,0 +1,187 @@
+"""Choosing the attribute, and any pivot, that each node of a tree splits by."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.kernels.partition.columns import Codes, Ints, Rows
+from pawlak.kernels.runtime.bits import GOLDEN_RATIO, ONE, Words, prefetch, signed, unsigned
+from pawlak.kernels.runtime.compile import kernel, step
+from pawlak.kernels.trees.nodes import NONE
+
+Floats: TypeAlias = NDArray[np.float64]
+TIE = 1e-9
+
+
+class Counts(NamedTuple):
+    """One task's values. Value v of attribute a is number `offsets[a] + v`.
+
+    The `n_present[a]` values that occur are listed in `present` from `offsets[a]`. `purity` sums
+    n log n over the labels: of a value's rows, or of both sides of a binary split at that value.
+    """
+
+    offsets: Ints
+    n_bins: Ints
+    binary: NDArray[np.bool_]
+    x_log_x: Floats
+    total: Ints
+    scratch: Ints
+    present: Ints
+    n_present: Ints
+    purity: Floats
+
+
+@kernel
+def first_varying(codes: Codes, order: Rows, tasks: Ints, depth: int) -> tuple[Ints, Ints]:
+    """Each task's first attribute from the right that has two values in it."""
+    chosen, pivots = np.empty(len(tasks), np.int64), np.empty(len(tasks), np.int64)
+    for task in range(len(tasks)):
+        begin, end = tasks[task, 0], tasks[task, 1]
+        chosen[task] = pivots[task] = NONE
+        # Each level above has used up at least one attribute.
+        for attribute in range(codes.shape[1] - 1 - depth, -1, -1):
+            place, code = begin + 1, codes[order[begin], attribute]
+            while place < end and codes[order[place], attribute] == code:
+                place += 1
+            if place < end:
+                chosen[task] = attribute
+                break
+    return chosen, pivots
+
+
+@kernel
+def most_informative(
+    codes: Codes,
+    offsets: Ints,
+    n_bins: Ints,
+    binary: NDArray[np.bool_],
+    labels: Rows,
+    order: Rows,
+    tasks: Ints,
+    x_log_x: Floats,
+    by_ratio: bool,
+    seed: int,
+) -> tuple[Ints, Ints]:
+    """Each task's attribute and pivot. Only the values that occur in a task are visited."""
+    chosen, pivots = np.empty(len(tasks), np.int64), np.empty(len(tasks), np.int64)
+    width, n_values = codes.shape[1], offsets[-1]
+    total, scratch = np.zeros(n_values, np.int64), np.zeros(n_values, np.int64)
+    present, n_present = np.empty(n_values + 1, np.int64), np.zeros(width, np.int64)
+    purity, offered = np.empty(n_values, np.float64), np.empty(width, np.uint64)
+    counts = Counts(offsets, n_bins, binary, x_log_x, total, scratch, present, n_present, purity)
+    for task in range(len(tasks)):
+        rows, n_varying = order[tasks[task, 0] : tasks[task, 1]], 0
+        # If no drawn attribute varies, the others are offered.
+        for attempt in range(2 if seed else 1):
+            n_offered = 0
+            for a in range(0 if n_varying else width):
+                offered[n_offered] = a
+                n_offered += not seed or _is_drawn(seed, tasks[task, 0], a, width) != attempt
+            n_varying += _keep_varying(counts, codes, rows, offered[:n_offered])
+        entropy = _count_labels(counts, codes, labels, rows, offered[:n_varying])
+        best, chosen[task], pivots[task] = -np.inf, NONE, NONE
+        for attribute in offered[:n_varying]:
+            gain, spread, pivot = _best_split(counts, signed(attribute), len(rows), entropy)
+            if by_ratio:
+                # Damped, so that a split that only peels off a few rows does not win.
+                gain /= x_log_x[len(rows)] - spread + len(rows) / 2
+            if gain > best + TIE:
+                best, chosen[task], pivots[task] = gain, attribute, pivot
+    return chosen, pivots
+
+
+@step
+def _is_drawn(seed: int, node: int, attribute: int, width: int) -> bool:
+    """A node draws about the square root of the number of attributes."""
+    draw = unsigned((seed * 1_000_003 + node) * 1_000_003 + attribute)
+    for _ in range(2):
+        draw = (draw ^ draw >> unsigned(29)) * GOLDEN_RATIO
+    return bool((draw >> unsigned(40)) / (1 << 24) <= 1 / np.sqrt(width))
+
+
+@step
+def _look_ahead(codes: Codes, rows: Rows, place: int) -> None:
+    """A task's rows lie far apart, and each would otherwise wait for the memory."""
+    prefetch(codes, signed(rows[min(place + 16, len(rows) - 1)]) * codes.shape[1])
+
+
+@step
+def _keep_varying(counts: Counts, codes: Codes, rows: Rows, attributes: Words) -> int:
+    """Count and list the values. Move the attributes that have two to the front, and count them."""
+    offsets, _, binary, _, total, listed, present, n_present, purity = counts
+    for place, row in enumerate(rows if len(attributes) else rows[:0]):
+        _look_ahead(codes, rows, place)
+        for a in attributes:
+            total[unsigned(offsets[a] + codes[row, a])] += 1
+    n_varying = 0
+    for a in attributes:
+        first, found = offsets[a], 0
+        if binary[a] or offsets[a + ONE] - first <= 4 * len(rows):
+            for value in range(first, offsets[a + ONE]):
+                present[first + found], purity[value] = value, 0.0
+                found += total[value] > 0
+        else:
+            for row in rows:
+                value = first + codes[row, a]
+                if not listed[value]:
+                    present[first + found], listed[value], purity[value] = value, 1, 0.0
+                    found += 1
+            for slot in range(first, first + found):
+                listed[present[slot]] = 0
+        n_present[a], attributes[n_varying] = found, a
+        n_varying += found > 1
+        total[present[first]] *= found > 1
+    return n_varying
+
+
+@step
+def _count_labels(
+    counts: Counts, codes: Codes, labels: Rows, rows: Rows, attributes: Words
+) -> float:
+    """Fill in the purities, and give the task's entropy. The rows are sorted by label."""
+    offsets, n_bins, binary, x_log_x, _, count, present, n_present, purity = counts
+    entropy, place = x_log_x[len(rows)], 0
+    while place < len(rows):
+        label, size = labels[rows[place]], 0
+        while place < len(rows) and labels[rows[place]] == label:
+            _look_ahead(codes, rows, place)
+            for a in attributes:
+                count[unsigned(offsets[a] + codes[rows[place], a])] += 1
+            place, size = place + 1, size + 1
+        entropy -= x_log_x[size]
+        for a in attributes:
+            inside, cumulative = 0, binary[a] and n_bins[a] > 0
+            for slot in range(unsigned(offsets[a]), unsigned(offsets[a] + n_present[a])):
+                value = unsigned(present[slot])
+                inside, count[value] = count[value] + inside * cumulative, 0
+                purity[value] += (
+                    x_log_x[unsigned(inside)] + x_log_x[unsigned(size - inside)] * binary[a]
+                )
+    return float(entropy)
+
+
+@step
+def _best_split(counts: Counts, a: int, n_rows: int, entropy: float) -> tuple[float, float, int]:
+    """An attribute's gain, its branches' sum of n log n, and its pivot. Its counts are cleared."""
+    offsets, n_bins, binary, x_log_x, total, _, present, n_present, purity = counts
+    first, last = offsets[a], offsets[a] + n_present[a]
+    gain, spread, pivot, inside = -1.0, 0.0, NONE, 0
+    if binary[a]:
+        for slot in range(first, last - (n_bins[a] > 0)):
+            value = present[slot]
+            inside = total[value] + (inside if n_bins[a] else 0)
+            sides = x_log_x[inside] + x_log_x[n_rows - inside]
+            if entropy - sides + purity[value] > gain + TIE:
+                gain, spread, pivot = entropy - sides + purity[value], sides, value - first
+                if n_bins[a]:  # Cut half way across the bins that the task lacks.
+                    pivot = (value + present[slot + 1] - 1) // 2 - first
+    else:
+        gain = entropy
+        for slot in range(first, last):
+            spread += x_log_x[total[present[slot]]]
+            gain += purity[present[slot]]
+        gain -= spread
+    for slot in range(first, last):
+        total[present[slot]] = 0
+    return gain, spread, pivot

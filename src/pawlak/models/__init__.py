@@ -1,0 +1,1 @@
+"""Rules and trees: training, prediction and evaluation."""

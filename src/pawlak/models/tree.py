@@ -1,0 +1,154 @@
+"""Decision trees: SEGMENT's, ID3's, and one with two branches a node."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.choices import Preserve, TreeMethod
+from pawlak.errors import PawlakError, require_choice, require_count, require_number
+from pawlak.kernels.partition.columns import Ints
+from pawlak.kernels.trees.grid import Grid, Tally
+from pawlak.kernels.trees.growing import grow
+from pawlak.kernels.trees.nodes import NONE, Nodes
+from pawlak.kernels.trees.weighing import weigh_nodes
+from pawlak.models.model import Condition, Model, Rule
+from pawlak.models.training import Attributes, Training
+from pawlak.reduction.problem import analysing
+from pawlak.table.decision_table import DecisionTable
+
+MOST_PRUNING = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree(Model):
+    """Nodes numbered from the root, 0. A row that has no branch takes its last node's majority."""
+
+    nodes: Nodes
+
+    @property
+    def n_nodes(self) -> int:
+        """How many nodes there are, with the root and the leaves."""
+        return len(self.nodes.attribute)
+
+    @property
+    def n_leaves(self) -> int:
+        """How many nodes have no children."""
+        return int(np.count_nonzero(self.nodes.attribute == NONE))
+
+    @property
+    def depth(self) -> int:
+        """How many branches lead to the deepest leaf."""
+        return len(self._path(self.n_nodes - 1))
+
+    @cached_property
+    def tested(self) -> NDArray[Any]:
+        """The numbers of the attributes that some node splits by."""
+        return np.unique(self.nodes.attribute[self.nodes.attribute != NONE])
+
+    def children(self, node: int) -> range:
+        """A node's children."""
+        return range(*self.nodes.children[node : node + 2])
+
+    def branch(self, node: int) -> Condition:
+        """The condition that leads into a node from its parent."""
+        nodes = self.nodes
+        if nodes.low[node] == NONE:
+            return replace(self.branch(node + 1), negated=True)
+        attribute = int(nodes.attribute[nodes.parent[node]])
+        return self.schema.condition(attribute, int(nodes.low[node]), int(nodes.high[node]))
+
+    def rule(self, number: int) -> Rule:
+        """The path to a node, with the node's counts."""
+        conditions = tuple(map(self.branch, self._path(number)))
+        return self.schema.rule(conditions, self.nodes.tally, number)
+
+    def _path(self, node: int) -> list[int]:
+        path = []
+        while node:
+            path.append(node)
+            node = int(self.nodes.parent[node])
+        return path[::-1]
+
+    def _decide(self, grid: Grid) -> tuple[Ints, Ints]:
+        reached = self.nodes.descend(grid)
+        return self.nodes.tally.majority[reached], reached
+
+    def _weigh(self, grid: Grid) -> Ints:
+        return self.nodes.tally.take(self.nodes.descend(grid)).dense(len(self.classes))
+
+    def to_text(self, most: int | None = None) -> str:
+        """The tree as indented text. With `most`, only that many nodes from the top are shown."""
+        from pawlak.views.model_text import tree_text
+
+        return tree_text(self, most)
+
+    def to_dot(self, most: int | None = None) -> str:
+        """The tree in Graphviz's DOT language."""
+        from pawlak.views.model_text import tree_dot
+
+        return tree_dot(self, most)
+
+
+def tree(
+    table: DecisionTable,
+    method: TreeMethod = "segment",
+    *,
+    attributes: Attributes = None,
+    preserve: Preserve = "positive-region",
+    max_depth: int | None = None,
+    min_split: int = 2,
+    pruning: float = 0.0,
+    threads: int | None = None,
+) -> Tree:
+    """Grow a decision tree over the default reduct, the given `attributes`, or "all" of them.
+
+    "segment" splits each task by the next attribute from the right that tells its rows apart.
+    "id3" takes the attribute with the greatest information gain, and "binary" the best single cut
+    or value. A node with fewer than `min_split` rows is a leaf. `pruning` cuts back the
+    subtrees that do not pay once each error rate is taken that many standard errors higher.
+
+    >>> tree(DecisionTable({"wind": ["low", "high", "high"], "sail": ["no", "yes", "yes"]}))
+    sail: yes (2), no (1)
+    ├─ wind=low: no (1)
+    └─ wind=high: yes (2)
+    """
+    with analysing(table, threads, cluster=True):
+        training = Training.of(table, attributes, preserve)
+        with training.within_budget():
+            return grow_tree(training, method, max_depth, min_split, pruning)
+
+
+def grow_tree(
+    training: Training, method: str, max_depth: int | None, min_split: int, pruning: float
+) -> Tree:
+    """Grow a tree on columns that are already chosen."""
+    require_choice("method", method, get_args(TreeMethod))
+    require_count("max_depth", 0 if max_depth is None else max_depth, 0)
+    require_count("min_split", min_split, 2)
+    require_number("pruning", pruning, MOST_PRUNING)
+    if training.weights is not None and min_split > 2:
+        raise PawlakError("min_split cannot run on a cluster's table this long. Use pruning.")
+    growth = grow(
+        training.grid(),
+        training.decisions,
+        "first" if method == "segment" else "gain",
+        binary=np.full(len(training.columns), method == "binary"),
+        max_depth=max_depth,
+        min_split=min_split,
+    )
+    nodes = growth.nodes
+    if training.weights is not None:
+        nodes = weigh_nodes(nodes, training.grid(), training.decisions, training.weights)
+    if pruning:
+        nodes = nodes.pruned(_pessimistic_errors(nodes.tally, float(pruning)))
+    return Tree(training.schema, method, (), nodes)
+
+
+def _pessimistic_errors(tally: Tally, z: float) -> NDArray[np.float64]:
+    """The upper end of Wilson's interval for each node's errors, as in C4.5."""
+    rows, wrong = tally.totals, tally.totals - tally.largest + 0.5
+    margin = z * np.sqrt(wrong * (rows - wrong) / rows + z * z / 4)
+    return np.asarray((wrong + z * z / 2 + margin) * rows / (rows + z * z))

@@ -1,0 +1,86 @@
+"""A reduct that needs no epsilon: each attribute must beat shuffled copies of itself.
+
+The idea is that of dynamically adjusted approximate reducts (DAAR). Copies are shuffled within
+the classes made so far, and the bar allows for the attribute being the best of many.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from statistics import NormalDist
+
+import numpy as np
+
+from pawlak import progress
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.partition.columns import Columns
+from pawlak.kernels.scoring.entropy import SMALLEST_SAMPLED_TASK, Copies, entropy, excess_gain
+from pawlak.kernels.scoring.tiles import Tiles
+from pawlak.reduction.prune import leave_one_out
+
+COPIES = 48
+# The chance, at each step, that some useless candidate passes.
+FALSE_ALARM = 0.01
+CONTENDERS = 3
+# A few copies settle most cases: one of them wins, or all are this many deviations behind.
+FIRST_COPIES = 8
+CLEAR_BAR = 12
+
+
+def grow_while_significant(
+    columns: Columns, start: Cascade, candidates: Sequence[int], seed: int
+) -> list[int]:
+    """Add attributes while one beats its copies, then drop any that no longer does."""
+    if not candidates:
+        return []
+    tiles, chosen = Tiles(columns, candidates), list[int]()
+    confirmed: set[int] = set()
+    seeds = count(seed << 24, COPIES)
+    normal = NormalDist().inv_cdf(1 - FALSE_ALARM / len(candidates))
+    bar = normal * (1 + (normal**2 + 3) / (4 * COPIES))  # The copies' spread is an estimate.
+
+    def views(cascade: Cascade) -> Iterator[Cascade]:
+        """A sample settles the clear cases, and only all the rows can say no."""
+        yield (sample := tiles.sample(cascade, SMALLEST_SAMPLED_TASK))
+        if sample is not cascade:
+            yield cascade
+
+    def significant(attribute: int, cascade: Cascade) -> bool:
+        first, copies, before = next(seeds), Copies(columns[attribute], cascade), entropy(cascade)
+        left = [copies.real]
+        for count_so_far, needed in ((FIRST_COPIES, CLEAR_BAR), (COPIES, bar)):
+            left += copies.shuffled(range(first + len(left) - 1, first + count_so_far))
+            # A chance gain is close to chi-squared, whose cube root is close to normal.
+            gains = np.cbrt(np.maximum(before - np.array(left), 0))
+            real, chance = gains[0], gains[1:]
+            if real <= chance.max():
+                return False
+            if real > chance.mean() + needed * chance.std() and (chance.std() or needed == bar):
+                return True
+        return False
+
+    def best_significant(cascade: Cascade) -> int | None:
+        for view in views(cascade):
+            excess = excess_gain(tiles, view, next(seeds))
+            ranked = [candidates[int(place)] for place in (-excess).argsort(kind="stable")]
+            for attribute in [a for a in ranked if a not in chosen][:CONTENDERS]:
+                if significant(attribute, view):
+                    return attribute
+        return None
+
+    def needless() -> int | None:
+        without = dict(leave_one_out(columns, start, chosen))
+        for attribute in (a for a in chosen[:-1] if a not in confirmed):
+            left = views(without[attribute]) if attribute in without else ()
+            if not any(significant(attribute, view) for view in left):
+                return attribute
+            confirmed.add(attribute)
+        return None
+
+    cascade = start
+    while cascade and (best := best_significant(cascade)) is not None:
+        chosen.append(best)
+        progress.report(f"Growing the reduct: {len(chosen):,} attributes beat chance")
+        cascade = cascade.refine([columns[best]])
+    while (dropped := needless()) is not None:
+        chosen.remove(dropped)
+    return chosen
