@@ -10,7 +10,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import pawlak
 from benchmarks.measuring import best_time, print_header, print_row
-from pawlak.data.encoder import recode
 
 METHODS = ["auto", "mdl", "md", "equal-frequency", "equal-width"]
 NUMERIC = [
@@ -36,7 +35,7 @@ def held_out(source, method):
     for train, test in StratifiedKFold(5).split(rows, labels[rows]):
         table = pawlak.DecisionTable(source.take(rows[train]), bins=method)
         attributes = [table.attribute(name) for name in table.conditions]
-        codes = np.column_stack([recode(each, source.take(rows)) for each in attributes])
+        codes = np.column_stack([each.encoder.encode(source.take(rows)) for each in attributes])
         scores = [
             model.fit(codes[train], labels[rows[train]]).score(codes[test], labels[rows[test]])
             for model in (

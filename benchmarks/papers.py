@@ -25,8 +25,8 @@ TREE_TABLES = [
 def coded(frame):
     """A fresh table, so that nothing is remembered from an earlier run, with its codes made."""
     table = pawlak.DecisionTable(frame, as_is=True)
-    table.columns.take(range(len(table.columns)))
-    table.decision_column  # noqa: B018
+    table.data.columns.take(range(len(table.data.columns)))
+    table.data.decision  # noqa: B018
     return table
 
 

@@ -6,9 +6,9 @@ so every comparison runs in compiled code and stops at the first attribute that 
 
 import numpy as np
 
-from pawlak.analysis.core import find_core
-from pawlak.reduction.problem import Problem, analysing
-from pawlak.reduction.prune import prune
+from pawlak.analysis.arguments import analysing
+from pawlak.reduction.problem import Problem
+from pawlak.reduction.prune import find_core, prune
 from pawlak.reduction.segment_sig import sig
 
 
@@ -25,11 +25,11 @@ def nersa(codes):
 def significance_alone(table, threads=None):
     """SIG on every attribute, with no SEGMENT before it, on the package's own engine."""
     with analysing(table, threads):
-        problem = Problem.of(table, "positive-region")
+        problem = Problem.of(table.relation, "positive-region")
         core = list(find_core(problem))
         after_core = problem.refine(problem.start, core)
         added, _ = sig(problem, after_core, core, list(problem.attributes)[::-1], 0)
-        return sorted([*core, *prune(problem, after_core, added)])
+        return sorted([*core, *prune(table.relation, after_core, added)])
 
 
 def _drop_in_turn(codes, sort):

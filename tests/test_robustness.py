@@ -10,6 +10,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
 import numba
 import numpy as np
@@ -78,7 +79,8 @@ def test_it_runs_where_no_cache_can_be_written(tmp_path):
         Path(pawlak.__file__).parent, tmp_path / "pawlak", ignore=lambda *_: ["__pycache__"]
     )
     # A plain file in a folder's place stops even root.
-    (blocked := copy / "engine" / "__pycache__").touch()
+    for module in list(copy.rglob("__init__.py")):
+        (blocked := module.with_name("__pycache__")).touch()
     nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     printed, said = start("core", LOANS, PYTHONPATH=str(tmp_path), **nowhere).communicate()
     assert b"income, history, employed" in printed
@@ -142,7 +144,7 @@ def noisy(tmp_path_factory):
 def test_every_long_job_shows_progress_and_stops_cleanly_on_ctrl_c(job, noisy, tmp_path):
     table, steps = pawlak.read(noisy), []
     expected = pawlak.reduct(table)
-    with progress.watched(lambda: steps.append(0)):
+    with patch.object(progress, "report", steps.append):
         job(table, tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert steps
@@ -150,11 +152,15 @@ def test_every_long_job_shows_progress_and_stops_cleanly_on_ctrl_c(job, noisy, t
     for last in {1, len(steps) // 2 + 1, len(steps)}:
         left = list(range(last))
 
-        def interrupt(left=left):
+        def interrupt(_, left=left):
             if left and not left.pop():
                 raise KeyboardInterrupt
 
-        with pytest.raises(KeyboardInterrupt), progress.watched(interrupt), thread_pool(3):
+        with (
+            pytest.raises(KeyboardInterrupt),
+            patch.object(progress, "report", interrupt),
+            thread_pool(3),
+        ):
             job(table, tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
     assert not any(thread.name.startswith("pawlak") for thread in threading.enumerate())

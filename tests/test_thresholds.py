@@ -9,8 +9,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import pawlak
 
@@ -24,8 +23,8 @@ LOWERED = {
     "data.symbols.MOST_JOINED_BYTES": 1,
     "data.frames.SHORT_FRAME": 1,
     "data.parsing.cleaning.HEAD": 1,
-    "data.source.FEWEST_ROWS_IN_PART": 7,
-    "data.source.BYTES_PER_PART_CELL": 10**12,
+    "data.storage.FEWEST_ROWS_IN_PART": 7,
+    "data.storage.BYTES_PER_PART_CELL": 10**12,
     "data.storage.BYTES_PER_CELL": 10**12,
     "formats.body.FEW_ROWS": 0,
     "formats.delimited.CELLS_PER_BATCH": 30,
@@ -102,7 +101,7 @@ def answers(table, folder):
     found = pawlak.reduct(table, "ordered")
     if found.attributes:
         found.write(copy := folder / "reduced.csv")
-    columns = table.columns.take(range(len(table.conditions)))
+    columns = table.data.columns.take(range(len(table.conditions)))
     model = pawlak.rules(table, attributes="all") if table.decision else None
     parts = table.source.parts() if model else ()
     return {

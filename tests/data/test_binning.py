@@ -7,8 +7,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import pawlak
 from pawlak.kernels.binning import mdl
@@ -120,7 +119,9 @@ def test_bins_depend_on_neither_row_order_nor_scale(method, trend, scale, random
     order = random.sample(range(len(decisions)), len(decisions))
     table = binned(columns, decisions, method)
     other = binned([c[order] * scale for c in columns], np.array(decisions)[order], method)
-    for one, moved in zip(table.columns.take([0, 1]), other.columns.take([0, 1]), strict=True):
+    for one, moved in zip(
+        table.data.columns.take([0, 1]), other.data.columns.take([0, 1]), strict=True
+    ):
         assert one.codes[order].tolist() == moved.codes.tolist()
 
 
@@ -156,7 +157,7 @@ def test_the_end_bins_are_open(extra):
     given_cuts = [2.5, *range(1000, 1000 + extra)]
     values = [-inf, -100, 2.5, 2.5000001, 100, None, inf]
     table = binned([values], [0] * 7, "auto", cuts={0: given_cuts})
-    assert table.columns[0].codes.tolist() == [0, 0, 0, 1, 1, extra + 2, extra + 1]
+    assert table.data.columns[0].codes.tolist() == [0, 0, 0, 1, 1, extra + 2, extra + 1]
 
 
 def test_columns_that_matter_only_jointly_survive():
@@ -177,6 +178,6 @@ def test_columns_that_matter_only_jointly_survive():
 def test_times_are_cut_at_round_times(values, cut):
     table = pawlak.DecisionTable({"t": values, "d": [0] * 20 + [1] * 20})
     assert [each.high for each in table.attribute("t").values] == [cut, None]
-    assert table.columns[0].codes.tolist() == [0] * 20 + [1] * 20
+    assert table.data.columns[0].codes.tolist() == [0] * 20 + [1] * 20
     same = pawlak.DecisionTable(table.source, cuts={"t": [cut]})
     assert same.attribute("t").cuts == table.attribute("t").cuts

@@ -15,7 +15,7 @@ from pawlak.data import storage as budget
 from pawlak.data.storage import Budget
 from pawlak.kernels.runtime import spill
 from pawlak.kernels.runtime.spill import Spill, is_spilled
-from pawlak.reduction import prune as halving
+from pawlak.relations import equality
 
 N_ROWS = 150_000
 linux = pytest.mark.skipif(sys.platform != "linux", reason="measures memory as Linux does")
@@ -38,7 +38,7 @@ def files(tmp_path_factory):
 def tight(monkeypatch):
     """Read with so little to spare that everything goes to disk."""
     monkeypatch.setattr(budget, "resident_memory", lambda: 0)
-    monkeypatch.setattr(halving, "FEWEST_PARKED_ROWS", 0)
+    monkeypatch.setattr(equality, "FEWEST_SPILLED_ROWS", 0)
     monkeypatch.setattr(spill, "SMALLEST_MAPPING", 1 << 16)
     memory = budget.BASELINE + budget.BYTES_PER_ROW * N_ROWS
     return lambda path, **options: pawlak.read(path, memory=memory, **options)
@@ -56,8 +56,8 @@ def test_a_budget_changes_no_answer(files, tight, tmp_path, name):
 
     free, bound = pawlak.read(files / name, memory="1TB"), tight(files / name)
     assert answers(bound, "bound.csv") == answers(free, "free.csv")
-    assert is_spilled(bound.columns[0].codes)
-    assert not is_spilled(free.columns[0].codes)
+    assert is_spilled(bound.data.columns[0].codes)
+    assert not is_spilled(free.data.columns[0].codes)
 
 
 def test_a_budget_changes_no_model_and_no_prediction(files, tight, run, monkeypatch, tmp_path):

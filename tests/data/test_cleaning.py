@@ -2,11 +2,10 @@ import datetime as dt
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import pawlak
-from pawlak.data.encoder import UNSEEN, recode
+from pawlak.data.encoder import UNSEEN
 from pawlak.data.source import Source
 
 
@@ -97,16 +96,16 @@ def test_doubt_about_a_quantity_names_the_cause(texts, separator, message):
 def test_the_named_remedies_work():
     dates = typed_in([f"0{day}/02/2024" for day in range(1, 9)])
     table = pawlak.DecisionTable(dates, date_format="%d/%m/%Y", cuts={"a": ["2024-02-03"]})
-    assert table.columns[0].codes.tolist() == [0] * 3 + [1] * 5
+    assert table.data.columns[0].codes.tolist() == [0] * 3 + [1] * 5
     table = pawlak.DecisionTable(typed_in(["1.5", "x", "2.5"]), cuts={"a": [2]})
-    assert table.columns[0].codes.tolist() == [0, 2, 1]
+    assert table.data.columns[0].codes.tolist() == [0, 2, 1]
 
 
 @pytest.mark.parametrize("form", ["{}", " {} ", "{:,}", "{:,.2f}", "{:.6e}"])
 def test_long_columns_read_like_short_ones(form):
     texts = [form.format(n * 7) for n in range(5000)] + ["NA"]
     table = pawlak.DecisionTable(typed_in(texts), cuts={"a": [7 * 2500]})
-    assert table.columns[0].codes.tolist() == [0] * 2501 + [1] * 2499 + [2]
+    assert table.data.columns[0].codes.tolist() == [0] * 2501 + [1] * 2499 + [2]
 
 
 def test_the_notes_say_what_happened_to_letter_case():
@@ -139,14 +138,14 @@ def test_any_cells_give_a_table_that_recodes_to_itself_or_a_clear_error(texts):
         attribute = table.attribute("a")
     except pawlak.PawlakError:
         return
-    assert recode(attribute, source).tolist() == table.columns[0].codes.tolist()
+    assert attribute.encoder.encode(source).tolist() == table.data.columns[0].codes.tolist()
 
 
 def test_new_data_is_cleaned_as_the_old_was():
     def recoded(old, new, **options):
         attribute = pawlak.DecisionTable(old, **options).attribute("a")
-        codes = recode(
-            attribute, new if isinstance(new, Source) else pawlak.DecisionTable(new).source
+        codes = attribute.encoder.encode(
+            new if isinstance(new, Source) else pawlak.DecisionTable(new).source
         )
         return ["unseen" if code == UNSEEN else attribute.values[code] for code in codes]
 

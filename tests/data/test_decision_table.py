@@ -8,8 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra import numpy as arrays
 
 import pawlak
@@ -23,8 +22,8 @@ FRAMES = [dict, pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table, pa.record_ba
 def pattern(cells):
     """Which cells the table takes to be equal, as the position of each one's first equal."""
     table = pawlak.DecisionTable({"a": cells, "d": [0] * len(cells)}, as_is=True)
-    codes = table.columns[0].codes.tolist()
-    assert sorted(set(codes)) == list(range(table.columns[0].size))
+    codes = table.data.columns[0].codes.tolist()
+    assert sorted(set(codes)) == list(range(table.data.columns[0].size))
     return [codes.index(code) for code in codes]
 
 
@@ -40,7 +39,7 @@ def test_every_kind_of_frame_gives_the_same_result(kind):
 def test_integers_of_any_type_and_range(cells):
     assert pattern(cells) == [cells.tolist().index(cell) for cell in cells.tolist()]
     table = pawlak.DecisionTable({"a": cells, "b": cells[::-1], "d": cells}, as_is=True)
-    table.columns.take([0, 1])
+    table.data.columns.take([0, 1])
     assert [table.value("a", row) for row in range(len(cells))] == cells.tolist()
 
 
@@ -98,7 +97,7 @@ def test_texts_that_differ_in_any_byte_get_different_codes(chunks, limits):
         table = pawlak.DecisionTable({"a": column, "d": [0] * len(texts)}, as_is=True)
         with mock.patch.multiple("pawlak.data.symbols", **limits):
             assert [table.value("a", row) for row in range(len(texts))] == texts
-        assert table.columns[0].size == len(set(texts))
+        assert table.data.columns[0].size == len(set(texts))
 
 
 @pytest.mark.parametrize("size", [256, 257, 65_536, 65_537])

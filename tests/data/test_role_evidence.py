@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import pawlak
 from pawlak.data.parsing.values import Values
@@ -135,7 +134,7 @@ def test_none_is_a_class_beside_a_few_numbers(saved):
 def test_codes_that_are_one_number_are_noted(saved, codes):
     path = saved("a,d\n" + "".join(f"{code},p\n7,q\n" for code in codes))
     assert f"{' = '.join(codes)} in a. Use --as-is" in pawlak.read(path).notes[0]
-    assert pawlak.read(path, as_is=True).columns[0].size == len(codes) + 1
+    assert pawlak.read(path, as_is=True).data.columns[0].size == len(codes) + 1
 
 
 def test_a_row_that_was_left_out_has_no_value():
@@ -178,7 +177,7 @@ def test_evidence_equals_its_definitions(seed, n_values, n_rows, noise):
     numbers = rng.integers(0, n_values, n_rows)
     by_value = rng.integers(0, 3, n_values)[numbers // rng.integers(1, 3)]
     decisions = np.where(rng.random(n_rows) < noise, rng.integers(0, 3, n_rows), by_value)
-    column = Evidence(Values(cells=numbers), Column(decisions.astype(np.uint8), 3))
+    column = Evidence(Values(cells=numbers), decision=Column(decisions.astype(np.uint8), 3))
     counts = Counter(numbers.tolist())
     assert column.is_mostly_unique == (2 * list(counts.values()).count(1) > n_rows)
     expected = agrees_by_identity(numbers.tolist(), decisions.tolist())

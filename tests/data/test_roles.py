@@ -122,13 +122,13 @@ def test_a_continuous_decision_is_binned_if_it_was_named(decision):
         quarters = pawlak.DecisionTable(frame, **options)
         assert [rows for rows, _, _ in pawlak.regions(quarters).sizes().values()] == [50] * 4
     assert "d is continuous, so it was cut" in quarters.notes[-1]
-    assert pawlak.DecisionTable(frame, "d", roles={"d": "category"}).decision_column.size == 200
+    assert pawlak.DecisionTable(frame, "d", roles={"d": "category"}).data.decision.size == 200
 
 
 def test_ages_are_a_quantity_and_numbered_classes_are_not():
     classes = np.arange(3000) % 40
     sizes = [
-        pawlak.DecisionTable({"a": classes % 2, name: classes + first}, name).decision_column.size
+        pawlak.DecisionTable({"a": classes % 2, name: classes + first}, name).data.decision.size
         for name, first in [("age", 18), ("d", 1), ("d", 0), ("product_code", 500)]
     ]
     assert sizes == [4, 40, 40, 40]
@@ -162,14 +162,14 @@ def test_a_decision_that_names_the_rows_is_pointed_out():
 
 
 def test_300_numbered_classes_are_classes():
-    assert pawlak.DecisionTable({"a": [0] * 300, "d": range(300)}).decision_column.size == 300
+    assert pawlak.DecisionTable({"a": [0] * 300, "d": range(300)}).data.decision.size == 300
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"roles": {"z": "ignore"}}, "no column 'z'"),
-        ({"roles": {"a": "number"}}, "category, continuous, ignore"),
+        ({"roles": {"a": "number"}}, "category, ordinal, continuous, ignore"),
         ({"roles": {"a": "continuous"}}, "no numbers or dates"),
         ({"roles": {"a": "ignore", "n": "ignore"}}, "no column besides"),
         ({"cuts": {"n": ["low"]}}, "must be numbers"),

@@ -4,8 +4,7 @@ import gzip
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import pawlak
 from pawlak.formats.reading import read_source

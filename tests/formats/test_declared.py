@@ -62,7 +62,7 @@ def arff(declared, *rows):
         ("{'?',x}", ["'?',p", "?,q"], ["?", None]),
         ("{x,z}", ["x,p%note", "z,q,", "x,,p", "z q"], ["x", "z", "x", "z"]),
         ("{x z}", ["{1 p}", "{0 z,1 q}"], ["x", "z"]),
-        ("{x,z}", ["x,p {2}", "z,q,{1}", "{0 z,1 q}, {2.0}"], ["x", "x", "z", "z", "z"]),
+        ("{x,z}", ["x,p {2}", "z,q,{1}", "{0 z,1 q}, {2.0}"], ["x", "z", "z"]),
         ('date "yy.MM.dd"', ["24.01.02,p", "24.01.02,q"], [dt.date(2024, 1, 2)] * 2),
         ("date", ["2024-01-02T03:04:05,p"], [dt.datetime(2024, 1, 2, 3, 4, 5)]),
         ("date 'd MMM yyyy'", ["'2 Jan 2024',p", "?,q"], [dt.date(2024, 1, 2), None]),
@@ -81,8 +81,8 @@ def test_arff_is_read_as_it_is_declared(saved, declared, rows, values):
 @pytest.mark.parametrize(
     ("declared", "row", "message"),
     [
-        ("{x}", "x,p {0.5}", "Line 5 .* whole number"),
-        ("{x}", "x,p {999999999}", "Scale them down"),
+        ("{x}", "x,p {0.5.}", "Line 5 .* weight is a number"),
+        ("{x}", "x,p {-1}", "row 5 has the weight -1"),
         ("date yy.MM.dd", "24.02.30,p", "Line 5 .* date as yy.MM.dd"),
     ],
 )
@@ -93,7 +93,7 @@ def test_arff_that_cannot_be_read_as_declared(saved, declared, row, message):
 
 def test_lers_rows_may_run_over_lines(saved):
     source = read_source(saved(SAMPLES["lers"]))
-    assert (columns_of(source), row_numbers(source)) == (CELLS, [5, 6])
+    assert (columns_of(source), row_numbers(source)) == (CELLS | {"size": ["1.5", "*"]}, [5, 6])
     assert (source.decision, source.declared) == (("sail",), {"id": "ignored"})
 
 

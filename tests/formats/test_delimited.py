@@ -9,8 +9,7 @@ import zipfile
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import pawlak
 from pawlak.formats import delimited

@@ -79,4 +79,4 @@ def test_files_that_cannot_be_read(mat, saved):
 )
 def test_files_from_the_field(name, shape):
     table = pawlak.read(PUBLIC_DATA / "formats" / "matlab" / f"{name}.mat")
-    assert (table.n_rows, len(table.source.names), table.decision_column.size) == shape
+    assert (table.n_rows, len(table.source.names), table.data.decision.size) == shape

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 
 from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.partition.information import SCALE
 from pawlak.kernels.runtime.threads import thread_pool
-from pawlak.kernels.scoring.conflicts import conflicts_left
-from pawlak.kernels.scoring.entropy import SCALE, entropy_left
+from pawlak.kernels.scoring.disorder import conflicts_left
+from pawlak.kernels.scoring.entropy import entropy_left
 from pawlak.kernels.scoring.positive_region import Previewer
 from pawlak.kernels.scoring.tiles import Tiles
 from tests import oracle
@@ -16,7 +17,7 @@ from tests.samples import random_sample, samples
 
 
 def refined(table, attributes):
-    return Cascade.start(table.decision_column.codes).refine(table.columns.take(attributes))
+    return Cascade.start(table.data.decision.codes).refine(table.data.columns.take(attributes))
 
 
 def tasks_of(cascade):
@@ -62,7 +63,7 @@ SHAPES = [(30, 2), (400, 2), (3000, 3), (3000, 300)]
 def test_conflicts_and_entropy_left(n_rows, n_decisions, chosen, sizes):
     sample = random_sample(n_rows, [3, 4, 5, *sizes, *[2] * 31], n_decisions)
     table, candidates = sample.table(), [3, 4, 5, 6, 36]
-    scored = (Tiles(table.columns, range(37)), refined(table, chosen))
+    scored = (Tiles(table.data.columns, range(37)), refined(table, chosen))
     pairs, entropies = conflicts_left(*scored), entropy_left(*scored) / SCALE
     for a in candidates:
         assert pairs[a] == oracle.conflicting_pairs(*sample, [*chosen, a])
@@ -87,7 +88,7 @@ def test_many_rows_start_in_a_stable_order_of_their_labels(n_labels):
 def test_previews(n_rows, n_decisions, chosen):
     sample = random_sample(n_rows, [3, 4, 5, 1, 40, 64, 1000, 30, 2], n_decisions)
     table, candidates = sample.table(), range(3, 9)
-    previewer = Previewer(table.columns, candidates)
+    previewer = Previewer(table.data.columns, candidates)
     tasks, before = oracle.open_tasks(*sample, chosen), oracle.positive_region(*sample, chosen)
     for a, seen in previewer.preview(refined(table, chosen), candidates, n_decisions).items():
         assert seen.settled == len(oracle.positive_region(*sample, [*chosen, a]) - before)

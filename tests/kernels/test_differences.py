@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from pawlak.kernels.sets.differences import ConflictingPairs, Planes, members, minimal_sets, set_of
 from tests.samples import random_sample
@@ -17,7 +16,9 @@ def test_absorption(family):
 @pytest.mark.parametrize("sizes", [[3] * 9, [2, 1, 300] * 30])
 def test_difference_sets_of_pairs(sizes):
     sample, width = random_sample(60, sizes, 2), len(sizes)
-    planes = Planes.of(sample.table().columns.take(range(width)), np.arange(60, dtype=np.uint32))
+    planes = Planes.of(
+        sample.table().data.columns.take(range(width)), np.arange(60, dtype=np.uint32)
+    )
     ones, others = np.tril_indices(60, -1)
     expected = [
         [a for a in range(width) if sample.rows[i][a] != sample.rows[j][a]]

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import pawlak
 from tests.models import model_oracle as oracle
@@ -222,4 +221,4 @@ def test_only_the_columns_used_are_read():
     rows = list(product(range(2), repeat=3))
     table = Sample(rows, [row[1] for row in rows]).table()
     pawlak.rules(table, attributes=[1]), pawlak.tree(table, attributes=[1])
-    assert list(table.columns._loaded) == [1]
+    assert list(table.data.columns._loaded) == [1]

@@ -5,8 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import pawlak
 from tests.models.test_sql import COLUMNS, every_model
@@ -66,8 +65,8 @@ def test_a_file_that_is_no_model_or_a_newer_one_gets_a_clear_error(saved, tmp_pa
     for content in ("", "[]", "a,b\n1,2\n", whole[:200], b"\x80\x04pickle", "[" * 100_000):
         with pytest.raises(pawlak.PawlakError, match="not a pawlak model"):
             pawlak.load(saved(content))
-    with pytest.raises(pawlak.PawlakError, match=r"version 2.*Upgrade"):
-        pawlak.load(saved(whole.replace('"version": 1', '"version": 2')))
+    with pytest.raises(pawlak.PawlakError, match=r"version 99.*Upgrade"):
+        pawlak.load(saved(whole.replace('"version": 1', '"version": 99')))
     with pytest.raises(pawlak.PawlakError, match="Cannot read"):
         pawlak.load(tmp_path / "absent.json")
 

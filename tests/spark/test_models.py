@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import pawlak
-from pawlak.spark import class_counts, survey
+from pawlak.spark import backend
 from tests.samples import ROOT
 from tests.spark_session import needs_spark
 
@@ -53,22 +53,19 @@ def test_a_model_equals_the_local_one_and_predicts_on_the_cluster(rows, frame, t
             model.predict(unfit)
 
 
-def test_counts_stay_exact_when_the_rows_are_too_many_to_spell_out(rows, table, monkeypatch):
-    monkeypatch.setattr(survey, "MOST_SPELLED_ROWS", 100)
+def test_limits_apply_to_the_whole_tables_counts(rows, table):
     local = pawlak.DecisionTable(rows)
     for make, options in [
-        (pawlak.tree, {}),
+        (pawlak.tree, {"min_split": 25}),
         (pawlak.rules, {"method": "classes", "min_support": 30}),
     ]:
         found, expected = (make(each, attributes="all", **options) for each in (table, local))
         assert found.to_text() == expected.to_text()
         assert set(expected.notes) <= set(found.notes)
-    with pytest.raises(pawlak.PawlakError, match="min_split"):
-        pawlak.tree(table, attributes="all", min_split=5)
 
 
 def test_too_many_classes_are_refused(table, monkeypatch):
-    monkeypatch.setattr(class_counts, "MOST_CLASSES", 10)
+    monkeypatch.setattr(backend, "MOST_CLASSES", 10)
     with pytest.raises(pawlak.PawlakError, match="over 10 classes"):
         pawlak.rules(table, attributes="all")
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 import pawlak
-from pawlak.reduction.problem import RELABELLINGS
+from pawlak.relations.equality import RELABELLINGS
 from tests.spark_session import needs_spark
 
 pytestmark = needs_spark
@@ -141,7 +141,7 @@ def test_jobs_do_not_grow_with_the_columns(spark):
         lambda table: pawlak.reduct(table, "shortest"),
         lambda table: pawlak.reduct(table, epsilon=0.1),
         lambda table: pawlak.regions(table).boundary,
-        lambda table: table.columns,
+        lambda table: table.data.columns,
     ],
 )
 def test_the_rest_is_refused_with_what_can_run(tables, work):

@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pawlak import progress
-from pawlak.analysis.result import Result
+from pawlak.analysis.arguments import analysing
+from pawlak.analysis.result import Result, Witness
 from pawlak.choices import Preserve
 from pawlak.data.source import Name, abridge
-from pawlak.reduction.problem import Problem, Witness, analysing
-from pawlak.reduction.prune import indispensable
-from pawlak.spark.table import ClusterTable
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -24,14 +22,14 @@ class Check(Result):
 
     preserve: Preserve
     attributes: tuple[Name, ...]
-    positive_region: int
+    positive_region: float
     conflict: Witness | None
     witnesses: dict[Name, Witness] = field(hash=False)
 
     @property
     def dependency(self) -> float:
         """The share of the rows that the set decides."""
-        return self.positive_region / self.table.n_rows
+        return self.positive_region / self.table.total_weight
 
     @property
     def redundant(self) -> tuple[Name, ...]:
@@ -77,18 +75,8 @@ def check(
     >>> check(table, ["a", "b"]).redundant, check(table, ["a"]).conflict
     (('a',), (0, 1))
     """
-    if isinstance(table, ClusterTable):
-        from pawlak.spark import solver as cluster
-
-        return cluster.check(table, attributes, preserve, threads)
-    with analysing(table, threads):
+    with analysing(table, threads, preserve):
         progress.report("Checking the attributes")
         chosen = sorted(table.attributes(attributes))
-        problem = Problem.of(table, preserve)
-        left_open = problem.refine(problem.start, chosen)
-        conflict = problem.witness(left_open.conflict()) if left_open else None
-        decided = problem.positive_region(left_open)
-        if left_open:
-            problem = problem.cut_down(chosen)
-        witnesses = problem.witnesses(indispensable(problem, chosen))
-        return Check(table, preserve, table.names(chosen), decided, conflict, witnesses)
+        decided, conflict, witnesses = table.solver.check(chosen, preserve)
+    return Check(table, preserve, table.names(chosen), decided, conflict, table.by_name(witnesses))

@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass
 
-from pawlak import progress
-from pawlak.analysis.result import AttributeSet
+from pawlak.analysis.arguments import analysing
+from pawlak.analysis.result import AttributeSet, Witness
 from pawlak.choices import Preserve
-from pawlak.kernels.partition.cascade import Cascade
-from pawlak.reduction.problem import Problem, Witness, analysing
-from pawlak.reduction.prune import indispensable
-from pawlak.spark.table import ClusterTable
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -26,29 +22,10 @@ def core(
     >>> core(table).witnesses
     {'b': (0, 1)}
     """
-    if isinstance(table, ClusterTable):
-        from pawlak.spark import solver as cluster
-
-        return cluster.core(table, preserve, threads)
-    with analysing(table, threads):
-        problem = Problem.of(table, preserve)
-        return core_of(problem, find_core(problem))
+    with analysing(table, threads, preserve):
+        return core_of(table, preserve, table.solver.core(preserve))
 
 
-def core_of(problem: Problem, found: dict[int, Witness]) -> Core:
-    """The core as users get it."""
-    witnesses = problem.witnesses(found)
-    return Core(problem.table, problem.preserve, tuple(witnesses), witnesses)
-
-
-def find_core(problem: Problem) -> dict[int, Witness]:
-    """An attribute is in the core if two rows with different labels differ on it alone."""
-    progress.report("Finding the core")
-    return indispensable(problem, problem.attributes)
-
-
-def beyond_core(problem: Problem, core: dict[int, Witness]) -> tuple[list[int], Cascade]:
-    """What a search starts from: the other attributes, and the distinct rows left for them."""
-    candidates = [attribute for attribute in problem.attributes if attribute not in core]
-    after_core = problem.refine(problem.start, list(core))
-    return candidates, after_core.distinct(problem.table.columns.stream(candidates))
+def core_of(table: DecisionTable, preserve: Preserve, witnesses: dict[int, Witness]) -> Core:
+    """The core, from its attributes' numbers and witnesses."""
+    return Core(table, preserve, table.names(witnesses), table.by_name(witnesses))

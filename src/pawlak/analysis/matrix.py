@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from pawlak.analysis.arguments import analysing
 from pawlak.analysis.core import Core
-from pawlak.analysis.result import Result
+from pawlak.analysis.result import Result, Witness
 from pawlak.analysis.textbook import CORNER, Sheet, simplified_table, textbook_names
 from pawlak.choices import MatrixKind, Preserve
 from pawlak.data.frames import frame_in
@@ -24,8 +25,8 @@ from pawlak.kernels.runtime.bits import Words
 from pawlak.kernels.runtime.memory import parse_size, size_text
 from pawlak.kernels.sets.differences import Planes, members, n_words
 from pawlak.kernels.sets.matrix import Pairs, absorb
-from pawlak.reduction.matrix_kinds import KINDS, Universe
-from pawlak.reduction.problem import Witness, analysing
+from pawlak.reduction.matrix_kinds import KINDS, Universe, algorithm_2
+from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
 Entry: TypeAlias = tuple[Name, ...]
@@ -92,7 +93,7 @@ class Matrix(Result):
     def cells(self) -> dict[Witness, Entry]:
         """Every stored entry, by the positions of its line's row and its column's."""
         self._require_small(self.entries)
-        rows = self.table.positions(self._pairs.rows).tolist()
+        rows = self.table.data.positions(self._pairs.rows).tolist()
         firsts = self._pairs.firsts.tolist()
         pairs = ((rows[line], other) for line, first in enumerate(firsts) for other in rows[first:])
         distinct, numbers = np.unique(self._bit_sets, axis=0, return_inverse=True)
@@ -102,7 +103,7 @@ class Matrix(Result):
     @cached_property
     def axes(self) -> tuple[list[int], list[int]]:
         """The positions of the rows that head the lines, and of those that head the columns."""
-        rows, firsts = self.table.positions(self._pairs.rows), self._pairs.firsts
+        rows, firsts = self.table.data.positions(self._pairs.rows), self._pairs.firsts
         lines = rows[: len(firsts)][firsts < len(rows)]
         return sorted(lines.tolist()), sorted(rows[firsts.min(initial=len(rows)) :].tolist())
 
@@ -141,7 +142,7 @@ class Matrix(Result):
         # All the work on pairs starts here, so nothing large is allocated before this check.
         if self.nbytes > self._memory:
             raise self._too_large(f"the limit of {size_text(self._memory)}")
-        columns = self.table.columns
+        columns = self.table.data.columns
         return Planes.of(columns.take(range(len(columns))), self._pairs.rows)
 
     @cached_property
@@ -172,7 +173,7 @@ class Matrix(Result):
         if decisions[one] == decisions[other]:
             # The column's row is then in U2, so an equal row has another decision.
             other = int(np.argmax((classes == classes[other]) & (decisions != decisions[one])))
-        first, second = self.table.positions(sorted((one, other))).tolist()
+        first, second = self.table.data.positions(sorted((one, other))).tolist()
         return first, second
 
     def _sheet(self) -> Sheet:
@@ -185,16 +186,6 @@ class Matrix(Result):
             entries = (cells.get((line, column)) for line in lines)
             sheet[name] = [None if entry is None else texts[entry] for entry in entries]
         return sheet
-
-
-def algorithm_2(sidm: Pairs, planes: Planes) -> dict[int, Witness]:
-    """The core from the SIDM. Of its cells, only the block U1′ × U2′ is ever filled."""
-    n_consistent = len(sidm.firsts)
-    block = replace(sidm, firsts=np.full(n_consistent, n_consistent, np.int64))
-    from_block = block.singletons(planes, block.fill(planes))
-    # The pivot is the first row of U2′. A consistent table has none, and then any row serves.
-    pivot = n_consistent if n_consistent < len(sidm.rows) else 0
-    return sidm.singletons_by_pivot(planes, pivot) | from_block
 
 
 def matrix(
@@ -215,10 +206,10 @@ def matrix(
     (2, {(0, 1): ('b',), (0, 2): ('a', 'b')}, <Core: 'b'>)
     """
     require_choice("kind", kind, KINDS)
-    spare = (table.source.budget or Budget.of(None)).spare
-    limit = max(spare // 2, 1 << 20) if memory is None else parse_size(memory)
     with analysing(table, threads):
-        universe = Universe.of(table)
+        spare = (table.source.budget or Budget.of(None)).spare
+        limit = max(spare // 2, 1 << 20) if memory is None else parse_size(memory)
+        universe = Universe.of(Equality.required(table.relation, "A discernibility matrix"))
         return Matrix(table, kind, universe, KINDS[kind](universe), limit, threads)
 
 

@@ -4,14 +4,14 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from pawlak.analysis.arguments import analysing
 from pawlak.analysis.core import Core, core
 from pawlak.analysis.result import AttributeSet
 from pawlak.analysis.trace import Trace
 from pawlak.choices import Measure, Method
+from pawlak.data.frames import cells_of
 from pawlak.data.source import Name
 from pawlak.formats.writing import write_columns
-from pawlak.reduction.problem import Problem, analysing
-from pawlak.reduction.prune import leave_one_out
 
 # An attribute that settles at most this share of the rows settles a handful.
 HANDFUL = 0.005
@@ -28,7 +28,7 @@ class Reduct(AttributeSet):
     """
 
     method: Method
-    positive_region: int
+    positive_region: float
     approximate: bool = False
     measure: Measure | None = None
     kept: float | None = None
@@ -42,7 +42,7 @@ class Reduct(AttributeSet):
     @property
     def dependency(self) -> float:
         """The share of the rows that the reduct decides."""
-        return self.positive_region / self.table.n_rows
+        return self.positive_region / self.table.total_weight
 
     @cached_property
     def core(self) -> Core:
@@ -54,51 +54,54 @@ class Reduct(AttributeSet):
     @cached_property
     def significance(self) -> dict[Name, float]:
         """For each attribute, the share of the rows that the reduct cannot decide without it."""
-        table, lost = self.table, dict.fromkeys(self.attributes, 0)
+        table = self.table
         with analysing(table, self._threads):
-            problem = Problem.of(table, self.preserve)
-            for attribute, tasks in leave_one_out(
-                table.columns, problem.start, table.attributes(self)
-            ):
-                lost[table.conditions[attribute]] = self.positive_region - problem.positive_region(
-                    tasks
-                )
-        return {name: rows / table.n_rows for name, rows in lost.items()}
+            decided = table.solver.decided_without_each(table.attributes(self))
+        lost = (self.positive_region - each for each in decided)
+        return {name: rows / table.total_weight for name, rows in zip(self, lost, strict=True)}
 
     @cached_property
     def steps(self) -> dict[Name, float]:
         """The dependency after each attribute is added, the most significant first."""
-        table, reached = self.table, {}
+        table, ranked = self.table, sorted(self, key=lambda name: -self.significance[name])
         with analysing(table, self._threads):
-            problem = Problem.of(table, self.preserve)
-            cascade = problem.start
-            for name in sorted(self.attributes, key=lambda name: -self.significance[name]):
-                cascade = problem.refine(cascade, table.attributes(name))
-                reached[name] = problem.positive_region(cascade) / table.n_rows
-        return reached
+            decided = table.solver.decided_by_prefixes(table.attributes(ranked))
+        return {name: rows / table.total_weight for name, rows in zip(ranked, decided, strict=True)}
 
     @property
     def weak_attributes(self) -> tuple[Name, ...]:
         """An exact reduct's last attributes, if each settles only a handful of rows."""
         if self.approximate or not self.table.decision:
             return ()
-        n_rows, names, shares = self.table.n_rows, list(self.steps), [0, *self.steps.values()]
+        n_rows, names, shares = self.table.total_weight, list(self.steps), [0, *self.steps.values()]
         handful = max(HANDFUL * n_rows, min(3, n_rows // 100))
         strong = len(names)
         while strong > 1 and round((shares[strong] - shares[strong - 1]) * n_rows) <= handful:
             strong -= 1
         return tuple(names[strong:]) if handful >= 1 and shares[strong] else ()
 
+    @property
+    def without_weak_attributes(self) -> tuple[float, int]:
+        """The share of the rows that is decided without `weak_attributes`, and the rows lost."""
+        share = list(self.steps.values())[-len(self.weak_attributes) - 1]
+        return share, round(self.positive_region - share * self.table.total_weight)
+
     def write(self, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
-        """Save the reduct's columns and the decision, with their original values.
+        """Save the reduct's columns, any weights and the decision, with their original values.
 
         The name's ending gives the format. In CSV and TSV, text that a spreadsheet would run as a
         formula gets an apostrophe before it, unless `verbatim` is set.
         """
         source, decision = self.table.source, self.table.decision
-        write_columns(source, [*self.attributes, *decision], path, decision, verbatim=verbatim)
+        names = [*self.attributes, *decision]
+        names += [each.name for each in self.table.local.notable if each.role == "weight"]
+        if source.weights is not None:
+            source = source.with_column("weight", cells_of(source.weights))
+            names.append(source.names[-1])
+        write_columns(source, names, path, decision, verbatim=verbatim)
 
     def _summary(self) -> str:
         remark = {None: "", True: ", proven optimal", False: ", not proven optimal"}[self.optimal]
-        remark += ", approximate" * self.approximate
+        if self.approximate:
+            remark += ", approximate"
         return f"{super()._summary()}; dependency {self.dependency:.6g}{remark}"

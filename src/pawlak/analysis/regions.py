@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pawlak.analysis.arguments import analysing
 from pawlak.analysis.result import Result
 from pawlak.data.source import Name
-from pawlak.kernels.partition.cascade import Cascade
-from pawlak.reduction.problem import analysing, inconsistent_classes, undivided
-from pawlak.spark.table import ClusterTable
+from pawlak.kernels.partition.columns import Ints, Rows, Weights
+from pawlak.kernels.trees.grid import owners_of
+from pawlak.relations.base import Boundary
 from pawlak.table.decision_table import DecisionTable
 
 Positions: TypeAlias = NDArray[np.int64]
@@ -40,93 +41,122 @@ class Approximations(Mapping[Any, Positions]):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Regions(Result):
-    """What a set of attributes decides. Rows are given as ascending positions from 0."""
+    """What a set of attributes decides. Rows are given as ascending positions from 0.
+
+    `n_decided` is the size of the positive region, in which rows count by their weights.
+    """
 
     attributes: tuple[Name, ...]
-    _classes: Cascade
+    n_decided: float
+    _numbers: list[int] | None
 
     @cached_property
-    def _decided(self) -> NDArray[np.bool_]:
-        decided = np.ones(self.table.n_rows, np.bool_)
-        decided[self._classes.rows] = False
-        return decided
+    def _boundary(self) -> Boundary:
+        return self.table.relation.boundary(self._numbers)
+
+    @cached_property
+    def _examples(self) -> tuple[Ints, Rows]:
+        return self._boundary.examples()
+
+    @cached_property
+    def _is_decided(self) -> NDArray[np.bool_]:
+        undecided = self._boundary.rows
+        is_decided = np.ones(self.table.n_rows, np.bool_)
+        is_decided[undecided] = False
+        return is_decided
 
     @cached_property
     def positive_region(self) -> Positions:
         """The rows whose decision follows from the attributes."""
-        return self.table.positions(np.flatnonzero(self._decided))
+        return self.table.data.positions(np.flatnonzero(self._is_decided))
 
     @cached_property
     def boundary(self) -> Positions:
-        """The inconsistent rows: each equals, on the attributes, a row with another decision."""
-        return self.table.positions(np.flatnonzero(~self._decided))
+        """The inconsistent rows, each of which is not told from a row with another decision."""
+        return self.table.data.positions(np.flatnonzero(~self._is_decided))
 
     @property
     def dependency(self) -> float:
         """The positive region's share of the rows."""
-        return len(self.positive_region) / self.table.n_rows
+        return self.n_decided / self.table.total_weight
 
     @property
     def is_consistent(self) -> bool:
         """Whether the boundary is empty."""
-        return not len(self.boundary)
+        return self.n_decided == self.table.total_weight
 
     @cached_property
     def inconsistent_groups(self) -> list[Positions]:
-        """The boundary, class by class, the largest first."""
-        return self.largest_groups(len(self._classes))
+        """The boundary, class by class, the largest first.
+
+        With unknown cells, a group is an undecided row, its copies, and one row of each other
+        decision that it is not told from.
+        """
+        return self.largest_groups(self.n_inconsistent_groups)
 
     def largest_groups(self, count: int) -> list[Positions]:
         """The first few of `inconsistent_groups`, without making the rest."""
-        rows, starts = self._classes.rows, self._classes.starts
-        if not self._classes:
+        rows, starts = self._boundary.rows, self._boundary.starts
+        if not len(rows):
             return []
-        first_rows = np.minimum.reduceat(rows, starts[:-1])
-        order = np.lexsort((first_rows, -self._classes.sizes.astype(np.int64)))[:count]
-        return [self.table.positions(np.sort(rows[starts[t] : starts[t + 1]])) for t in order]
+        groups, examples = self._examples
+        firsts = groups.searchsorted(np.arange(len(starts)))
+        order = np.lexsort((np.minimum.reduceat(rows, starts[:-1]), -self._group_weights))[:count]
+        members = (
+            np.union1d(rows[starts[g] : starts[g + 1]], examples[firsts[g] : firsts[g + 1]])
+            for g in order
+        )
+        return list(map(self.table.data.positions, members))
 
     @property
     def n_inconsistent_groups(self) -> int:
-        """How many classes the boundary has."""
-        return len(self._classes)
+        """How many groups the boundary has."""
+        return len(self._boundary.starts) - 1
+
+    @property
+    def _group_weights(self) -> Weights:
+        groups = owners_of(self._boundary.starts.astype(np.int64))
+        return self.table.data.count_by(groups, self.n_inconsistent_groups, self._boundary.rows)
 
     @property
     def lower(self) -> Approximations:
         """For each decision, the rows that certainly have it."""
-        return Approximations(self.table.decision_values, self._lower)
+        return Approximations(self.table.local.decision_values, self._lower)
 
     @property
     def upper(self) -> Approximations:
         """For each decision, the rows that possibly have it."""
-        return Approximations(self.table.decision_values, self._upper)
+        return Approximations(self.table.local.decision_values, self._upper)
 
-    def sizes(self) -> dict[Any, tuple[int, int, int]]:
+    def sizes(self) -> dict[Any, tuple[float, float, float]]:
         """For each decision, its number of rows and the sizes of its lower and upper sets."""
         if not self.table.decision:
             return {}
-        (codes, size), classes = self.table.decision_column, self._classes
-        segments = classes.segment_starts()[:-1]
-        class_sizes = classes.sizes[classes.starts.searchsorted(segments, "right") - 1]
-        possible = np.bincount(codes[classes.rows[segments]], class_sizes, size).astype(np.int64)
-        lower = np.bincount(codes[self._decided], minlength=size)
-        counts = np.column_stack([np.bincount(codes), lower, lower + possible]).tolist()
+        data, (groups, examples) = self.table.data, self._examples
+        codes, size = data.decision
+        lower = data.count_by(codes[self._is_decided], size, self._is_decided)
+        possible = np.bincount(codes[examples], self._group_weights[groups], size).astype(
+            lower.dtype
+        )
+        counts = np.column_stack([data.count_by(codes, size), lower, lower + possible]).tolist()
         return dict(zip(self.table.decision_values, map(tuple, counts), strict=True))
 
     def _lower(self, code: int) -> Positions:
-        return self.table.positions(np.flatnonzero(self._decided & (self._classes.labels == code)))
+        data = self.table.data
+        return data.positions(np.flatnonzero(self._is_decided & (data.decision.codes == code)))
 
     def _upper(self, code: int) -> Positions:
-        classes = self._classes
-        possible = classes.labels == code
-        if classes:
-            touched = np.logical_or.reduceat(possible[classes.rows], classes.starts[:-1])
-            possible[classes.rows] = touched.repeat(classes.sizes)
-        return self.table.positions(np.flatnonzero(possible))
+        data, (groups, examples) = self.table.data, self._examples
+        is_possible = data.decision.codes == code
+        may_have = np.zeros(self.n_inconsistent_groups, np.bool_)
+        may_have[groups[is_possible[examples]]] = True
+        is_possible[self._boundary.rows] = may_have.repeat(np.diff(self._boundary.starts))
+        return data.positions(np.flatnonzero(is_possible))
 
     def __repr__(self) -> str:
         return (
-            f"<Regions: {len(self.positive_region):,} rows in the positive region, "
-            f"{len(self.boundary):,} in the boundary>"
+            f"<Regions: {self.n_decided:,.15g} rows in the positive region, "
+            f"{self.table.total_weight - self.n_decided:,.15g} in the boundary>"
         )
 
 
@@ -142,13 +172,7 @@ def regions(
     >>> found.lower["yes"].tolist(), found.upper["yes"].tolist(), found.boundary.tolist()
     ([2], [0, 1, 2], [0, 1])
     """
-    if isinstance(table, ClusterTable):
-        from pawlak.spark import solver as cluster
-
-        return cast(Regions, cluster.regions(table, attributes))
     with analysing(table, threads):
-        if attributes is None:
-            return Regions(table, table.conditions, inconsistent_classes(table))
-        chosen = table.attributes(attributes)
-        classes = undivided(table).refine(table.columns.stream(chosen))
-        return Regions(table, table.names(chosen), classes)
+        chosen = None if attributes is None else table.attributes(attributes)
+        names = table.conditions if chosen is None else table.names(chosen)
+        return Regions(table, names, table.solver.count_decided(chosen), chosen)

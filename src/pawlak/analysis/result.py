@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 from pawlak.choices import Preserve
 from pawlak.data.source import Name, abridge
-from pawlak.reduction.problem import Witness
 from pawlak.table.decision_table import DecisionTable
+
+# Two rows: their positions in the input from 0, or on a cluster, two dicts of their values.
+Witness: TypeAlias = tuple[Any, Any]
 
 
 @dataclass(frozen=True, repr=False)

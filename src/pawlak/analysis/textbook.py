@@ -31,10 +31,10 @@ def textbook_names(table: DecisionTable, positions: Sequence[int]) -> list[str]:
 def simplified_table(table: DecisionTable, universe: Universe) -> Sheet:
     """Definition 3: duplicates go, and an inconsistent class is one row with a fresh decision."""
     rows = universe.simplified
-    positions = table.positions(rows)
+    positions = table.data.positions(rows)
     sheet: Sheet = {}
     for attribute, name in enumerate(table.conditions):
-        codes = table.columns[attribute].codes[rows]
+        codes = table.data.columns[attribute].codes[rows]
         _, firsts, numbers = np.unique(codes, return_index=True, return_inverse=True)
         texts = [_text(table.value(name, position)) for position in positions[firsts].tolist()]
         sheet[str(name)] = [texts[number] for number in numbers.tolist()]

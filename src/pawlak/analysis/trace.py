@@ -24,7 +24,7 @@ class Scan:
     @property
     def tasks(self) -> list[list[int]]:
         """The cascade task after this attribute: the rows of each open task."""
-        return sorted(self._table.positions(np.sort(task)).tolist() for task in self._cascade)
+        return sorted(self._table.data.positions(np.sort(task)).tolist() for task in self._cascade)
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Step:
     None is added where the best is below the least significance asked for.
     """
 
-    significance: dict[Name, int]
+    significance: dict[Name, float]
     added: Name | None
 
 
@@ -66,13 +66,13 @@ class Trace:
 
     def started(self, inconsistent: Cascade, start: Iterable[int]) -> None:
         """Record where SEGMENT ended and SIG begins."""
-        self.inconsistent = self.table.positions(np.sort(inconsistent.rows)).tolist()
+        self.inconsistent = self.table.data.positions(np.sort(inconsistent.rows)).tolist()
         self.start = self.table.names(start)
 
-    def weighed(self, significance: dict[int, int], added: int | None) -> None:
+    def weighed(self, significance: dict[int, float], added: int | None) -> None:
         """Record a step of SIG."""
         names = self.table.conditions
-        by_name = {names[attribute]: int(rows) for attribute, rows in sorted(significance.items())}
+        by_name = {names[attribute]: rows for attribute, rows in sorted(significance.items())}
         self.sig.append(Step(by_name, None if added is None else names[added]))
 
     def pruned(self, tested: list[int], kept: Collection[int]) -> None:

@@ -15,17 +15,17 @@ from pawlak.cli.options import (
     Preserve,
     Require,
     Seed,
-    TableOptions,
     Verbatim,
     by_column,
     number_or_text,
     split_names,
 )
 from pawlak.cli.running import show, show_json
+from pawlak.cli.table_options import GivenTable
 
 
 def reduce(
-    given: TableOptions,
+    given: GivenTable,
     method: Annotated[choices.Method, typer.Option(help="How to choose the reduct.")] = "greedy",
     preserve: Preserve = "positive-region",
     require: Require = None,
@@ -97,7 +97,7 @@ def reduce(
 
 
 def core(
-    given: TableOptions,
+    given: GivenTable,
     preserve: Preserve = "positive-region",
     explain: Explain = False,
     json: Json = False,
@@ -113,7 +113,7 @@ def core(
 
 
 def check(
-    given: TableOptions,
+    given: GivenTable,
     attributes: Annotated[
         list[str] | None, typer.Argument(help="The columns to test.", metavar="COLUMN...")
     ] = None,
@@ -132,7 +132,7 @@ def check(
         show(text.check_text(verdict, explain=explain))
 
 
-def describe(given: TableOptions, json: Json = False) -> None:
+def describe(given: GivenTable, json: Json = False) -> None:
     """Show each column, each decision's approximations, and the rows that contradict."""
     from pawlak.data.preparation import UnlikelyDecisionError
     from pawlak.views import records, text

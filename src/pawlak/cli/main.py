@@ -31,7 +31,7 @@ for function in (
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print("pawlak", pawlak.__version__)  # type: ignore[attr-defined]
+        print("pawlak", pawlak.__version__)
         raise typer.Exit
 
 

@@ -7,12 +7,13 @@ import typer
 
 import pawlak
 from pawlak import choices, progress
-from pawlak.cli.options import Json, TableOptions, Verbatim
+from pawlak.cli.options import Json, Verbatim
 from pawlak.cli.running import show, show_json
+from pawlak.cli.table_options import GivenTable
 
 
 def matrix(
-    given: TableOptions,
+    given: GivenTable,
     kind: Annotated[
         choices.MatrixKind, typer.Option(help="Which pairs of rows to store.")
     ] = "sidm",

@@ -10,9 +10,9 @@ import typer
 
 import pawlak
 from pawlak import choices, progress
-from pawlak.cli.file_options import FileOptions
-from pawlak.cli.options import Json, Preserve, TableOptions, Verbatim, split_names
+from pawlak.cli.options import Json, Preserve, Verbatim, split_names
 from pawlak.cli.running import show, show_json, show_lines
+from pawlak.cli.table_options import GivenFile, GivenTable
 
 Attributes = Annotated[
     list[str] | None,
@@ -96,7 +96,7 @@ def _chosen(attributes: list[str] | None, table: Any) -> Any:
 
 
 def rules(
-    given: TableOptions,
+    given: GivenTable,
     shown: ModelOutput,
     method: Annotated[
         choices.RuleMethod, typer.Option(help="How to induce the rules.")
@@ -129,7 +129,7 @@ def rules(
 
 
 def tree(
-    given: TableOptions,
+    given: GivenTable,
     shown: ModelOutput,
     method: Annotated[choices.TreeMethod, typer.Option(help="How to choose splits.")] = "segment",
     attributes: Attributes = None,
@@ -159,7 +159,7 @@ def tree(
 
 def predict(
     model: Annotated[Path, typer.Argument(help="A saved model.", metavar="MODEL", readable=False)],
-    given: FileOptions,
+    given: GivenFile,
     probabilities: Annotated[
         bool, typer.Option("--probabilities", help="Add each decision's probability.")
     ] = False,
@@ -176,7 +176,7 @@ def predict(
     from pawlak.data.cells import python_values
     from pawlak.data.parsing.cleaning import Cleaner
     from pawlak.formats.writing import check_table_target, csv_text, stored_cells, write_table
-    from pawlak.views.models import prediction_columns
+    from pawlak.models.labelling import prediction_columns
 
     if output:
         check_table_target(output, given.file, model)
@@ -189,13 +189,13 @@ def predict(
         rows = f"{unmatched:,} of {source.n_rows:,} rows"
         notes.append(f"No rule matched {rows}, which got the most frequent decision.")
     if output or not json:
-        cleaner, budget = Cleaner(source), source.tight_budget
+        cleaner = Cleaner(source)
         columns: dict[Any, Any] = {n: stored_cells(cleaner, n, output) for n in source.names}
         if output:
-            write_table(columns | added, output, budget=budget, verbatim=verbatim)
+            write_table(columns | added, output, storage=source.storage, verbatim=verbatim)
             progress.announce(f"Wrote {output}")
         else:
-            for lines in csv_text(columns | added, budget, verbatim=verbatim):
+            for lines in csv_text(columns | added, source.storage, verbatim=verbatim):
                 _show_exactly(lines.removesuffix("\n"))
     if json:
         listed = {name: python_values(cells) for name, cells in added.items()}
@@ -205,7 +205,7 @@ def predict(
 
 
 def evaluate(
-    given: TableOptions,
+    given: GivenTable,
     model: Annotated[choices.ModelKind, typer.Option(help="What to cross-validate.")] = "rules",
     method: Annotated[
         str | None, typer.Option(help="A method of that model's command.", metavar="NAME")

@@ -1,22 +1,21 @@
 """The command `report`."""
 
 import shlex
-from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pawlak.cli.options import Json, Preserve, Seed, TableOptions
+from pawlak.cli.options import Json, Preserve, Seed
 from pawlak.cli.running import show_json, show_lines
+from pawlak.cli.table_options import GivenTable
 from pawlak.errors import PawlakError
 
 DEFAULT_PAGE = Path("report.html")
 
 
 def report(
-    given: TableOptions,
+    given: GivenTable,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help=f"The page to write: {DEFAULT_PAGE}.")
     ] = None,
@@ -29,10 +28,10 @@ def report(
 ) -> None:
     """Write one HTML page that explains the table to a colleague."""
     from pawlak.formats.output import check_target
-    from pawlak.reporting.findings import Findings
+    from pawlak.reporting.findings import investigate
+    from pawlak.reporting.page import is_report, write_report
+    from pawlak.reporting.verdict import verdict
     from pawlak.views.records import reduct_record
-    from pawlak.views.report import is_report, write_report
-    from pawlak.views.verdict import verdict
     from pawlak.views.wording import printable
 
     if not output and DEFAULT_PAGE.is_file() and not is_report(DEFAULT_PAGE):
@@ -42,23 +41,11 @@ def report(
         )
     output = output or DEFAULT_PAGE
     check_target(output, given.file)
-    findings = Findings(given.open(), preserve, time_limit, seed)
+    findings = investigate(given.open(), preserve, time_limit, seed)
     own = [f"--preserve={preserve}", f"--time-limit={time_limit:g}", f"--seed={seed}"]
-    command = shlex.join(["pawlak", "report", given.file.name, *_flags(given), *own])
+    command = shlex.join(["pawlak", "report", given.file.name, *given.flags(), *own])
     write_report(findings, output, [command])
     if json:
         show_json(reduct_record(findings.reduct) | {"report": str(output)})
     else:
         show_lines([f"{verdict(findings).headline}.", f"Wrote {printable(output)}"])
-
-
-def _flags(given: TableOptions) -> Iterator[str]:
-    """The options that were given, as they are typed."""
-    for field in fields(given):
-        flag, value = field.name.replace("_", "-"), getattr(given, field.name)
-        if field.name == "file" or value == field.default:
-            continue
-        if isinstance(value, bool):
-            yield f"--{flag}" if value else f"--no-{flag}"
-        else:
-            yield from (f"--{flag}={v}" for v in (value if isinstance(value, list) else [value]))

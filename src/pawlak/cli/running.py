@@ -1,6 +1,5 @@
 """What surrounds every command: shared options, threads, progress, output and errors."""
 
-import dataclasses
 import inspect
 import logging
 import os
@@ -26,21 +25,22 @@ Threads = Annotated[
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
-    """Make a command of a function. A dataclass parameter stands for a group of options."""
-    groups: dict[str, Any] = {}
+    """Make a command of a function. A parameter may be a class that stands for several options."""
+    groups: dict[str, tuple[Any, list[str]]] = {}
     parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(function).parameters.items():
-        if dataclasses.is_dataclass(group := parameter.annotation) and isinstance(group, type):
-            groups[name] = group
-            parameters += inspect.signature(group).parameters.values()
+        if isinstance(group := parameter.annotation, type):
+            own = getattr(group, "parameters", None) or inspect.signature(group).parameters.values()
+            groups[name] = group, [each.name for each in own]
+            parameters += own
         else:
             parameters.append(parameter)
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters.append(inspect.Parameter("threads", keyword, default=None, annotation=Threads))
 
     def run(threads: int | None, **given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = group(**{f.name: given.pop(f.name) for f in dataclasses.fields(group)})
+        for name, (group, options) in groups.items():
+            given[name] = group(**{option: given.pop(option) for option in options})
         with _running(threads):
             function(**given)
 

@@ -9,23 +9,15 @@ import typer
 
 import pawlak
 from pawlak import progress
-from pawlak.cli.options import (
-    Exclude,
-    Json,
-    Preserve,
-    Require,
-    Seed,
-    TableOptions,
-    Verbatim,
-    split_names,
-)
+from pawlak.cli.options import Exclude, Json, Preserve, Require, Seed, Verbatim, split_names
 from pawlak.cli.running import show, show_json, show_lines
+from pawlak.cli.table_options import GivenTable
 
 TERMINAL_LIMIT = 50
 
 
 def reducts(
-    given: TableOptions,
+    given: GivenTable,
     count: Annotated[bool, typer.Option("--count", help="Only count them.")] = False,
     limit: Annotated[
         int | None,
@@ -82,7 +74,7 @@ def reducts(
 
 
 def rank(
-    given: TableOptions,
+    given: GivenTable,
     trials: Annotated[
         int | None, typer.Option(help="How many sub-tables to reduce: 100 or more.", metavar="N")
     ] = None,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -13,45 +14,70 @@ from pawlak.data.parsing.cleaning import Cleaner
 from pawlak.data.parsing.times import DAY, ROUND_STEPS
 from pawlak.data.parsing.values import Kind, clean, on_number_line
 from pawlak.data.symbols import code_cells
+from pawlak.data.weights import evidence_scale
 from pawlak.errors import PawlakError
 from pawlak.kernels.binning.cuts import LARGEST, Gap, Numbers
-from pawlak.kernels.binning.mdl import LabelledNumbers
-from pawlak.kernels.partition.columns import Column
+from pawlak.kernels.binning.mdl import LabelledNumbers, weighted_gaps, without_label_bits
+from pawlak.kernels.partition.columns import Column, Weights
 
 
+@dataclass(frozen=True)
 class Cutter:
-    """Cuts one column at a time. The MD heuristic, which needs them all, is in the engine."""
+    """Cuts one column at a time. The MD heuristic, which needs all at once, is not done here."""
 
-    def __init__(self, method: Binning, n_bins: int, decision: Column | None) -> None:
-        self._method, self._n_bins, self._decision = method, n_bins, decision
+    method: Binning
+    n_bins: int
+    decision: Column | None
+    weights: Weights | None
 
     def gaps(self, numbers: Numbers) -> list[Gap]:
         """The gaps to cut, in ascending order."""
-        if self._method == "equal-width":
-            return _equal_width(numbers, self._n_bins)
-        if self._method == "equal-frequency" or not self._decision:
+        if self.method == "equal-width":
+            return _equal_width(numbers, self.n_bins)
+        decision = None if self.method == "equal-frequency" else self.decision
+        # In "auto", a column that says nothing by itself is still cut: it may matter jointly.
+        is_mdl_final = self.method == "mdl" or (decision is not None and decision.size == 1)
+        if self.weights is not None:
+            order = numbers.argsort()[: np.count_nonzero(numbers == numbers)]
+            ascending, weights = numbers[order], self.weights[order] * evidence_scale(self.weights)
+            if decision:
+                ascending = without_label_bits(ascending, decision)
+                gaps = weighted_gaps(
+                    ascending, decision._replace(codes=decision.codes[order]), weights
+                )
+                if gaps or is_mdl_final:
+                    return gaps
+            before = np.append(0, weights.cumsum())
+            return _equal_frequency(ascending, _quantiles(before[-1], self.n_bins), before)
+        if not decision:
             ascending = np.sort(numbers)
             ascending = ascending[: ascending.searchsorted(np.nan)]
-            return _equal_frequency(ascending, _quantiles(len(ascending), self._n_bins))
-        labelled = LabelledNumbers(numbers, self._decision)
-        if (gaps := labelled.gaps()) or self._method == "mdl" or self._decision.size == 1:
+            return _equal_frequency(ascending, _quantiles(len(ascending), self.n_bins))
+        labelled = LabelledNumbers(numbers, decision)
+        if (gaps := labelled.gaps()) or is_mdl_final:
             return gaps
-        # A column that says nothing by itself may still matter jointly with another.
-        targets = _quantiles(len(labelled), self._n_bins)
+        targets = _quantiles(len(labelled), self.n_bins)
         return _equal_frequency(labelled.sorted_near(list(map(int, targets))), targets)
 
 
-def _quantiles(size: int, n_bins: int) -> list[float]:
-    count = min(n_bins, size)
+def _quantiles(size: float, n_bins: int) -> list[float]:
+    count = min(n_bins, math.ceil(size))
     return [number * size / count for number in range(1, count)]
 
 
-def _equal_frequency(ascending: Numbers, targets: list[float]) -> list[Gap]:
-    """At each target place, the nearer end of the run of equal values there."""
-    values, places = ascending.take(np.array(targets, np.intp)), set()
+def _equal_frequency(
+    ascending: Numbers, targets: list[float], before: Weights | None = None
+) -> list[Gap]:
+    """Cut at each target, moved to the nearer end of the run of equal values there.
+
+    A target is a number of rows or, given the weight `before` each place, a weight.
+    """
+    at = np.array(targets, np.intp) if before is None else before.searchsorted(targets, "right") - 1
+    values, places = ascending.take(at), set()
     begins, ends = ascending.searchsorted(values, "left"), ascending.searchsorted(values, "right")
     for target, begin, end in zip(targets, begins.tolist(), ends.tolist(), strict=True):
-        early = end == len(ascending) or (begin and target - begin <= end - target)
+        low, high = (begin, end) if before is None else (before[begin], before[end])
+        early = end == len(ascending) or (begin and target - low <= high - target)
         places.add(begin if early else end)
     return [(ascending.item(place - 1), ascending.item(place)) for place in sorted(places - {0})]
 

@@ -1,6 +1,6 @@
 """One column's cells: in the few array types that the rest handles, and as Python values."""
 
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -34,9 +34,13 @@ def _common_type(kind: pa.DataType) -> pa.DataType:
     return pa.float32() if pa.types.is_float16(kind) else kind
 
 
-def categorical(schema: pa.Schema) -> list[str]:
-    """The columns whose type says that they are categories."""
-    return [field.name for field in schema if pa.types.is_dictionary(field.type)]
+def categorical(schema: pa.Schema) -> dict[Any, Literal["nominal", "ordinal"]]:
+    """The columns whose type says that they are categories, and whether those have an order."""
+    return {
+        field.name: "ordinal" if field.type.ordered else "nominal"
+        for field in schema
+        if pa.types.is_dictionary(field.type)
+    }
 
 
 def python_values(cells: Cells | pa.Array) -> list[Any]:

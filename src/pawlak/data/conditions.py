@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from pawlak import progress
-from pawlak.data.attribute import Attribute
-from pawlak.data.options import Settings
 from pawlak.data.preparation import Prepared, Preparer
 from pawlak.data.symbols import Symbols
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Column, Columns
 from pawlak.kernels.runtime.threads import thread_pool
+from pawlak.options import TableOptions
 
 
 class Conditions:
@@ -24,10 +23,10 @@ class Conditions:
         preparer: Preparer,
         candidates: Sequence[int],
         decision: Column | None,
-        settings: Settings,
+        options: TableOptions,
     ) -> None:
         self._preparer, self._decision = preparer, decision
-        ignored = {p: attribute for p in candidates if (attribute := preparer.ignored(p))}
+        ignored = {p: attribute for p in candidates if (attribute := preparer.unused(p))}
         self.prepared = {position: Prepared(attribute) for position, attribute in ignored.items()}
         self.positions = [position for position in candidates if position not in ignored]
         if not self.positions:
@@ -36,7 +35,7 @@ class Conditions:
                 "Add a condition column."
             )
         self._symbols: dict[int, Symbols] | None = {}
-        if not settings.as_is or preparer.given:
+        if not options.as_is or preparer.given:
             self._symbols = None
             with thread_pool():
                 self._prepare_all()
@@ -57,19 +56,21 @@ class Conditions:
         positions = [self.positions[number] for number in numbers]
         if self._symbols is None:
             return [column for position in positions if (column := self.prepared[position].column)]
-        if new := [position for position in positions if position not in self._symbols]:
-            self._symbols.update(zip(new, self._preparer.symbols(new), strict=True))
+        self._load_symbols(positions)
         return [self._symbols[position].column for position in positions]
 
+    def _load_symbols(self, positions: Sequence[int]) -> None:
+        assert self._symbols is not None
+        if new := [position for position in positions if position not in self._symbols]:
+            self._symbols.update(zip(new, self._preparer.symbols(new), strict=True))
+
     def columns(self) -> Columns:
-        """The codes, for the engine."""
+        """The codes, which are loaded on first use."""
         return Columns(len(self.positions), self._preparer.source.n_rows, self._load_columns)
 
-    def attributes(self, numbers: Sequence[int]) -> list[Attribute]:
-        """What is known of these conditions."""
-        self._load_columns(numbers)
-        positions = [self.positions[number] for number in numbers]
-        for position in positions:
-            if self._symbols is not None and position not in self.prepared:
-                self.prepared[position] = self._preparer.as_it_is(position, self._symbols[position])
-        return [self.prepared[position].attribute for position in positions]
+    def prepare(self, positions: Sequence[int]) -> dict[int, Prepared]:
+        """`prepared`, once it holds these columns."""
+        if self._symbols is not None:
+            self._load_symbols(new := [p for p in positions if p not in self.prepared])
+            self.prepared |= {p: self._preparer.as_it_is(p, self._symbols[p]) for p in new}
+        return self.prepared

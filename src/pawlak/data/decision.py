@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pawlak.data.attribute import Bin
+from pawlak.data.encoder import Bin
 from pawlak.data.preparation import Prepared
 from pawlak.data.symbols import code_cells
 from pawlak.kernels.partition.cascade import Cascade

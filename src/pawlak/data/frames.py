@@ -13,10 +13,14 @@ import pyarrow as pa
 from pawlak.data.cells import Cells, categorical, in_common_type
 from pawlak.data.source import Declared, Name, Source
 from pawlak.errors import PawlakError, require_choice
-from pawlak.spark.frame import is_spark_frame
 
 # Below this many rows, asking pandas for each column costs more than copying them all.
 SHORT_FRAME = 8192
+
+
+def is_spark_frame(frame: object) -> bool:
+    """Whether this is a Spark DataFrame. Asking does not import PySpark."""
+    return "pyspark.sql" in sys.modules and isinstance(frame, sys.modules["pyspark.sql"].DataFrame)
 
 
 def source_of(frame: Any) -> Source:
@@ -26,9 +30,8 @@ def source_of(frame: Any) -> Source:
     if isinstance(frame, Mapping):
         return _from_mapping(frame)
     if isinstance(frame, pa.Table):
-        declared = _nominal(categorical(frame.schema))
-        fetch = partial(_listed_column, frame)
-        return Source(tuple(frame.column_names), frame.num_rows, fetch, declared=declared)
+        names, fetch = tuple(frame.column_names), partial(_listed_column, frame)
+        return Source(names, frame.num_rows, fetch, declared=categorical(frame.schema))
     if isinstance(frame, np.ndarray):
         return _from_array(frame)
     if (pandas := sys.modules.get("pandas")) and isinstance(frame, pandas.DataFrame):
@@ -52,8 +55,7 @@ def source_of(frame: Any) -> Source:
             "NumPy matrix or a dict of columns, or open a file with pawlak.read(path)."
         )
     fetch = partial(_narwhals_column, list(wrapped.iter_columns()))
-    kinds = (narwhals.Categorical, narwhals.Enum)
-    declared = _nominal(name for name, kind in wrapped.schema.items() if isinstance(kind, kinds))
+    declared = _categories(wrapped.schema.items())
     return Source(tuple(wrapped.columns), len(wrapped), fetch, declared=declared)
 
 
@@ -79,16 +81,22 @@ def with_labels(source: Source, labels: Any) -> Source:
             f"There are {source.n_rows:,} rows but {alone.n_rows:,} values of y. Give one a row."
         )
     whole = source.with_column(name, alone.fetch(0))
-    declared = {**source.declared, **_nominal(whole.names[-1:] if alone.declared else ())}
+    declared = {
+        **source.declared,
+        **dict(zip(whole.names[-1:], alone.declared.values(), strict=False)),
+    }
     return replace(whole, decision=whole.names[-1:], declared=declared)
 
 
-def _nominal(names: Iterable[Name]) -> dict[Name, Declared]:
-    return dict.fromkeys(names, "nominal")
-
-
-def _is_categorical(dtype: Any) -> bool:
-    return type(dtype).__name__ in ("CategoricalDtype", "Categorical", "Enum", "DictionaryType")
+def _categories(types: Iterable[tuple[Name, Any]]) -> dict[Name, Declared]:
+    """The columns of a categorical type of pandas, Polars or Arrow, and whether it is ordered."""
+    declared: dict[Name, Declared] = {}
+    for name, dtype in types:
+        kind = type(dtype).__name__
+        if kind in ("CategoricalDtype", "Categorical", "Enum", "DictionaryType"):
+            is_ordered = kind == "Enum" or getattr(dtype, "ordered", False)
+            declared[name] = "ordinal" if is_ordered else "nominal"
+    return declared
 
 
 def _from_array(array: Any) -> Source:
@@ -129,7 +137,7 @@ def _from_mapping(columns: Mapping[Any, Any]) -> Source:
         )
     fetch = partial(_listed_column, list(columns.values()))
     types = {n: getattr(c, "dtype", getattr(c, "type", None)) for n, c in columns.items()}
-    declared = _nominal(_name_of(name) for name, kind in types.items() if _is_categorical(kind))
+    declared = _categories((_name_of(name), kind) for name, kind in types.items())
     return Source(tuple(map(_name_of, columns)), next(iter(lengths), 0), fetch, declared=declared)
 
 
@@ -141,7 +149,7 @@ def _from_pandas(frame: Any) -> Source:
     labels = frame.columns.tolist()
     names = tuple(label if type(label) is str else _name_of(label) for label in labels)
     dtypes = frame.dtypes.tolist()
-    declared = _nominal(n for n, dtype in zip(names, dtypes, strict=True) if _is_categorical(dtype))
+    declared = _categories(zip(names, dtypes, strict=True))
     if len(frame) > SHORT_FRAME:
         numbered = frame.copy(deep=False)
         numbered.columns = range(len(names))
@@ -182,8 +190,10 @@ def _plain_series(series: Any) -> Any:
         return series.to_numpy()
     if dtype.name.startswith("Sparse"):
         return series.sparse.to_dense().to_numpy()
-    kind = getattr(dtype, "categories", series).dtype.name
-    return (series.astype("string") if kind.startswith(("interval", "period")) else series).array
+    if not getattr(dtype, "categories", series).dtype.name.startswith(("interval", "period")):
+        return series.array
+    is_category = dtype.name == "category"
+    return (series.cat.rename_categories(str) if is_category else series.astype("string")).array
 
 
 def _to_arrow(column: Iterable[Any]) -> Any:

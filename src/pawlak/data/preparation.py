@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pawlak.data.attribute import Attribute, bins_of
+from pawlak.data.attribute import Attribute
 from pawlak.data.binning import Cutter, cuts_in, given_cuts
 from pawlak.data.cells import Cells, python_values
-from pawlak.data.options import Settings
+from pawlak.data.encoder import Encoder, bins_of
+from pawlak.data.ordering import in_order
 from pawlak.data.parsing.cleaning import BLANK, Cleaner
 from pawlak.data.parsing.spellings import Spellings
 from pawlak.data.parsing.text_quantities import read_as_quantity
@@ -37,11 +38,13 @@ from pawlak.data.roles.principles import (
 )
 from pawlak.data.source import Name, Source
 from pawlak.data.symbols import Outcome, Symbols, code_cells, map_columns
+from pawlak.data.weights import weight_position
 from pawlak.errors import PawlakError
 from pawlak.kernels.binning.cuts import Numbers, bin_codes, discerning_gaps
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Column, code_type
+from pawlak.kernels.partition.columns import Column, Ints, code_type
 from pawlak.kernels.runtime.spill import release
+from pawlak.options import TableOptions
 
 FEWEST_DOUBTED_ROWS = 10
 
@@ -58,6 +61,11 @@ class Prepared(NamedTuple):
     numbers: Numbers | None = None
     advice: str | None = None
 
+    def take(self, rows: Ints) -> Prepared:
+        """The same attribute, with the codes of some rows."""
+        assert self.column
+        return Prepared(self.attribute, self.column._replace(codes=self.column.codes[rows]))
+
 
 class UnlikelyDecisionError(PawlakError):
     """No decision was named, and the last column is a quantity or empty. `name` would do."""
@@ -70,23 +78,35 @@ class UnlikelyDecisionError(PawlakError):
 class Preparer:
     """Prepares the columns of one source under one set of options."""
 
-    def __init__(self, source: Source, settings: Settings) -> None:
-        self.source, self._settings = source, settings
-        self._cleaner = Cleaner(source, settings.date_format)
-        self._cuts = {source.locate(name): cuts for name, cuts in (settings.cuts or {}).items()}
-        self.given = {p: Verdict("continuous", "you gave its cuts") for p in self._cuts}
-        for name, role in (settings.roles or {}).items():
-            if role != "continuous" and source.locate(name) in self._cuts:
-                raise PawlakError(f"Column {name!r} has both cuts and the role {role}. Give one.")
-            verdict = Verdict("ignored" if role == "ignore" else role, GIVEN)
-            self.given.setdefault(source.locate(name), verdict)
+    def __init__(self, source: Source, options: TableOptions) -> None:
+        self.source, self._options = source, options
+        self._cleaner = Cleaner(source, options.date_format, weights=source.weights)
+        self._cuts = {source.locate(name): cuts for name, cuts in (options.cuts or {}).items()}
+        self._levels = {source.locate(name): each for name, each in (options.levels or {}).items()}
+        self.given: dict[int, Verdict] = {}
+        roles = [(source.locate(name), role) for name, role in (options.roles or {}).items()]
+        weight = weight_position(source, options.weight)
+        for position, verdict in (
+            *((p, Verdict("continuous", "you gave its cuts")) for p in self._cuts),
+            *((p, Verdict("ordinal", "you gave its levels")) for p in self._levels),
+            *((p, Verdict("weight", GIVEN)) for p in [weight] if p is not None),
+            *((p, Verdict("ignored" if role == "ignore" else role, GIVEN)) for p, role in roles),
+        ):
+            if (first := self.given.setdefault(position, verdict)).role != verdict.role:
+                raise PawlakError(
+                    f"Column {source.names[position]!r} cannot be both {first.role} "
+                    f"({first.reason}) and {verdict.role}. Give one."
+                )
         marked = [*self.given, *map(source.position, source.declared.keys() & source.names)]
-        self.judge = Judge(source, self._cleaner, set(filter(self.ignored, marked)))
+        self.judge = Judge(source, self._cleaner, set(filter(self.unused, marked)))
+
+    def _cutter(self, decision: Column | None) -> Cutter:
+        return Cutter(self._options.bins, self._options.n_bins, decision, self.source.weights)
 
     def decisions(self, positions: Sequence[int], *, assumed: bool) -> list[Prepared]:
         """Prepare decision columns. A quantity is binned, or refused if it was only `assumed`."""
-        cutter = Cutter(self._settings.bins, self._settings.n_bins, None)
-        source, as_is = self.source, self._settings.as_is
+        cutter = self._cutter(None)
+        source, as_is = self.source, self._options.as_is
 
         def prepare(position: int, values: Values) -> Prepared:
             given, values = self.given.get(position), self._tidied(position, values)
@@ -96,8 +116,9 @@ class Preparer:
                     message = f"Column {source.names[position]!r}: {reason}"
                     raise UnlikelyDecisionError(message, source.names[likely[0]])
                 raise PawlakError(reason)
-            if given and given.role == "ignored":
-                raise PawlakError("it is the decision, so it cannot be ignored. Name another.")
+            if given and self.unused(position):
+                what = "the weight" if given.role == "weight" else "ignored"
+                raise PawlakError(f"it is the decision, so it cannot be {what}. Name another.")
             if given and given.role == "continuous":
                 return self._binned(position, values, BINNED_DECISION, cutter)
             if given or as_is or not (amounts := self.judge.continuous_decision(position, values)):
@@ -106,7 +127,7 @@ class Preparer:
                 raise UnlikelyDecisionError(
                     f"The last column, {source.names[position]!r}, is continuous and so no likely "
                     f"decision. {self._others(position)} To explain it all the same, in "
-                    f"{self._settings.n_bins} ranges, use {source.option('-d', position)}",
+                    f"{self._options.n_bins} ranges, use {source.option('-d', position)}",
                     source.names[position],
                 )
             binned = self._binned(position, amounts, BINNED_DECISION, cutter)
@@ -116,7 +137,7 @@ class Preparer:
 
     def _classes(self, position: int, values: Values, *, doubted: bool) -> Prepared:
         prepared = self._category(position, values, Verdict("decision", "the column to explain"))
-        column, name = Evidence(values), prepared.attribute.name
+        column, name = Evidence(values, self.judge.counts), prepared.attribute.name
         if doubted and column.n_rows >= FEWEST_DOUBTED_ROWS:
             if column.is_mostly_unique:
                 doubt = f"Most rows have their own {name}."
@@ -144,10 +165,7 @@ class Preparer:
         self, positions: Sequence[int], decision: Column | None, *, keep: bool = False
     ) -> list[Prepared]:
         """Prepare condition columns. With `keep`, none is set aside for naming the rows."""
-        settings = self._settings
-        cutter = None
-        if settings.bins != "md" or decision is None:
-            cutter = Cutter(settings.bins, settings.n_bins, decision)
+        cutter = None if self._options.bins == "md" and decision else self._cutter(decision)
 
         def prepare(position: int, values: Values) -> Prepared:
             verdict, values = self._verdict(position, values, decision)
@@ -155,10 +173,12 @@ class Preparer:
                 role: Role = "continuous" if verdict is SORTING_ROW_NUMBER else "category"
                 verdict = Verdict(role, "no other column is left")
             if verdict.role == "continuous":
-                return self._parked(self._binned(position, values, verdict, cutter))
+                return self._stored(self._binned(position, values, verdict, cutter))
+            if verdict.role == "ordinal" or verdict.ordered:
+                return self._stored(self._ordinal(position, values, verdict))
             if verdict.role == "category":
-                return self._parked(self._category(position, values, verdict))
-            attribute = Attribute(self.source.names[position], *verdict, values.kind)
+                return self._stored(self._category(position, values, verdict))
+            attribute = self._attribute(position, verdict, kind=values.kind)
             if verdict is not SORTING_ROW_NUMBER:
                 return Prepared(attribute)
             keeping = self.source.option("--roles", position, "continuous")
@@ -169,10 +189,10 @@ class Preparer:
     def symbols(self, positions: Sequence[int]) -> list[Symbols]:
         """Code columns that are taken as they are."""
 
-        def parked(position: int, symbols: Symbols) -> Symbols:
-            return Symbols(self._parked_column(symbols.column), symbols.values)
+        def stored(position: int, symbols: Symbols) -> Symbols:
+            return Symbols(self._stored_column(symbols.column), symbols.values)
 
-        return map_columns(parked, self.source, positions, lambda _: False)
+        return map_columns(stored, self.source, positions, lambda _: False)
 
     def as_it_is(self, position: int, symbols: Symbols) -> Prepared:
         """The attribute of such a column, which lists its values and so is made on demand."""
@@ -181,34 +201,36 @@ class Preparer:
     def cut_together(self, prepared: list[Prepared], decision: Column) -> list[Prepared]:
         """Cut the waiting columns by the MD heuristic, for what the others leave undecided."""
         waiting = {place: p.numbers for place, p in enumerate(prepared) if p.numbers is not None}
-        cascade = Cascade.start(decision.codes).refine(p.column for p in prepared if p.column)
+        cascade = Cascade.start(decision.codes, weights=self.source.weights)
+        cascade = cascade.refine(p.column for p in prepared if p.column)
         done = list(prepared)
         gaps = discerning_gaps(list(waiting.values()), cascade)
         for (place, numbers), found in zip(waiting.items(), gaps, strict=True):
             attribute = prepared[place].attribute
-            done[place] = self._parked(_cut(attribute, numbers, cuts_in(found, attribute.kind)))
+            done[place] = self._stored(_cut(attribute, numbers, cuts_in(found, attribute.kind)))
             release(numbers)
         return done
 
-    def _parked(self, prepared: Prepared) -> Prepared:
-        """Under a tight budget, the same with its codes or numbers on disk."""
-        if not (budget := self.source.tight_budget):
-            return prepared
+    def _stored(self, prepared: Prepared) -> Prepared:
+        """The same column, with its codes or its numbers in the table's storage."""
         if column := prepared.column:
-            return prepared._replace(column=self._parked_column(column))
-        return prepared._replace(numbers=budget.park(np.asarray(prepared.numbers)))
+            return prepared._replace(column=self._stored_column(column))
+        return prepared._replace(numbers=self.source.storage.keep(np.asarray(prepared.numbers)))
 
-    def _parked_column(self, column: Column) -> Column:
-        budget = self.source.tight_budget
-        return Column(budget.park(column.codes), column.size) if budget else column
+    def _stored_column(self, column: Column) -> Column:
+        return Column(self.source.storage.keep(column.codes), column.size)
 
-    def ignored(self, position: int) -> Attribute | None:
-        """The attribute of a column that the user or the file says to leave out."""
-        name, given = self.source.names[position], self.given.get(position)
-        if given:
-            return Attribute(name, *given) if given.role == "ignored" else None
-        if not self._settings.as_is and self.source.declared.get(name) == "ignored":
-            return Attribute(name, "ignored", "the file says so")
+    def _attribute(self, position: int, verdict: Verdict, **encoding: Any) -> Attribute:
+        encoder = Encoder(self.source.names[position], as_is=verdict is AS_IS, **encoding)
+        return Attribute(verdict.role, verdict.reason, encoder)
+
+    def unused(self, position: int) -> Attribute | None:
+        """The attribute of a column that holds weights, or that the user or the file leaves out."""
+        if given := self.given.get(position):
+            return self._attribute(position, given) if given.role in ("ignored", "weight") else None
+        declared = self.source.declared.get(self.source.names[position])
+        if declared == "ignored" and not self._options.as_is:
+            return self._attribute(position, Verdict("ignored", "the file says so"))
         return None
 
     def missing_rows(self, positions: Sequence[int]) -> np.ndarray[Any, np.dtype[np.bool_]]:
@@ -217,7 +239,7 @@ class Preparer:
 
         def mark(position: int, values: Values) -> None:
             values = self._tidied(position, values)
-            if self._settings.as_is and values.kind == "symbol":
+            if self._options.as_is and values.kind == "symbol":
                 column, distinct = values.symbols
                 blank = [code for code, v in enumerate(python_values(distinct)) if v in BLANK]
                 lacking[np.isin(column.codes, blank)] = True
@@ -229,8 +251,7 @@ class Preparer:
     def _tidied(self, position: int, values: Values) -> Values:
         """A file's text has been cleaned by now. A frame's must come to the same."""
         source = self.source
-        is_nominal = source.declared.get(source.names[position]) == "nominal"
-        if source.raw_text or self._settings.as_is or is_nominal:
+        if source.raw_text or self._options.as_is or source.is_categorical(position):
             return values
         return clean_if_untidy(values, self._cleaner)
 
@@ -239,12 +260,15 @@ class Preparer:
     ) -> tuple[Verdict, Values]:
         # Text that differs in nearly every row is set aside, and need not be cleaned first.
         is_judged = decision and position not in self.given and values.kind == "symbol"
+        is_judged = is_judged and self.judge.counts is None
         if not (is_judged and values.symbols.column.size > NEARLY_ALL * self.source.n_rows > 1000):
             values = self._tidied(position, values)
         if position in self.given:
             return self.given[position], values
-        if self._settings.as_is:
+        if self._options.as_is:
             return AS_IS, values
+        if self.source.declared.get(self.source.names[position]) == "ordinal":
+            return Verdict("ordinal", "its type has an order"), values
         if decision is None:
             # A key must tell the rows themselves apart, so bins would make a false one.
             return FOR_KEYS, values
@@ -265,17 +289,41 @@ class Preparer:
         merged = values.spellings
         if values.kind == "number" and values.typed and len(values.typed[0]) > len(listed):
             merged = _merged_numbers(*values.typed, listed)
-        attribute = Attribute(
-            self.source.names[position],
-            *verdict,
-            kind,
-            listed,
+        attribute = self._attribute(
+            position,
+            verdict,
+            kind=kind,
+            values=listed,
             cleaned=values.typed is not None,
             spellings=spellings,
             decimal=values.decimal,
             date_format=values.date_format,
         )
         return Prepared(attribute, column, merged)
+
+    def _ordinal(self, position: int, values: Values, verdict: Verdict) -> Prepared:
+        prepared, levels = self._category(position, values, verdict), self.levels(position)
+        attribute = prepared.attribute
+        if levels is None and attribute.kind == "symbol":
+            listed = ",".join(str(value) for value in attribute.values[:20] if value is not None)
+            raise PawlakError(
+                "text has no order of its own. Give its values from lowest to highest, as in "
+                f"{self.source.option('--levels', position, listed)}"
+            )
+        assert prepared.column
+        encoder, column = in_order(attribute.encoder, prepared.column, levels)
+        return prepared._replace(attribute=replace(attribute, encoder=encoder), column=column)
+
+    def levels(self, position: int) -> list[Any] | None:
+        """A column's levels, if the user or its type gives them."""
+        if (
+            position in self._levels
+            or self.source.declared.get(self.source.names[position]) != "ordinal"
+        ):
+            return self._levels.get(position)
+        cells: Any = self.source.fetch(position)
+        listed = (python_values(chunk.dictionary) for chunk in cells.chunks)
+        return list(dict.fromkeys(level for levels in listed for level in levels))
 
     def _binned(
         self, position: int, values: Values, verdict: Verdict, cutter: Cutter | None
@@ -289,10 +337,10 @@ class Preparer:
             values = forced_numbers(values, self.source.decimal)
             if any_value and values.is_missing().all():
                 raise PawlakError("it holds no numbers or dates to bin. Make it a category.")
-        attribute = Attribute(
-            self.source.names[position],
-            *verdict,
-            values.kind,
+        attribute = self._attribute(
+            position,
+            verdict,
+            kind=values.kind,
             cleaned=self.source.raw_text or values.was_text or bool(values.typed),
             unit=values.unit,
             decimal=values.decimal,
@@ -314,8 +362,8 @@ class Preparer:
         def named(position: int, cells: Cells | Symbols) -> Outcome:
             given = self.given.get(position)
             quantity = given is not None and given.role == "continuous"
-            cleans = quantity or (self.source.raw_text and not self._settings.as_is)
-            is_nominal = self.source.declared.get(self.source.names[position]) == "nominal"
+            cleans = quantity or (self.source.raw_text and not self._options.as_is)
+            is_nominal = self.source.is_categorical(position)
             read = clean_declared if is_nominal and not quantity else clean
             try:
                 return prepare(position, read(cells, self._cleaner if cleans else None))
@@ -340,4 +388,6 @@ def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Pre
     codes = bin_codes(numbers, cuts)
     values = [*bins_of(cuts, attribute.kind), *([None] if codes.max() > len(cuts) else [])]
     column = Column(codes.astype(code_type(len(values)), copy=False), len(values))
-    return Prepared(replace(attribute, values=values, cuts=cuts), column)
+    return Prepared(
+        replace(attribute, encoder=replace(attribute.encoder, values=values, cuts=cuts)), column
+    )

@@ -13,16 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.data.cells import Cells, python_values
-from pawlak.data.storage import Budget
+from pawlak.data.storage import IN_MEMORY, Budget, Storage
 from pawlak.errors import PawlakError, option
 
 # Frames may number their columns, and results must be able to index them.
 Name: TypeAlias = str | int
-Declared: TypeAlias = Literal["nominal", "numeric", "ignored"]
+Declared: TypeAlias = Literal["nominal", "ordinal", "numeric", "ignored"]
 
 MAX_ROWS = 2**31 - 1
-FEWEST_ROWS_IN_PART = 1 << 12
-BYTES_PER_PART_CELL = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +41,10 @@ class Source:
     # What the file or the frame's types say of the columns, and what reading it had to settle.
     decision: tuple[Name, ...] = ()
     declared: Mapping[Name, Declared] = field(default_factory=dict)
+    # How often each row counts, where that is not once.
+    weights: NDArray[Any] | None = None
+    # Whether the format says that `?` is a lost value and `*` is any value, and has such cells.
+    has_lers_marks: bool = False
     notes: tuple[str, ...] = ()
     budget: Budget | None = None
     # The file's full path, which nothing may overwrite, and the options that it was read with.
@@ -74,10 +76,13 @@ class Source:
         return {str(name): position for position, name in enumerate(self.names)}
 
     @cached_property
-    def tight_budget(self) -> Budget | None:
-        """The budget, if it is too small for the columns to stay in memory."""
-        budget = self.budget
-        return budget if budget and budget.is_tight(self.n_rows, len(self.names)) else None
+    def storage(self) -> Storage:
+        """Where to keep this table's arrays, so that they fit the budget."""
+        return self.budget.storage_for(self.n_rows, len(self.names)) if self.budget else IN_MEMORY
+
+    def is_categorical(self, position: int) -> bool:
+        """Whether the file or the frame's type says that a column holds categories."""
+        return self.declared.get(self.names[position]) in ("nominal", "ordinal")
 
     def position(self, name: Name) -> int:
         """Where a column stands."""
@@ -132,30 +137,33 @@ class Source:
         """Some of the rows, which keep their numbers."""
         numbers = self.row_numbers
         kept = positions + numbers if isinstance(numbers, int) else numbers[positions]
-        kept = self.tight_budget.park(kept) if self.tight_budget else kept
-        fetch = partial(_fetch_some, self.fetch, positions)
-        return replace(self, n_rows=len(positions), fetch=fetch, row_numbers=kept)
+        return replace(
+            self,
+            n_rows=len(positions),
+            fetch=partial(_fetch_some, self.fetch, positions),
+            row_numbers=self.storage.keep(kept),
+            weights=None if self.weights is None else self.weights[positions],
+        )
 
     def parts(self) -> Iterator["Source"]:
-        """The rows in consecutive parts that fit the budget: all at once, unless it is tight."""
-        if not (budget := self.tight_budget):
+        """The rows in consecutive parts that fit the budget: one part, if the table does."""
+        if not self.storage.on_disk:
             yield self
             return
-        parked = cache(lambda position: budget.park_column(self.fetch(position)))
-        step = max(FEWEST_ROWS_IN_PART, budget.spare // (BYTES_PER_PART_CELL * len(self.names)))
+        stored = cache(lambda position: self.storage.keep_column(self.fetch(position)))
+        step = self.storage.rows_per_part(self.n_rows, len(self.names))
         for first in range(0, self.n_rows, step):
             rows = slice(first, min(first + step, self.n_rows))
-            fetch = partial(_fetch_slice, parked, rows)
-            yield replace(self, n_rows=rows.stop - first, fetch=fetch, budget=None)
-            budget.release()
+            fetch = partial(_fetch_slice, stored, rows)
+            yield replace(self, n_rows=rows.stop - first, fetch=fetch, weights=None, budget=None)
+            self.storage.release()
 
     def cells(self, name: Name, positions: Sequence[int]) -> list[Any]:
         """Some of a column's original values."""
         column = self.fetch(self.position(name))
         # Arrow's own take would first join all the chunks.
         values = [python_values(column[position : position + 1])[0] for position in positions]
-        if self.tight_budget:
-            self.tight_budget.release()
+        self.storage.release()
         return values
 
 

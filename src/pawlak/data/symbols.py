@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -46,7 +45,7 @@ def map_columns(
     leave_uncoded: Callable[[Cells], bool],
 ) -> list[Outcome]:
     """Call a function, on threads, with each column's position and its `Symbols` or its cells."""
-    step, budget = max(1, CELLS_PER_BATCH // source.n_rows), source.tight_budget
+    step = max(1, CELLS_PER_BATCH // source.n_rows)
 
     def coded(position: int, cells: Cells) -> Symbols | Cells:
         try:
@@ -61,14 +60,13 @@ def map_columns(
         if len(positions) > 8 * step:
             progress.report(f"Reading column {first + 1:,} of {len(positions):,}")
         outcomes = [function(p, coded(p, source.fetch(p))) for p in positions[first : first + step]]
-        if budget:
-            budget.release()
+        source.storage.release()
         return outcomes
 
     firsts = range(0, len(positions), step)
     # Short columns spend their time in Python, where threads only get in each other's way.
     cells = len(positions) * source.n_rows // 4 if source.n_rows >= SHARED_ROWS else 0
-    with budget.few_threads(source.n_rows) if budget else nullcontext():
+    with source.storage.limiting_threads(source.n_rows):
         return [each for batch in parallel_map(map_batch, firsts, cells=cells) for each in batch]
 
 

@@ -28,7 +28,7 @@ from pawlak.formats.declared import (
     values_of,
     words_in,
 )
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 OPENING = r"@relation(?:\s|$)|@attribute\s"
 MISSING = ("?", "<null>")
@@ -46,7 +46,6 @@ DEFAULT_DATE = "yyyy-MM-dd'T'HH:mm:ss"
 DATE_FIELDS = {"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j"}
 DATE_FIELDS |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p"}
 DATE_FIELDS |= {"EEEE": "%A", "E": "%a", "Z": "%z", "X": "%z", "z": "%Z"}
-MOST_REPEATED_ROWS = 10_000_000
 
 _ATTRIBUTE = re.compile(
     rf"@attribute\s+(?P<name>{QUOTED}|[^\s{{]+)\s*"
@@ -59,7 +58,7 @@ _PAIR = re.compile(rf"\s*+(\d{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|$)|(\S.*)")
 _WEIGHT = re.compile(r"\{\s*+([-+.\deE]++)\s*+\}")
 
 
-def read_arff(content: Content, hints: Hints) -> Source:
+def read_arff(content: Content, hints: FileOptions) -> Source:
     """An ARFF or KEEL file's columns."""
     lines = map(_without_comment, meaningful_lines(content, hints, "%"))
     attributes: list[Attribute] = []
@@ -86,10 +85,7 @@ def read_arff(content: Content, hints: Hints) -> Source:
     times = {place: _times(fetch(place), java, rows, content) for place, java in dates.items()}
     fetch = partial(_time_or_text, times, fetch)
     source = declared_source(content, hints, _in_roles(attributes, roles, content), rows, fetch)
-    if weights is None:
-        return source
-    note = "Each row counts as often as its weight says."
-    return replace(source.take(np.arange(len(rows)).repeat(weights)), notes=(*source.notes, note))
+    return replace(source, weights=weights)
 
 
 def _without_comment(line: Line) -> Line:
@@ -121,22 +117,18 @@ def _in_roles(
     ]
 
 
-def _without_weights(rows: list[Line], content: Content) -> tuple[list[Line], list[int] | None]:
-    """A row may end in a weight such as {5}. The weights are None if all of them are 1."""
-    weights = [1] * len(rows)
+def _without_weights(rows: list[Line], content: Content) -> tuple[list[Line], Any]:
+    """Take off weights such as {5} that end rows. The weights are None if all of them are 1."""
+    weights = np.ones(len(rows))
     for place, row in enumerate(rows):
         start = row.text.rfind("{") if row.text[-1] == "}" else 0
         if start > 0 and (found := _WEIGHT.fullmatch(row.text, start)):
-            if not re.fullmatch(r"\d{1,9}(\.0*)?", found[1]):
-                raise misread(row, content, "a row whose weight is a whole number")
+            try:
+                weights[place] = float(found[1])
+            except ValueError:
+                raise misread(row, content, "a row whose weight is a number") from None
             rows[place] = Line(row.number, row.text[:start].rstrip(", \t") or "?")
-            weights[place] = int(float(found[1]))
-    if sum(weights) > len(rows) + MOST_REPEATED_ROWS:
-        raise PawlakError(
-            f"The weights in {content.title} add over {MOST_REPEATED_ROWS:,} rows, which is the "
-            "limit. Scale them down."
-        )
-    return rows, weights if set(weights) - {1} else None
+    return rows, weights if (weights != 1).any() else None
 
 
 def _times(

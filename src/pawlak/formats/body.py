@@ -10,8 +10,8 @@ from pawlak.data.source import abridge
 from pawlak.errors import PawlakError
 from pawlak.formats.heading import SAVED_INDEX, Heading, distinct_names, rows_named
 from pawlak.formats.odd_rows import refuse_odd_rows
-from pawlak.formats.options import Hints
 from pawlak.formats.texts import FEW_ROWS, Positions, blank_cells, take_texts, text_at
+from pawlak.options import FileOptions
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Body:
 
 
 def find_body(
-    columns: Sequence[pa.ChunkedArray], heading: Heading, hints: Hints, title: str
+    columns: Sequence[pa.ChunkedArray], heading: Heading, hints: FileOptions, title: str
 ) -> Body:
     """Leave out blank rows and columns. Refuse rows that are short, or may not be data."""
     first, total = heading.rows_above + 1, len(columns[0])

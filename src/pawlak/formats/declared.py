@@ -15,7 +15,7 @@ from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.heading import SPACES, distinct_names, rows_named
 from pawlak.formats.limits import check_width
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
@@ -40,7 +40,7 @@ class Attribute(NamedTuple):
     is_decision: bool = False
 
 
-def meaningful_lines(content: Content, hints: Hints, *comments: str) -> Iterator[Line]:
+def meaningful_lines(content: Content, hints: FileOptions, *comments: str) -> Iterator[Line]:
     """The lines that are not blank, comments or to be skipped."""
     hints.refuse("a file that declares its columns", "separator", "header", "keep_rows")
     for number, line in enumerate(content.lines(), 1):
@@ -147,7 +147,7 @@ def with_roles(source: Source, attributes: Sequence[Attribute]) -> Source:
 
 def declared_source(
     content: Content,
-    hints: Hints,
+    hints: FileOptions,
     attributes: Sequence[Attribute],
     rows: Sequence[Line],
     fetch: Callable[[int], pa.ChunkedArray],

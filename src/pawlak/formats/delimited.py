@@ -17,20 +17,20 @@ from pawlak.formats.content import Content
 from pawlak.formats.gathering import fits_in_memory, gather
 from pawlak.formats.heading import SPACES, ragged
 from pawlak.formats.layout import LARGE_BLOCK, LARGEST_BLOCK, Layout, find_layout, split_rows
-from pawlak.formats.options import BLANKS, Hints
 from pawlak.formats.texts import Positions, distinct_texts, may_hold, padded, take_texts
+from pawlak.options import BLANKS, FileOptions
 
 CELLS_PER_BATCH = 1 << 20
 # Arrow's parser takes this much for a column, however short it is.
 BYTES_PER_PARSED_COLUMN = 9000
 
 
-def read_delimited(content: Content, hints: Hints) -> Source:
+def read_delimited(content: Content, hints: FileOptions) -> Source:
     """A text file's columns, every cell as it was typed."""
     return read_with_layout(content, find_layout(content, hints), hints)
 
 
-def read_with_layout(content: Content, layout: Layout, hints: Hints) -> Source:
+def read_with_layout(content: Content, layout: Layout, hints: FileOptions) -> Source:
     """The columns of a file whose layout is settled."""
     content.budget.require_columns(len(layout.schema), BYTES_PER_PARSED_COLUMN, content.title)
     columns = parse(content, layout, hints)
@@ -56,7 +56,7 @@ def _column(columns: list[pa.ChunkedArray], rows: Positions | None, place: int) 
     return padded(columns[place] if rows is None else take_texts(columns[place], rows))
 
 
-def parse(content: Content, layout: Layout, hints: Hints) -> list[pa.ChunkedArray]:
+def parse(content: Content, layout: Layout, hints: FileOptions) -> list[pa.ChunkedArray]:
     """The columns below the heading. Arrow parses all but irregular files, in one threaded pass."""
     width = len(layout.heading.names)
     if layout.is_plain:
@@ -122,7 +122,7 @@ def is_faithful(columns: list[pa.ChunkedArray], layout: Layout) -> bool:
     return not pc.any(pc.greater_equal(pc.count_substring(spanning, separator), width - 1)).as_py()
 
 
-def split_batches(content: Content, layout: Layout, hints: Hints) -> Iterator[pa.RecordBatch]:
+def split_batches(content: Content, layout: Layout, hints: FileOptions) -> Iterator[pa.RecordBatch]:
     """The rows below the heading, split line by line: slower, but sure of every row's number."""
     width, first = len(layout.heading.names), layout.heading.rows_above + 1
     schema = pa.schema(islice(layout.schema, width))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pawlak.formats.limits import MAX_COLUMNS, MAX_ROW_LENGTH
-from pawlak.formats.options import BLANKS
+from pawlak.options import BLANKS
 
 # Best first: commas also occur inside numbers, and so prove the least.
 CANDIDATES = "\t;|,"

@@ -38,7 +38,7 @@ def gather(
             # Joined, since every piece of every column costs some memory even on disk.
             group = pa.Table.from_batches(waiting, schema).combine_chunks()
             waiting, waiting_bytes = [], 0
-            groups.append(budget.park_table(checked(group)))
+            groups.append(budget.disk.keep_table(checked(group)))
             del group
-            budget.release()
+            budget.disk.release()
     return pa.concat_tables([*groups, checked(pa.Table.from_batches(waiting, schema))])

@@ -12,7 +12,7 @@ from pawlak.data.source import abridge
 from pawlak.errors import PawlakError
 from pawlak.formats.first_row import compared, odds_of_names
 from pawlak.formats.limits import check_width
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 HEAD_ROWS = 500
 # Between these odds of a header, the user is asked.
@@ -46,7 +46,7 @@ class Heading:
     is_declared: bool = False
 
 
-def find_heading(head: Sequence[Sequence[str]], hints: Hints, title: str) -> Heading:
+def find_heading(head: Sequence[Sequence[str]], hints: FileOptions, title: str) -> Heading:
     """Pass over titles, and decide whether the first full row holds names or data."""
     check_width(max(map(len, head), default=0), title)
     numbered = (Row(n, [cell.strip(SPACES) for cell in row]) for n, row in enumerate(head, 1))
@@ -153,7 +153,7 @@ def _holds_names(first: Row, below: Sequence[Row], title: str) -> bool:
     return odds > 1
 
 
-def _count_titles(rows: Sequence[Row], hints: Hints) -> int:
+def _count_titles(rows: Sequence[Row], hints: FileOptions) -> int:
     """How many of the first rows are titles, comments or details of an export."""
     full = [row for row in rows[:100] if len(row.filled) > 1 and row.cells[0][:1] != "#"]
     if not full:

@@ -14,7 +14,7 @@ from pawlak.formats.declared import (
     meaningful_lines,
     misread,
 )
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 OPENING = r"\*\*ATTRIBUTES"
 KINDS: dict[str, Declared | None] = {
@@ -28,7 +28,7 @@ KINDS: dict[str, Declared | None] = {
 _ATTRIBUTE = re.compile(r"([-+]?)([^:]++):\s*+(\[.*\]|\(\w+\))(.*)")
 
 
-def read_isf(content: Content, hints: Hints) -> Source:
+def read_isf(content: Content, hints: FileOptions) -> Source:
     """An ISF file's columns."""
     lines = meaningful_lines(content, hints)
     attributes: list[Attribute] = []

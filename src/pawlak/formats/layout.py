@@ -13,7 +13,7 @@ from pawlak.formats.content import Content
 from pawlak.formats.dialect import Dialect, UnclosedQuoteError, find_dialect
 from pawlak.formats.heading import HEAD_ROWS, Heading, find_heading
 from pawlak.formats.limits import MAX_COLUMNS
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 SYMBOL = pa.dictionary(pa.int32(), pa.string())
 HEAD_LENGTH = 1 << 17
@@ -55,7 +55,7 @@ class Layout:
         return reading, parsing, csv.ConvertOptions(column_types=self.schema)
 
 
-def find_layout(content: Content, hints: Hints, heading: Heading | None = None) -> Layout:
+def find_layout(content: Content, hints: FileOptions, heading: Heading | None = None) -> Layout:
     """Judge a file by its first rows. A format with a fixed heading passes it in."""
     lines = content.lines()
     first_lines = list(_while_short(lines, DIALECT_LINES))

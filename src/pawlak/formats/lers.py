@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -20,14 +21,14 @@ from pawlak.formats.declared import (
     misread,
 )
 from pawlak.formats.limits import check_width
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 OPENING = r"<\s*[adx](?:\s+[adx])*+\s*(?:>|$)"
 # A lost value, and one that does not matter.
 MISSING = ("?", "*")
 
 
-def read_lers(content: Content, hints: Hints) -> Source:
+def read_lers(content: Content, hints: FileOptions) -> Source:
     """A LERS file's columns. A row may run over several lines, and has its first one's number."""
     lines: Iterator[Line] = (
         Line(number, text.partition("!")[0].strip())
@@ -52,8 +53,10 @@ def read_lers(content: Content, hints: Hints) -> Source:
         astray = np.flatnonzero(np.diff(ends) % width)
         raise misread(body[astray[0]], content, f"a row of {width} values")
     starts = ends.searchsorted(np.arange(0, ends[-1], width), "right") - 1
-    fetch = columns_in(tokens.flatten(), width, MISSING)
-    return declared_source(content, hints, attributes, [body[line] for line in starts], fetch)
+    fetch = columns_in(tokens.flatten(), width, missing=())
+    source = declared_source(content, hints, attributes, [body[line] for line in starts], fetch)
+    has_marks = pc.any(pc.is_in(tokens.flatten(), pa.array(MISSING))).as_py()
+    return replace(source, has_lers_marks=bool(has_marks))
 
 
 def _bracketed(

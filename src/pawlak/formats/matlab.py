@@ -14,7 +14,7 @@ from pawlak.data.source import Source, abridge
 from pawlak.errors import PawlakError, option
 from pawlak.formats.content import Content
 from pawlak.formats.limits import check_width
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 MOST_SUGGESTIONS = 3
 # Versions 5 to 7, and 7.3, in both byte orders.
@@ -29,7 +29,7 @@ def is_matlab(content: Content) -> bool:
     return header[124:] in VERSION_MARKS or (named and header[2:4] == b"\0\0")
 
 
-def read_matlab(content: Content, hints: Hints) -> Source:
+def read_matlab(content: Content, hints: FileOptions) -> Source:
     """The chosen variables side by side. A matrix's columns are called column 1, column 2, ..."""
     hints.refuse("a MATLAB file", *(name for name in vars(hints) if name != "variables"))
     arrays = _load(content)

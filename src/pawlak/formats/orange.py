@@ -16,7 +16,7 @@ from pawlak.formats.dialect import Dialect, UnclosedQuoteError
 from pawlak.formats.heading import Heading, distinct_names
 from pawlak.formats.layout import find_layout
 from pawlak.formats.limits import check_width
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 TYPES: dict[str, Declared | None] = {
     **dict.fromkeys(["d", "discrete"], "nominal"),
@@ -32,7 +32,7 @@ MISSING = ("?", "", "~", ".", "NA", "nan")
 _FLAGGED_NAME = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(\S.*)")
 
 
-def read_three_line_header(content: Content, hints: Hints) -> Source | None:
+def read_three_line_header(content: Content, hints: FileOptions) -> Source | None:
     """The columns of a file that opens with such a header, or None if it does not."""
     lines = list(islice(content.lines(), 3))
     for separator in "\t,;" if len(lines) == 3 else "":

@@ -13,7 +13,7 @@ from pawlak.data.source import Declared, Name, Source
 from pawlak.formats.content import Content, reporting_damage
 from pawlak.formats.heading import distinct_names
 from pawlak.formats.limits import check_width
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 MAGIC = b"PAR1"
 
@@ -28,7 +28,7 @@ def is_parquet(content: Content) -> bool:
     return content.magic().startswith(MAGIC) and not content.magic().decode("latin1").isprintable()
 
 
-def read_parquet(content: Content, hints: Hints) -> Source:
+def read_parquet(content: Content, hints: FileOptions) -> Source:
     """The columns of a file or a folder. An index that pandas saved is declared ignored."""
     hints.refuse("Parquet", *vars(hints))
     path = content.path
@@ -49,7 +49,8 @@ def read_parquet(content: Content, hints: Hints) -> Source:
     nominal = [
         c["field_name"] for c in saved.get("columns", []) if c["pandas_type"] == "categorical"
     ]
-    declared: dict[Name, Declared] = dict.fromkeys([*nominal, *categorical(schema)], "nominal")
+    declared: dict[Name, Declared] = dict.fromkeys(nominal, "nominal")
+    declared |= categorical(schema)
     declared |= {name: "ignored" for name in saved.get("index_columns", []) if type(name) is str}
     names = distinct_names(schema.names, notes)
     return Source(names, n_rows, fetch, path, 1, declared=declared, notes=tuple(notes))

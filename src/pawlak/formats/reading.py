@@ -1,11 +1,11 @@
-"""Opening a file as a decision table, in the format that its content shows."""
+"""Reading a file's columns, in the format that its content shows."""
 
 import os
 import re
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from pawlak import progress
 from pawlak.data.source import Source
@@ -15,9 +15,9 @@ from pawlak.formats import arff, isf, lers, orange, rses, rseslib
 from pawlak.formats.content import Content, reporting_damage
 from pawlak.formats.delimited import read_delimited
 from pawlak.formats.matlab import is_matlab, read_matlab
-from pawlak.formats.options import FileOptions, Hints
 from pawlak.formats.parquet import is_parquet, read_parquet
 from pawlak.formats.workbook import is_workbook, read_workbook
+from pawlak.options import FileOptions
 
 MOST_COMMENT_LINES = 20_000
 ENCODING_REMEDY = "name its encoding as in --encoding cp1252"
@@ -31,15 +31,15 @@ DECLARED_FORMATS = {
 }
 
 
-def read_source(path: str | os.PathLike[str], **options: Unpack[FileOptions]) -> Source:
+def read_source(path: str | os.PathLike[str], **options: Any) -> Source:
     """A file's columns, with their original values."""
-    hints = Hints.of(options)
+    hints = FileOptions.of(options)
     if not isinstance(path, str | os.PathLike):
         raise PawlakError("read takes a file's path. Pass a frame to pawlak.DecisionTable.")
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on Excel's ~$ files)
     progress.report(f"Reading {path}")
     with reporting_damage(str(path)):
-        content = Content.at(path, Budget.of(options.get("memory")))
+        content = Content.at(path, Budget.of(hints.memory))
         if is_parquet(content):
             source = read_parquet(content, hints)
         elif is_matlab(content):
@@ -52,7 +52,7 @@ def read_source(path: str | os.PathLike[str], **options: Unpack[FileOptions]) ->
     return replace(source, budget=content.budget, origin=origin, read_options=options)
 
 
-def _read_text(content: Content, hints: Hints) -> Source:
+def _read_text(content: Content, hints: FileOptions) -> Source:
     """Text is UTF-8 until a byte proves otherwise, so that a clean file pays for no detection."""
     hints.refuse("a text file", "sheet", "variables")
     encoding = hints.encoding or "utf-8"
@@ -73,7 +73,7 @@ def _read_text(content: Content, hints: Hints) -> Source:
     )
 
 
-def _read_decoded(content: Content, hints: Hints) -> Source:
+def _read_decoded(content: Content, hints: FileOptions) -> Source:
     opening = _opening(content)
     for pattern, reader in DECLARED_FORMATS.items():
         if re.match(pattern, opening, re.IGNORECASE):

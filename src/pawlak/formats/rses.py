@@ -15,7 +15,7 @@ from pawlak.formats.declared import (
     unquoted,
 )
 from pawlak.formats.limits import check_width
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 OPENING = r"TABLE\b.*\nATTRIBUTES\s+\d"
 MISSING = ("?", "missing", "null")
@@ -24,7 +24,7 @@ _ATTRIBUTE = re.compile(rf"({QUOTED}|\S+)\s+(?:symbolic|(numeric)(?:\s+\d+)?)", 
 _OBJECTS = re.compile(r"OBJECTS\s+(\d{1,12})", re.IGNORECASE)
 
 
-def read_rses(content: Content, hints: Hints) -> Source:
+def read_rses(content: Content, hints: FileOptions) -> Source:
     """An RSES table's columns."""
     lines = meaningful_lines(content, hints, "%")
     attributes: list[Attribute] = []

@@ -19,7 +19,7 @@ from pawlak.formats.declared import (
     unquoted,
 )
 from pawlak.formats.limits import check_width
-from pawlak.formats.options import Hints
+from pawlak.options import FileOptions
 
 OPENING = r"\\beginheader"
 # A lone header is not a table, but it is known, so that it is not taken for one.
@@ -37,7 +37,7 @@ def header_beside(path: Path | None) -> Path | None:
     return None
 
 
-def read_rseslib(content: Content, hints: Hints) -> Source:
+def read_rseslib(content: Content, hints: FileOptions) -> Source:
     """The columns of a file that opens with its header."""
     lines = meaningful_lines(content, hints, "#")
     next(lines, None)
@@ -47,10 +47,10 @@ def read_rseslib(content: Content, hints: Hints) -> Source:
     return declared_source(content, hints, attributes, rows, fetch)
 
 
-def read_with_header(content: Content, hints: Hints, path: Path) -> Source:
+def read_with_header(content: Content, hints: FileOptions, path: Path) -> Source:
     """The columns of a file whose header is another file."""
     header = replace(content, path=path, piped=None)
-    lines = meaningful_lines(header, Hints(), "#", r"\beginheader", r"\endheader")
+    lines = meaningful_lines(header, FileOptions(), "#", r"\beginheader", r"\endheader")
     attributes, missing = _read_header(lines, header)
     rows = list(meaningful_lines(content, hints, "#"))
     fetch = dense_columns(rows, len(attributes), missing, content)

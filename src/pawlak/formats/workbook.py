@@ -16,8 +16,8 @@ from pawlak.errors import PawlakError, option
 from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
 from pawlak.formats.heading import HEAD_ROWS, find_heading
-from pawlak.formats.options import Hints
 from pawlak.formats.sheet_markup import Markup, Place, cell_name, ods_markup, xlsx_markup
+from pawlak.options import FileOptions
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -32,7 +32,7 @@ def is_workbook(content: Content) -> bool:
     return content.magic().startswith(b"\xd0\xcf\x11\xe0") or bool(members & {*content.members()})
 
 
-def read_workbook(content: Content, hints: Hints) -> Source:
+def read_workbook(content: Content, hints: FileOptions) -> Source:
     """One sheet's columns. A column of one type keeps it, and any other becomes text."""
     rows, markup, notes = _load(content, hints)
     # Above the data, a cell merged sideways is a title or names a group of columns.
@@ -73,7 +73,7 @@ def read_workbook(content: Content, hints: Hints) -> Source:
     )
 
 
-def _load(content: Content, hints: Hints) -> tuple[list[Any], Markup, list[str]]:
+def _load(content: Content, hints: FileOptions) -> tuple[list[Any], Markup, list[str]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     hints.refuse("a workbook", "encoding", "separator", "variables")

@@ -14,7 +14,7 @@ from pawlak import progress
 from pawlak.data.cells import Cells
 from pawlak.data.parsing.cleaning import Cleaner
 from pawlak.data.source import Name, Source
-from pawlak.data.storage import Budget
+from pawlak.data.storage import IN_MEMORY, Storage
 from pawlak.errors import PawlakError
 from pawlak.formats.arff_writing import write_arff
 from pawlak.formats.csv_writing import COMPRESSIONS, delimited_lines, write_delimited
@@ -75,7 +75,7 @@ def write_columns(
             columns[name] = _as_arrow(source.fetch(position)).cast(pa.large_string())
         else:
             columns[name] = stored_cells(cleaner, name, Path(target))
-    write_table(columns, target, source.origin, budget=source.tight_budget, verbatim=verbatim)
+    write_table(columns, target, source.origin, storage=source.storage, verbatim=verbatim)
 
 
 def stored_cells(cleaner: Cleaner, name: Name, target: Path | None) -> pa.ChunkedArray:
@@ -83,16 +83,16 @@ def stored_cells(cleaner: Cleaner, name: Name, target: Path | None) -> pa.Chunke
     source = cleaner.source
     cells = _as_arrow(source.fetch(source.position(name)))
     has_types = target and writer_for(target) is not write_delimited
-    if has_types and source.raw_text and source.declared.get(name) != "nominal":
+    if has_types and source.raw_text and not source.is_categorical(source.position(name)):
         cells = as_numbers(cells, cleaner)
-    return source.tight_budget.park_column(cells) if source.tight_budget else cells
+    return source.storage.keep_column(cells)
 
 
 def write_table(
     table: Writable,
     target: str | os.PathLike[str],
     *inputs: Path | None,
-    budget: Budget | None = None,
+    storage: Storage = IN_MEMORY,
     verbatim: bool = False,
 ) -> None:
     """Write named columns or a stream of batches: whole or not at all, and never over an input.
@@ -108,13 +108,13 @@ def write_table(
     if write is write_delimited:
         write = partial(write_delimited, verbatim=verbatim)
     with replacing(target, *inputs) as draft, _reporting_unfit_types(str(target)):
-        write(_batches(table, str(target), budget), draft, Path(target))
+        write(_batches(table, str(target), storage), draft, Path(target))
 
 
-def csv_text(table: Writable, budget: Budget | None, *, verbatim: bool) -> Iterator[str]:
+def csv_text(table: Writable, storage: Storage, *, verbatim: bool) -> Iterator[str]:
     """A table as CSV, some whole lines at a time."""
     with _reporting_unfit_types("CSV"):
-        for lines in delimited_lines(_batches(table, "CSV", budget), ",", verbatim=verbatim):
+        for lines in delimited_lines(_batches(table, "CSV", storage), ",", verbatim=verbatim):
             yield lines.to_pybytes().decode()
 
 
@@ -126,11 +126,11 @@ def _reporting_unfit_types(title: str) -> Iterator[None]:
         raise PawlakError(f"Cannot write {title}: {error}. Write Parquet instead.") from error
 
 
-def _batches(table: Writable, title: str, budget: Budget | None) -> pa.RecordBatchReader:
+def _batches(table: Writable, title: str, storage: Storage) -> pa.RecordBatchReader:
     """The rows with no dictionaries, in batches that fit the budget."""
     if isinstance(table, Mapping):
         whole = pa.table({str(name): _as_arrow(cells) for name, cells in table.items()})
-        cells = CELLS_PER_BATCH // 8 if budget else CELLS_PER_BATCH
+        cells = CELLS_PER_BATCH // 8 if storage.on_disk else CELLS_PER_BATCH
         step = max(cells // len(table), FEWEST_BATCH_ROWS)
         parts = (whole.slice(start, step).combine_chunks() for start in range(0, len(whole), step))
         table = pa.RecordBatchReader.from_batches(
@@ -144,8 +144,7 @@ def _batches(table: Writable, title: str, budget: Budget | None) -> pa.RecordBat
             progress.report(f"Writing {title} from row {done + 1:,}")
             done += len(batch)
             yield batch.cast(schema)
-            if budget:
-                budget.release()
+            storage.release()
 
     return pa.RecordBatchReader.from_batches(schema, plain_batches(table))
 

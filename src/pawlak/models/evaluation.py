@@ -1,24 +1,27 @@
 """Cross-validation, in which each fold settles its own roles, bins and reduct."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
 
 from pawlak import progress
+from pawlak.analysis.arguments import analysing
 from pawlak.analysis.result import Result
 from pawlak.choices import ModelKind, Preserve
+from pawlak.data.dataset import Dataset
+from pawlak.data.weights import counts_of
 from pawlak.errors import PawlakError, require_choice, require_count, require_seed
-from pawlak.kernels.partition.columns import Ints
+from pawlak.kernels.partition.columns import Weights
 from pawlak.models.induction import rules
 from pawlak.models.model import Model
 from pawlak.models.training import require_decision
 from pawlak.models.tree import tree
-from pawlak.reduction.problem import analysing
 from pawlak.table.decision_table import DecisionTable
 
 MOST_CLASSES = 5000
+MOST_DEALT_CASES = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +31,7 @@ class Score:
     `attributes` is how many a model was made over, as a mean over the folds.
     """
 
-    confusion: Ints
+    confusion: Weights
     attributes: float
 
     @property
@@ -71,37 +74,48 @@ def evaluate(
     require_count("folds", folds, 2)
     make: Callable[..., Model] = rules if model == "rules" else tree
     options = {"preserve": preserve} | ({} if method is None else {"method": method})
-    with analysing(table, threads):
+    with analysing(table, threads, preserve):
         require_decision(table)
-        decisions, n_classes = table.decision_column
-        if folds > table.n_rows:
+        data, classes = table.data, tuple(table.decision_values)
+        if folds > data.n_cases:
             raise PawlakError(f"{folds:,} folds need as many rows. Use fewer folds or more rows.")
-        if n_classes > MOST_CLASSES:
+        if len(classes) > MOST_CLASSES:
             raise PawlakError(f"The decision has over {MOST_CLASSES:,} values. Name another.")
-        shuffled = np.random.default_rng(require_seed(seed)).permutation(table.n_rows)
-        dealt = shuffled[decisions[shuffled].argsort(kind="stable")]
-        confusions, widths = np.zeros((3, n_classes, n_classes), np.int64), np.zeros(3)
-        for fold in range(folds):
-            progress.report(f"Fold {fold + 1} of {folds}")
-            held_out = np.sort(dealt[fold::folds])
-            training = _part(table, np.setdiff1d(np.arange(table.n_rows), held_out, True))
-            new = table.source.take(table.positions(held_out))
+        weights = np.ones(data.n_rows, np.int64) if data.weights is None else data.weights
+        confusions, widths = np.zeros((3, len(classes), len(classes)), weights.dtype), np.zeros(3)
+        code_of = {label: code for code, label in enumerate(classes)}
+        for fold, held_out in enumerate(_held_out_weights(data, folds, require_seed(seed)), 1):
+            progress.report(f"Fold {fold} of {folds}")
+            kept, rows = np.flatnonzero(weights - held_out), np.flatnonzero(held_out)
+            training = table.refitted(
+                kept, None if data.weights is None else (weights - held_out)[kept]
+            )
+            new = table.source.take(data.positions(rows))
             for place, attributes in enumerate((None, "all", ())):
                 fitted = make(training, attributes=attributes, **options)
-                np.add.at(confusions[place], (decisions[held_out], fitted.predict(new)), 1)
+                predicted = np.array([code_of[label] for label in fitted.classes])[
+                    fitted.decide(new)[0]
+                ]
+                np.add.at(confusions[place], (data.decision.codes[rows], predicted), held_out[rows])
                 widths[place] += len(fitted.attributes)
         scores = map(Score, confusions, (widths / folds).tolist())
-        return Evaluation(table, model, fitted.method, folds, (*table.decision_values,), *scores)
+        return Evaluation(table, model, fitted.method, folds, classes, *scores)
 
 
-def _part(table: DecisionTable, rows: Ints) -> DecisionTable:
-    """A new table of some rows. Its decision is the whole table's codes, so that folds agree."""
-    source, codes = table.source.take(table.positions(rows)), table.decision_column.codes[rows]
-    deciding = set(map(source.position, table.decision))
-    options: dict[str, Any] = dict(table.options)
-    for option in ("roles", "cuts"):
-        given = (options.get(option) or {}).items()
-        options[option] = {name: v for name, v in given if source.locate(name) not in deciding}
-    options["roles"] |= dict.fromkeys(table.decision, "ignore") | {table.decision[0]: "category"}
-    coded = replace(source, fetch=lambda p: codes if p in deciding else source.fetch(p))
-    return DecisionTable(coded, table.decision[0], **options)
+def _held_out_weights(data: Dataset, folds: int, seed: int) -> Iterator[Weights]:
+    """For each stratified fold, how much of each row's weight it holds out.
+
+    The observations that a whole weight stands for are dealt one by one, as repeated rows are.
+    """
+    counts = counts_of(data.weights)
+    counts = np.ones(data.n_rows, np.int64) if counts is None else counts
+    # Of very many observations, most are shared out evenly and only the rest at random.
+    even = (counts * max(0, 1 - MOST_DEALT_CASES / data.n_cases) // folds).astype(np.int64)
+    cases = np.arange(data.n_rows).repeat(counts - folds * even)
+    shuffled = cases[np.random.default_rng(seed).permutation(len(cases))]
+    dealt = shuffled[data.decision.codes[shuffled].argsort(kind="stable")]
+    for fold in range(folds):
+        held_out = even + np.bincount(dealt[fold::folds], minlength=data.n_rows)
+        yield (
+            held_out if data.weights is None or data.weights is counts else held_out * data.weights
+        )

@@ -8,15 +8,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pawlak.data.attribute import Attribute
 from pawlak.data.cells import python_values
+from pawlak.data.encoder import Encoder
+from pawlak.data.ordering import with_values
 from pawlak.data.source import Source
 from pawlak.errors import PawlakError
 from pawlak.formats.reading import read_source
-from pawlak.kernels.partition.columns import Column, code_type
+from pawlak.kernels.partition.columns import Column
 from pawlak.kernels.rules.covering import GeneralisationSteps
 from pawlak.kernels.trees.grid import starts_of
-from pawlak.models.training import Training
+from pawlak.models.schema import Schema
 
 Hierarchy: TypeAlias = Mapping[Any, Any] | str | os.PathLike[str]
 # For each column's name, or None for every column, the parent of each value or concept.
@@ -55,19 +56,18 @@ def _read_links(path: str | os.PathLike[str]) -> list[tuple[Any, ...]]:
     return list(zip(*names, *cells, strict=True))
 
 
-def with_concepts(training: Training, parents: Parents) -> tuple[Training, GeneralisationSteps]:
-    """The training rows in their new codes, and the ways in which a condition may widen."""
-    attributes, columns = list(training.schema.attributes), list(training.columns)
+def with_concepts(
+    schema: Schema, columns: list[Column], parents: Parents
+) -> tuple[Schema, list[Column], GeneralisationSteps]:
+    """The schema and the columns in their new codes, and how a condition may widen."""
+    encoders, columns = list(schema.encoders), list(columns)
     found: dict[int, dict[str, tuple[int, int, str | None]]] = {}
-    for number, attribute in enumerate(attributes):
-        links = parents.get(None, {}) | parents.get(str(attribute.name), {})
-        if links and attribute.role == "category" and (laid := _lay_out(attribute, links)):
+    for number, encoder in enumerate(encoders):
+        links = parents.get(None, {}) | parents.get(str(encoder.name), {})
+        if links and not encoder.binned and (laid := _lay_out(encoder, links)):
             values, found[number] = laid
-            code_of = {value: code for code, value in enumerate(values)}
-            new = np.array([code_of[value] for value in attribute.values], code_type(len(values)))
-            spellings = {text: int(new[code]) for text, code in attribute.spellings.items()}
-            attributes[number] = replace(attribute, values=values, spellings=spellings)
-            columns[number] = Column(new.take(columns[number].codes), len(values))
+            unordered = replace(encoder, ordered=False)
+            encoders[number], columns[number] = with_values(unordered, columns[number], values)
 
     sizes = np.array([column.size for column in columns], np.int64)
     offsets = starts_of(sizes)
@@ -81,21 +81,21 @@ def with_concepts(training: Training, parents: Parents) -> tuple[Training, Gener
         for name, (low, high, _) in concepts.items():
             above = blocks[0][offsets[number] + low : offsets[number] + high + 1, 2]
             above[above < 0] = place[name]
-            if low < high or str(attributes[number].values[low]) != name:
+            if low < high or str(encoders[number].values[low]) != name:
                 names[number, low, high] = name
-    schema = replace(training.schema, attributes=tuple(attributes), concepts=names)
+    schema = replace(schema, encoders=tuple(encoders), concepts=names)
     steps = GeneralisationSteps(np.array(schema.n_bins, np.int64), offsets, np.concatenate(blocks))
-    return replace(training, schema=schema, columns=columns), steps
+    return schema, columns, steps
 
 
 def _lay_out(
-    attribute: Attribute, links: dict[Any, Any]
+    encoder: Encoder, links: dict[Any, Any]
 ) -> tuple[list[Any], dict[str, tuple[int, int, str | None]]] | None:
     """The values depth first, with those that only the hierarchy has; and each concept's range."""
     seen = defaultdict(list)
-    for value in attribute.values:
+    for value in encoder.values:
         seen[None if value is None else str(value)].append(value)
-    usual = {text: str(attribute.values[code]) for text, code in attribute.spellings.items()}
+    usual = {text: str(encoder.values[code]) for text, code in encoder.spellings.items()}
     typed = {usual.get(str(value), str(value)): value for value in links}
     parent_of = {name: str(links[value]) for name, value in typed.items()}
     children = defaultdict(list)
@@ -110,7 +110,7 @@ def _lay_out(
         if name in seen:
             values.extend(seen.pop(name))
         elif name not in children:
-            values.extend(_new_value(attribute, typed[name]))
+            values.extend(_new_value(encoder, typed[name]))
         for child in children.get(name, ()):
             visit(child)
         if name in children and len(values) > low:
@@ -121,12 +121,12 @@ def _lay_out(
     return (values + [v for rest in seen.values() for v in rest], concepts) if roots else None
 
 
-def _new_value(attribute: Attribute, value: Any) -> list[Any]:
+def _new_value(encoder: Encoder, value: Any) -> list[Any]:
     """A value that no training row has is kept if it is of the column's type."""
-    types = {type(known) for known in attribute.values}
+    types = {type(known) for known in encoder.values}
     if int in types and isinstance(value, str) and value.removeprefix("-").isdecimal():
         value = int(value)
-    return [value] if type(value) in types and value not in attribute.values else []
+    return [value] if type(value) in types and value not in encoder.values else []
 
 
 def _root(name: str, parent_of: dict[str, str]) -> str:

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.data.frames import frame_in
-from pawlak.kernels.partition.columns import Ints
+from pawlak.kernels.partition.columns import Ints, Weights
 from pawlak.kernels.rules.driver import first_boxes, poll
 from pawlak.kernels.trees.grid import Boxes, Grid, Tally
-from pawlak.models.model import Model, Rule
+from pawlak.models.model import Model
+from pawlak.models.new_rows import ranges_on_grid
+from pawlak.models.schema import Rule, RuleList
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +27,7 @@ class Rules(Model):
 
     boxes: Boxes
     tally: Tally
-    votes: Ints | None = None
+    votes: Weights | None = None
 
     def __len__(self) -> int:
         return len(self.tally)
@@ -52,26 +54,37 @@ class Rules(Model):
         """The numbers of the attributes that some rule tests."""
         return np.flatnonzero(np.bincount(self.boxes.tests[:, 0]))
 
+    @property
+    def structure(self) -> RuleList:
+        """The rules as arrays."""
+        return RuleList(self.boxes, self.tally, self.votes)
+
+    @cached_property
+    def _boxes_on_grid(self) -> Boxes:
+        attributes, low, high = self.boxes.tests.T.astype(np.int64)
+        tests = np.column_stack([attributes, *ranges_on_grid(self.schema, attributes, low, high)])
+        return self.boxes._replace(tests=tests.astype(np.int32))
+
     def _decide(self, grid: Grid) -> tuple[Ints, Ints]:
         if self.votes is None:
-            first = first_boxes(grid, self.boxes)
+            first = first_boxes(grid, self._boxes_on_grid)
             return np.append(self.tally.majority, self.schema.default)[first], first
         winners, first = self._poll(grid, self.votes, totals=False).T
         return np.where(first < 0, self.schema.default, winners), first
 
-    def _weigh(self, grid: Grid) -> Ints:
+    def _weigh(self, grid: Grid) -> Weights:
         if self.votes is None:
-            first = first_boxes(grid, self.boxes)
-            weights = np.zeros((len(first), len(self.classes)), np.int64)
+            first = first_boxes(grid, self._boxes_on_grid)
+            weights = np.zeros((len(first), len(self.classes)), self.tally.counts.dtype)
             weights[first >= 0] = self.tally.take(first[first >= 0]).dense(len(self.classes))
         else:
             weights = self._poll(grid, self.votes, totals=True)
         weights[~weights.any(axis=1)] = self.schema.class_counts
         return weights
 
-    def _poll(self, grid: Grid, votes: Ints, *, totals: bool) -> Ints:
+    def _poll(self, grid: Grid, votes: Weights, *, totals: bool) -> Weights:
         ballots = Tally(self.tally.starts, self.tally.decisions, votes)
-        return poll(grid, self.boxes, ballots, len(self.classes), totals=totals)
+        return poll(grid, self._boxes_on_grid, ballots, len(self.classes), totals=totals)
 
     def to_text(self, most: int | None = None) -> str:
         """A rule a line. With `most`, only the first that many are shown."""

@@ -7,16 +7,19 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from pawlak.analysis.arguments import analysing
 from pawlak.choices import Preserve, TreeMethod
-from pawlak.errors import PawlakError, require_choice, require_count, require_number
-from pawlak.kernels.partition.columns import Ints
+from pawlak.data.weights import evidence_scale
+from pawlak.errors import require_choice, require_count, require_number
+from pawlak.kernels.partition.columns import Ints, Weights
 from pawlak.kernels.trees.grid import Grid, Tally
-from pawlak.kernels.trees.growing import grow
+from pawlak.kernels.trees.growing import grow_nodes
 from pawlak.kernels.trees.nodes import NONE, Nodes
-from pawlak.kernels.trees.weighing import weigh_nodes
-from pawlak.models.model import Condition, Model, Rule
+from pawlak.models.model import Model
+from pawlak.models.new_rows import ranges_on_grid
+from pawlak.models.schema import Condition, Rule
 from pawlak.models.training import Attributes, Training
-from pawlak.reduction.problem import analysing
+from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
 MOST_PRUNING = 10
@@ -50,7 +53,7 @@ class Tree(Model):
 
     def children(self, node: int) -> range:
         """A node's children."""
-        return range(*self.nodes.children[node : node + 2])
+        return self.nodes.children_of(node)
 
     def branch(self, node: int) -> Condition:
         """The condition that leads into a node from its parent."""
@@ -72,12 +75,25 @@ class Tree(Model):
             node = int(self.nodes.parent[node])
         return path[::-1]
 
+    @property
+    def structure(self) -> Nodes:
+        """The nodes as arrays."""
+        return self.nodes
+
+    @cached_property
+    def _nodes_on_grid(self) -> Nodes:
+        nodes = self.nodes
+        low, high = ranges_on_grid(
+            self.schema, nodes.attribute[nodes.parent], nodes.low, nodes.high
+        )
+        return replace(nodes, low=low, high=high)
+
     def _decide(self, grid: Grid) -> tuple[Ints, Ints]:
-        reached = self.nodes.descend(grid)
+        reached = self._nodes_on_grid.descend(grid)
         return self.nodes.tally.majority[reached], reached
 
-    def _weigh(self, grid: Grid) -> Ints:
-        return self.nodes.tally.take(self.nodes.descend(grid)).dense(len(self.classes))
+    def _weigh(self, grid: Grid) -> Weights:
+        return self.nodes.tally.take(self._nodes_on_grid.descend(grid)).dense(len(self.classes))
 
     def to_text(self, most: int | None = None) -> str:
         """The tree as indented text. With `most`, only that many nodes from the top are shown."""
@@ -115,10 +131,10 @@ def tree(
     ├─ wind=low: no (1)
     └─ wind=high: yes (2)
     """
-    with analysing(table, threads, cluster=True):
-        training = Training.of(table, attributes, preserve)
-        with training.within_budget():
-            return grow_tree(training, method, max_depth, min_split, pruning)
+    with analysing(table, threads, preserve):
+        return grow_tree(
+            Training.of(table, attributes, preserve), method, max_depth, min_split, pruning
+        )
 
 
 def grow_tree(
@@ -129,26 +145,33 @@ def grow_tree(
     require_count("max_depth", 0 if max_depth is None else max_depth, 0)
     require_count("min_split", min_split, 2)
     require_number("pruning", pruning, MOST_PRUNING)
-    if training.weights is not None and min_split > 2:
-        raise PawlakError("min_split cannot run on a cluster's table this long. Use pruning.")
-    growth = grow(
-        training.grid(),
-        training.decisions,
+    data, encoders = Equality.required(training.relation, "A tree").data, training.schema.encoders
+    # A binary split tests an ordinal column by order or by value, so the column is offered twice.
+    twice = [a for a, each in enumerate(encoders) if each.ordered and method == "binary"]
+    offered = np.array([*data.attributes, *twice, NONE])
+    n_bins = [*training.schema.n_bins, *[0] * len(twice)]
+    nodes = grow_nodes(
+        Grid.of(data.columns.take(offered[:-1].tolist()), data.n_rows, n_bins),
+        data.decision.codes,
         "first" if method == "segment" else "gain",
-        binary=np.full(len(training.columns), method == "binary"),
+        weights=data.weights,
+        on_step=training.memory_check(),
+        binary=np.full(len(n_bins), method == "binary"),
         max_depth=max_depth,
-        min_split=min_split,
-    )
-    nodes = growth.nodes
-    if training.weights is not None:
-        nodes = weigh_nodes(nodes, training.grid(), training.decisions, training.weights)
+        # The default is no limit, even where rows weigh under 1.
+        min_split=min_split if min_split > 2 else 0,
+    ).nodes
+    nodes = replace(nodes, attribute=offered[nodes.attribute])
     if pruning:
-        nodes = nodes.pruned(_pessimistic_errors(nodes.tally, float(pruning)))
+        nodes = nodes.pruned(
+            _pessimistic_errors(nodes.tally, evidence_scale(data.weights), float(pruning))
+        )
     return Tree(training.schema, method, (), nodes)
 
 
-def _pessimistic_errors(tally: Tally, z: float) -> NDArray[np.float64]:
+def _pessimistic_errors(tally: Tally, scale: float, z: float) -> NDArray[np.float64]:
     """The upper end of Wilson's interval for each node's errors, as in C4.5."""
-    rows, wrong = tally.totals, tally.totals - tally.largest + 0.5
+    rows = scale * tally.totals
+    wrong = np.minimum(rows - scale * tally.largest + 0.5, rows)
     margin = z * np.sqrt(wrong * (rows - wrong) / rows + z * z / 4)
     return np.asarray((wrong + z * z / 2 + margin) * rows / (rows + z * z))

@@ -4,16 +4,17 @@ U1 is the consistent rows and U2 the others. U1′ and U2′ keep one row of eac
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pawlak.data.decision import number_classes
 from pawlak.kernels.partition.columns import Codes, Rows
 from pawlak.kernels.partition.splitting import sorted_by_label
+from pawlak.kernels.sets.differences import Planes
 from pawlak.kernels.sets.matrix import Pairs, Places
-from pawlak.reduction.problem import inconsistent_classes
-from pawlak.table.decision_table import DecisionTable
+from pawlak.relations.base import Pair
+from pawlak.relations.equality import Equality
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +29,12 @@ class Universe:
     simplified: Rows
 
     @classmethod
-    def of(cls, table: DecisionTable) -> "Universe":
+    def of(cls, relation: Equality) -> "Universe":
         """Sort a table's rows into classes, and into U1 and U2."""
-        decisions, undecided = table.decision_column
+        decisions, undecided = relation.data.decision
         labels = decisions.astype(np.uint32)
-        labels[inconsistent_classes(table).rows] = undecided
-        classes, simplified = number_classes(table.columns)
+        labels[relation.inconsistent.rows] = undecided
+        classes, simplified = number_classes(relation.data.columns)
         return cls(classes.codes, decisions.astype(np.uint32), labels, undecided, simplified)
 
     @property
@@ -71,6 +72,16 @@ def sidm(universe: Universe) -> Pairs:
     labels = universe.labels[rows]
     group_ends = labels.searchsorted(labels[labels != universe.undecided], side="right")
     return Pairs(rows, group_ends.astype(np.int64), labels, labels)
+
+
+def algorithm_2(sidm: Pairs, planes: Planes) -> dict[int, Pair]:
+    """The core from the SIDM. Of its cells, only the block U1′ × U2′ is ever filled."""
+    n_consistent = len(sidm.firsts)
+    block = replace(sidm, firsts=np.full(n_consistent, n_consistent, np.int64))
+    from_block = block.singletons(planes, block.fill(planes))
+    # The pivot is the first row of U2′. A consistent table has none, and then any row serves.
+    pivot = n_consistent if n_consistent < len(sidm.rows) else 0
+    return sidm.singletons_by_pivot(planes, pivot) | from_block
 
 
 def _consistent_against_all(universe: Universe, rows: Rows) -> Pairs:

@@ -10,12 +10,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from pawlak import progress
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Columns
-from pawlak.kernels.scoring.entropy import SMALLEST_SAMPLED_TASK, Copies, entropy, excess_gain
+from pawlak.kernels.scoring.entropy import SMALLEST_SAMPLED_TASK, ShuffledCopies, excess_gain
 from pawlak.kernels.scoring.tiles import Tiles
+from pawlak.reduction.grow import grow
 from pawlak.reduction.prune import leave_one_out
+from pawlak.relations.equality import Equality
 
 COPIES = 48
 # The chance, at each step, that some useless candidate passes.
@@ -24,15 +24,22 @@ CONTENDERS = 3
 # A few copies settle most cases: one of them wins, or all are this many deviations behind.
 FIRST_COPIES = 8
 CLEAR_BAR = 12
+# Shuffling parts the observations that a weighted row stands for. Past this many, they are sampled.
+MOST_SHUFFLED_CASES = 1 << 18
 
 
 def grow_while_significant(
-    columns: Columns, start: Cascade, candidates: Sequence[int], seed: int
+    relation: Equality, required: Sequence[int], candidates: Sequence[int], seed: int
 ) -> list[int]:
     """Add attributes while one beats its copies, then drop any that no longer does."""
     if not candidates:
         return []
-    tiles, chosen = Tiles(columns, candidates), list[int]()
+    if (data := relation.data).weights is not None:
+        relation = Equality(
+            data.sample(max(data.n_rows, MOST_SHUFFLED_CASES), np.random.default_rng(seed))
+        )
+    columns, start = relation.data.columns, relation.refine(relation.undivided, required)
+    tiles = Tiles(columns, candidates)
     confirmed: set[int] = set()
     seeds = count(seed << 24, COPIES)
     normal = NormalDist().inv_cdf(1 - FALSE_ALARM / len(candidates))
@@ -45,7 +52,11 @@ def grow_while_significant(
             yield cascade
 
     def significant(attribute: int, cascade: Cascade) -> bool:
-        first, copies, before = next(seeds), Copies(columns[attribute], cascade), entropy(cascade)
+        first, copies, before = (
+            next(seeds),
+            ShuffledCopies(columns[attribute], cascade),
+            cascade.losses().entropy,
+        )
         left = [copies.real]
         for count_so_far, needed in ((FIRST_COPIES, CLEAR_BAR), (COPIES, bar)):
             left += copies.shuffled(range(first + len(left) - 1, first + count_so_far))
@@ -58,7 +69,7 @@ def grow_while_significant(
                 return True
         return False
 
-    def best_significant(cascade: Cascade) -> int | None:
+    def best_significant(cascade: Cascade, chosen: list[int]) -> int | None:
         for view in views(cascade):
             excess = excess_gain(tiles, view, next(seeds))
             ranked = [candidates[int(place)] for place in (-excess).argsort(kind="stable")]
@@ -68,7 +79,7 @@ def grow_while_significant(
         return None
 
     def needless() -> int | None:
-        without = dict(leave_one_out(columns, start, chosen))
+        without = dict(leave_one_out(relation, start, chosen))
         for attribute in (a for a in chosen[:-1] if a not in confirmed):
             left = views(without[attribute]) if attribute in without else ()
             if not any(significant(attribute, view) for view in left):
@@ -76,11 +87,7 @@ def grow_while_significant(
             confirmed.add(attribute)
         return None
 
-    cascade = start
-    while cascade and (best := best_significant(cascade)) is not None:
-        chosen.append(best)
-        progress.report(f"Growing the reduct: {len(chosen):,} attributes beat chance")
-        cascade = cascade.refine([columns[best]])
+    chosen, _ = grow(relation, start, best_significant)
     while (dropped := needless()) is not None:
         chosen.remove(dropped)
     return chosen

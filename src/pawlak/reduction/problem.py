@@ -1,67 +1,15 @@
-"""One problem for every meaning of "reduct": relabel the rows, then determine the label.
+"""The problem that every exact method solves: find attributes that leave no conflict."""
 
-Only this module knows about inconsistency. A consistent class keeps its decision as its label.
-An inconsistent class gets a fresh label, and one row stands for it.
-"""
-
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from pawlak.choices import Preserve
-from pawlak.data.source import Name, abridge, listed_names
-from pawlak.errors import NoReductError, PawlakError, require_choice
-from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.runtime.threads import thread_pool
-from pawlak.spark.table import ClusterTable, not_on_a_cluster
-from pawlak.table.decision_table import DecisionTable
-
-Witness: TypeAlias = tuple[int, int]
-
-
-def _one_shared_label(classes: Cascade) -> NDArray[Any]:
-    return np.zeros(len(classes), np.uint32)
-
-
-def _a_label_each(classes: Cascade) -> NDArray[Any]:
-    return np.arange(len(classes), dtype=np.uint32)
-
-
-def _a_label_per_decision_set(classes: Cascade) -> NDArray[Any]:
-    segments = classes.segment_starts()
-    decisions = classes.labels[classes.rows[segments[:-1]]]
-    return _number_sequences(decisions, segments.searchsorted(classes.starts))
-
-
-def _a_label_per_distribution(classes: Cascade) -> NDArray[Any]:
-    segments = classes.segment_starts()
-    bounds = segments.searchsorted(classes.starts)
-    counts = np.diff(segments)
-    counts //= np.gcd.reduceat(counts, bounds[:-1]).repeat(np.diff(bounds))
-    decisions = classes.labels[classes.rows[segments[:-1]]]
-    return _number_sequences(decisions.astype(np.uint64) << 32 | counts, bounds)
-
-
-def _number_sequences(items: NDArray[Any], bounds: NDArray[np.intp]) -> NDArray[Any]:
-    """Give equal runs `items[bounds[i]:bounds[i + 1]]` equal numbers."""
-    buffers = [None, pa.py_buffer(bounds.astype(np.int64) * items.itemsize), pa.py_buffer(items)]
-    runs = pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers)
-    return np.asarray(runs.dictionary_encode().indices)
-
-
-RELABELLINGS: dict[str, Callable[[Cascade], NDArray[Any]]] = {
-    "positive-region": _one_shared_label,
-    "generalized-decision": _a_label_per_decision_set,
-    "distribution": _a_label_per_distribution,
-    "discernibility": _a_label_each,
-}
+from pawlak.relations.base import Boundary, Conflicts, Pair, Relation
 
 
 @dataclass(frozen=True)
@@ -70,17 +18,6 @@ class Constraints:
 
     required: tuple[int, ...] = ()
     excluded: tuple[int, ...] = ()
-
-    @classmethod
-    def of(
-        cls, table: DecisionTable, require: Name | Iterable[Name], exclude: Name | Iterable[Name]
-    ) -> "Constraints":
-        """Constraints from names. A column that was set aside is excluded already."""
-        required = table.attributes(require)
-        excluded = table.attributes(n for n in listed_names(exclude) if not table.is_set_aside(n))
-        if both := table.names(set(required) & set(excluded)):
-            raise PawlakError(f"{both[0]!r} is both required and excluded. Choose one.")
-        return cls(tuple(required), tuple(excluded))
 
     def __bool__(self) -> bool:
         return bool(self.required or self.excluded)
@@ -91,135 +28,84 @@ class Constraints:
         return [a for a in attributes if a not in settled] if settled else attributes
 
 
-def no_reduct(table: DecisionTable, constraints: Constraints, rows: Witness) -> NoReductError:
-    """The error for two rows, by position, that only excluded attributes tell apart."""
-    excluded = table.names(constraints.excluded)
-    differing = [name for name in excluded if len({table.value(name, row) for row in rows}) > 1]
-    one, other = map(table.source.row_number, rows)
-    return NoReductError(
-        f"No reduct is left: rows {one} and {other} must be told apart, and differ only in "
-        f"{abridge(differing)}. Stop excluding {'one of these' if differing[1:] else 'it'}.",
-        rows,
-    )
+class OverExcludedError(Exception):
+    """Two `rows` must be told apart, and only the excluded attributes in `differing` do so."""
+
+    def __init__(self, rows: Any, differing: Iterable[int]) -> None:
+        self.rows, self.differing = rows, list(differing)
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A table whose labels the attributes determine. `relabelled` is all its rows as one task."""
+    """The `conflicts` that a reduct must settle, to keep the `boundary` as it is."""
 
-    table: DecisionTable
+    relation: Relation[Any]
     preserve: Preserve
-    relabelled: Cascade
-    inconsistent: Cascade
+    boundary: Boundary
+    conflicts: Any
     constraints: Constraints = Constraints()
 
     @classmethod
     def of(
-        cls, table: DecisionTable, preserve: Preserve, inconsistent: Cascade | None = None
+        cls, relation: Relation[Any], preserve: Preserve, boundary: Boundary | None = None
     ) -> "Problem":
-        """Relabel a table, given its inconsistent classes if they are already known."""
-        require_choice("preserve", preserve, RELABELLINGS)
-        if inconsistent is None:
-            inconsistent = inconsistent_classes(table)
-        if not inconsistent:
-            return cls(table, preserve, undivided(table), inconsistent)
-        fresh = RELABELLINGS[preserve](inconsistent)
-        representatives = inconsistent.rows[inconsistent.starts[:-1]]
-        labels = inconsistent.labels.copy()
-        labels[representatives] = table.decision_column.size + fresh
-        taking_part = np.ones(table.n_rows, np.bool_)
-        taking_part[inconsistent.rows] = False
-        taking_part[representatives] = True
-        rows = np.flatnonzero(taking_part).astype(np.uint32)
-        return cls(table, preserve, Cascade.start(labels, rows), inconsistent)
+        """The problem of keeping what all the attributes achieve, or those of another boundary."""
+        boundary = relation.boundary() if boundary is None else boundary
+        return cls(relation, preserve, boundary, relation.conflicts(preserve, boundary))
 
     def under(self, constraints: Constraints) -> "Problem":
-        """The same problem with other constraints, provided that they leave a reduct."""
+        """The same problem with other constraints. Raise if they leave no reduct."""
         problem = replace(self, constraints=constraints)
         if constraints.excluded and (left := problem.refine(problem.start, problem.attributes)):
-            raise no_reduct(self.table, constraints, self.witness(left.conflict()))
+            pair = left.conflict()
+            differing = (a for a in constraints.excluded if self.relation.tells(pair, a))
+            raise OverExcludedError(self.witness(pair), differing)
         return problem
 
     def cut_down(self, attributes: Sequence[int]) -> "Problem":
         """The problem of keeping only what these attributes, and the required ones, achieve."""
-        classes = self.refine(undivided(self.table), [*self.constraints.required, *attributes])
-        return replace(Problem.of(self.table, self.preserve, classes), constraints=self.constraints)
+        boundary = self.relation.boundary([*self.constraints.required, *attributes])
+        return replace(
+            Problem.of(self.relation, self.preserve, boundary), constraints=self.constraints
+        )
 
     @cached_property
-    def start(self) -> Cascade:
-        """The cascade before any attribute is chosen."""
-        return self.refine(self.relabelled, self.constraints.required)
+    def start(self) -> Any:
+        """The conflicts before any attribute is chosen, but for the required ones."""
+        return self.refine(self.conflicts, self.constraints.required)
 
     @property
     def attributes(self) -> Sequence[int]:
         """The attributes to choose from."""
-        return self.constraints.free(range(len(self.table.columns)))
+        return self.constraints.free(self.relation.data.attributes)
 
-    def refine(self, cascade: Cascade, attributes: Sequence[int]) -> Cascade:
-        """Split a cascade's tasks by these attributes."""
-        return cascade.refine(self.table.columns.stream(attributes))
+    def refine(self, conflicts: Conflicts, attributes: Sequence[int]) -> Any:
+        """The conflicts that these attributes leave."""
+        return self.relation.refine(conflicts, attributes)
 
-    def positive_region(self, cascade: Cascade | None = None) -> int:
-        """How many rows are decided where this cascade is left, or by all the attributes."""
-        consistent = self.table.n_rows - len(self.inconsistent.rows)
-        if not cascade:
-            return consistent
-        if not self.inconsistent:
-            return consistent - len(cascade.rows)
-        return consistent - cascade.count_rows(self.table.decision_column.size)
+    @cached_property
+    def _is_decided(self) -> NDArray[np.bool_]:
+        is_decided = np.ones(self.relation.data.n_rows, np.bool_)
+        is_decided[self.boundary.rows] = False
+        return is_decided
 
-    def witness(self, rows: Witness) -> Witness:
-        """Two conflicting rows as a user should see them: with different decisions."""
-        one, other = rows
-        decisions, classes = self.inconsistent.labels, self.inconsistent
-        if decisions[one] == decisions[other]:
-            # One of them stands for an inconsistent class, whose last row has another decision.
-            task = np.flatnonzero(np.isin(classes.rows[classes.starts[:-1]], rows))[0]
-            one = other if classes.rows[classes.starts[task]] == one else one
-            other = int(classes.rows[classes.starts[task + 1] - 1])
-        first, second = self.table.positions(sorted((one, other))).tolist()
-        return first, second
+    def positive_region(self, left: Conflicts | None = None) -> float:
+        """The weight of the rows that are decided where these conflicts are left, or none."""
+        data, undecided = self.relation.data, self.boundary.rows
+        if left:
+            rows = left.rows
+            undecided = (
+                np.append(undecided, rows[self._is_decided[rows]]) if len(undecided) else rows
+            )
+        return data.weight_besides(undecided)
 
-    def witnesses(self, conflicts: dict[int, Witness]) -> dict[Name, Witness]:
-        """Each attribute's witness, by name and in column order."""
-        names = self.table.conditions
-        return {names[a]: self.witness(rows) for a, rows in sorted(conflicts.items())}
+    def witness(self, pair: Pair) -> Pair:
+        """A conflict as two positions in the input, of rows with different decisions."""
+        one, other = self.relation.data.positions(
+            self.relation.witness(pair, self.boundary)
+        ).tolist()
+        return one, other
 
-
-# Tables do not change, so a second question about one need not find these again.
-_undivided: WeakKeyDictionary[DecisionTable, Cascade] = WeakKeyDictionary()
-_inconsistent: WeakKeyDictionary[DecisionTable, Cascade] = WeakKeyDictionary()
-
-
-def undivided(table: DecisionTable) -> Cascade:
-    """All the rows as one task, grouped by decision."""
-    if table not in _undivided:
-        _undivided[table] = Cascade.start(table.decision_column.codes)
-    return _undivided[table]
-
-
-def inconsistent_classes(table: DecisionTable) -> Cascade:
-    """The classes of rows that are equal on every condition yet differ in decision."""
-    if table not in _inconsistent:
-        rightmost_first = range(len(table.columns))[::-1]
-        _inconsistent[table] = undivided(table).refine(table.columns.stream(rightmost_first))
-    return _inconsistent[table]
-
-
-@contextmanager
-def analysing(
-    table: DecisionTable, threads: int | None, *, cluster: bool = False
-) -> Iterator[None]:
-    """What every public call does first: check that it got a table, and start the threads.
-
-    A table on a cluster is refused, unless the caller can work with one.
-    """
-    if not isinstance(table, DecisionTable):
-        raise PawlakError(
-            f"Expected a DecisionTable, not a {type(table).__name__}. Wrap a frame with "
-            "pawlak.DecisionTable(frame), or open a file with pawlak.read(path)."
-        )
-    if isinstance(table, ClusterTable) and not cluster:
-        not_on_a_cluster()
-    with thread_pool(threads):
-        yield
+    def witnesses(self, conflicts: dict[int, Pair]) -> dict[int, Pair]:
+        """Each attribute's conflict as a `witness`, in column order."""
+        return {attribute: self.witness(pair) for attribute, pair in sorted(conflicts.items())}

@@ -1,13 +1,14 @@
-"""Testing each attribute of a set in r log r refinements, where leaving each out takes r²."""
+"""Testing r attributes by halving, in r log r refinements where leaving each out takes r²."""
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import not_
+from typing import Any
 
+from pawlak import progress
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Columns
-from pawlak.kernels.runtime.spill import is_spilled
-from pawlak.reduction.problem import Problem, Witness
+from pawlak.reduction.problem import Problem
+from pawlak.relations.base import Open, Pair, Relation
 
-FEWEST_PARKED_ROWS = 1 << 16
 # Only in a tall and narrow table do many pairs of rows differ on one attribute alone.
 FEWEST_PROBED_ROWS = 1 << 17
 MOST_PROBED_ATTRIBUTES = 16
@@ -15,69 +16,80 @@ PROBED_SHARE = 1 / 32
 
 
 def leave_one_out(
-    columns: Columns, cascade: Cascade, attributes: Sequence[int]
-) -> Iterator[tuple[int, Cascade]]:
-    """Each attribute without which tasks stay open, and those tasks."""
-    if not cascade or not attributes:
+    relation: Relation[Open], conflicts: Open, attributes: Sequence[int]
+) -> Iterator[tuple[int, Open]]:
+    """Each attribute without which conflicts are left, and those conflicts."""
+    if not attributes or not conflicts:
         return
     if len(attributes) == 1:
-        yield attributes[0], cascade
+        yield attributes[0], conflicts
         return
     middle = len(attributes) // 2
     left, right = attributes[:middle], attributes[middle:]
-    yield from leave_one_out(columns, _refined(columns, cascade, right[::-1], left), left)
-    yield from leave_one_out(columns, _refined(columns, cascade, left[::-1], right), right)
+    yield from leave_one_out(relation, _refined(relation, conflicts, right[::-1], left), left)
+    yield from leave_one_out(relation, _refined(relation, conflicts, left[::-1], right), right)
 
 
-def drop_needless(
-    columns: Columns, cascade: Cascade, attributes: Sequence[int], enough: Callable[[Cascade], bool]
-) -> dict[int, Witness]:
-    """Drop each attribute that the set is good enough without, the last ones first.
+def prune(
+    relation: Relation[Open],
+    conflicts: Open,
+    attributes: Sequence[int],
+    is_enough: Callable[[Open], bool] = not_,
+) -> dict[int, Pair]:
+    """Drop each attribute that the set is enough without, the last ones first.
 
-    The whole set must be good enough. Each one kept comes with a conflict that only it settles.
+    The whole set must be enough: by default, it must leave no conflict. Each attribute that is
+    kept comes with a conflict that only it settles.
     """
-    if enough(cascade):
+    if is_enough(conflicts):
         return {}
     if len(attributes) == 1:
-        column, (one, other) = columns[attributes[0]], cascade.conflict()
-        if column.codes[one] == column.codes[other]:
+        pair = conflicts.conflict()
+        if not relation.tells(pair, attributes[0]):
             # In an approximate reduct, some conflicts stay whatever is kept.
-            one, other = cascade.conflict_on(column) or (one, other)
-        return {attributes[0]: (one, other)}
+            pair = relation.conflict_on(conflicts, attributes[0]) or pair
+        return {attributes[0]: pair}
     middle = (len(attributes) + 1) // 2
     earlier, later = attributes[:middle], attributes[middle:]
-    kept = drop_needless(columns, _refined(columns, cascade, earlier, later), later, enough)
+    kept = prune(relation, _refined(relation, conflicts, earlier, later), later, is_enough)
     return (
-        drop_needless(columns, _refined(columns, cascade, [*kept], earlier), earlier, enough) | kept
+        prune(relation, _refined(relation, conflicts, [*kept], earlier), earlier, is_enough) | kept
     )
 
 
 def _refined(
-    columns: Columns, cascade: Cascade, attributes: Sequence[int], to_test: Sequence[int]
-) -> Cascade:
-    """Each level of halving holds a cascade, so where memory is short the large ones go to disk."""
-    refined = cascade.refine(columns.stream(attributes))
-    large = len(to_test) > 2 and len(refined.rows) > max(FEWEST_PARKED_ROWS, columns.n_rows // 8)
-    on_disk = large and attributes and is_spilled(columns[attributes[0]].codes)
-    return refined.parked() if on_disk else refined
+    relation: Relation[Open], conflicts: Open, attributes: Sequence[int], to_test: Sequence[int]
+) -> Open:
+    """Refine. The result is held while `to_test` is halved further, which may be for long."""
+    refined = relation.refine(conflicts, attributes)
+    return relation.stored(refined) if attributes and len(to_test) > 2 else refined
 
 
-def indispensable(problem: Problem, attributes: Sequence[int]) -> dict[int, Witness]:
-    """The attributes that a sufficient set cannot do without, each with its witness."""
-    if len(problem.start.rows) <= FEWEST_PROBED_ROWS or len(attributes) > MOST_PROBED_ATTRIBUTES:
-        return _witnesses(problem, problem.start, attributes)
+def indispensable(problem: Problem, attributes: Sequence[int]) -> dict[int, Pair]:
+    """The attributes that a sufficient set cannot do without, each with a conflict to show it."""
+
+    def needed(conflicts: Open, among: Sequence[int]) -> dict[int, Pair]:
+        return {a: left.conflict() for a, left in leave_one_out(problem.relation, conflicts, among)}
+
+    start = problem.start
+    is_tall = isinstance(start, Cascade) and start.size > FEWEST_PROBED_ROWS
+    if not is_tall or len(attributes) > MOST_PROBED_ATTRIBUTES:
+        return needed(start, attributes)
     # An attribute with many witnesses has one in a sample, and then needs no full test.
-    found = _witnesses(problem, problem.start.thinned(PROBED_SHARE, 16), attributes)
-    cascade = problem.refine(problem.start, list(found))
-    found |= _witnesses(problem, cascade, [a for a in attributes if a not in found])
+    found = needed(start.thinned(PROBED_SHARE, 16), attributes)
+    found |= needed(problem.refine(start, list(found)), [a for a in attributes if a not in found])
     return {attribute: found[attribute] for attribute in attributes if attribute in found}
 
 
-def _witnesses(problem: Problem, cascade: Cascade, attributes: Sequence[int]) -> dict[int, Witness]:
-    needed = leave_one_out(problem.table.columns, cascade, attributes)
-    return {attribute: tasks.conflict() for attribute, tasks in needed}
+def find_core(problem: Problem) -> dict[int, Pair]:
+    """An attribute is in the core if it alone settles some conflict."""
+    progress.report("Finding the core")
+    return indispensable(problem, problem.attributes)
 
 
-def prune(problem: Problem, cascade: Cascade, attributes: Sequence[int]) -> dict[int, Witness]:
-    """Make attributes that close all the cascade's tasks minimal, each with its witness."""
-    return drop_needless(problem.table.columns, cascade, attributes, lambda left: not left)
+def beyond_core(problem: Problem, core: dict[int, Pair]) -> tuple[list[int], Any]:
+    """What a search starts from: the other attributes, and the distinct conflicts left for them."""
+    candidates = [attribute for attribute in problem.attributes if attribute not in core]
+    return candidates, problem.relation.distinct(
+        problem.refine(problem.start, list(core)), candidates
+    )

@@ -1,28 +1,39 @@
 """SEGMENT-SIG (Lu Guang, Li Xiang and Wang Biao), repaired so that it always gives a reduct."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Protocol
 
 from pawlak import progress
-from pawlak.analysis.trace import Trace
 from pawlak.choices import Preserve
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.scoring.positive_region import Previewer
-from pawlak.reduction.problem import Constraints, Problem, Witness, undivided
+from pawlak.reduction.grow import grow
+from pawlak.reduction.problem import Constraints, Problem
 from pawlak.reduction.prune import indispensable, prune
-from pawlak.table.decision_table import DecisionTable
+from pawlak.relations.base import Pair
+from pawlak.relations.equality import Equality
+
+
+class Recorder(Protocol):
+    """What is told of each step, to make a trace."""
+
+    def scanned(self, attribute: int, cascade: Cascade, *, kept: bool) -> None: ...
+    def started(self, inconsistent: Cascade, start: Iterable[int]) -> None: ...
+    def weighed(self, significance: dict[int, float], added: int | None) -> None: ...
+    def pruned(self, tested: list[int], kept: Collection[int]) -> None: ...
 
 
 def segment_sig(
-    table: DecisionTable,
+    relation: Equality,
     preserve: Preserve,
     constraints: Constraints,
     order: Sequence[int],
     min_rows: float,
-    trace: Trace | None = None,
-) -> tuple[Problem, dict[int, Witness]]:
-    """The relabelled table and a reduct of it. `order` has the most preferred attribute first."""
-    s_reduct, inconsistent = segment(table, order, trace, constraints.required)
-    problem = Problem.of(table, preserve, None if constraints.excluded else inconsistent)
+    trace: Recorder | None = None,
+) -> tuple[Problem, dict[int, Pair]]:
+    """The problem solved, and its reduct. `order` has the most preferred attribute first."""
+    s_reduct, inconsistent = segment(relation, order, trace, constraints.required)
+    problem = Problem.of(relation, preserve, None if constraints.excluded else inconsistent)
     problem = problem.under(constraints)
     start = indispensable(problem, s_reduct)
     after_start = problem.refine(problem.start, list(start))
@@ -31,10 +42,10 @@ def segment_sig(
         # Stopped short: what must be kept now is only what the chosen attributes achieve.
         tested = [*start, *added]
         problem = problem.cut_down(tested)
-        found = prune(problem, problem.start, tested)
+        found = prune(relation, problem.start, tested)
     else:
         tested = added
-        found = start | prune(problem, after_start, tested)
+        found = start | prune(relation, after_start, tested)
     if trace:
         trace.started(inconsistent, start)
         trace.pruned(tested, found)
@@ -42,20 +53,20 @@ def segment_sig(
 
 
 def segment(
-    table: DecisionTable,
+    relation: Equality,
     order: Sequence[int],
-    trace: Trace | None = None,
+    trace: Recorder | None = None,
     required: Sequence[int] = (),
 ) -> tuple[list[int], Cascade]:
     """SEGMENT: the attributes that change the cascade task, and the rows still in it at the end."""
-    cascade, s_reduct = undivided(table).refine(table.columns.stream(required)), list[int]()
+    cascade, s_reduct = relation.refine(relation.undivided, required), list[int]()
     # What changes one task changes the cascade. So one task is followed while attributes keep
     # splitting it, and the cascade then catches up with all of them in a single pass.
     followed, applied = cascade, 0
-    for attribute, column in zip(order, table.columns.stream(order), strict=True):
+    for attribute, column in zip(order, relation.data.columns.stream(order), strict=True):
         if not followed.is_split_by(column):
-            progress.report(f"SEGMENT: {len(cascade.rows):,} rows are still undecided")
-            followed = cascade = cascade.refine(table.columns.stream(s_reduct[applied:]))
+            progress.report(f"SEGMENT: {cascade.size:,} rows are still undecided")
+            followed = cascade = relation.refine(cascade, s_reduct[applied:])
             applied = len(s_reduct)
             if not cascade:
                 break
@@ -70,7 +81,7 @@ def segment(
             trace.scanned(attribute, cascade, kept=True)
         else:
             followed = followed.largest_task().refine([column])
-    return s_reduct, cascade.refine(table.columns.stream(s_reduct[applied:]))
+    return s_reduct, relation.refine(cascade, s_reduct[applied:])
 
 
 def sig(
@@ -79,33 +90,33 @@ def sig(
     start: list[int],
     s_reduct: list[int],
     min_rows: float,
-    trace: Trace | None = None,
+    trace: Recorder | None = None,
 ) -> tuple[list[int], Cascade]:
     """SIG: add the attribute that most enlarges the positive region, until no task is open."""
-    added: list[int] = []
-    candidates = [attribute for attribute in s_reduct if attribute not in start]
-    previewer = Previewer(problem.table.columns, candidates if cascade else [])
-    classes = problem.relabelled.with_own_labels()
-    unapplied = [*problem.constraints.required, *start]
-    while cascade:
-        progress.report(f"SIG: {len(cascade.rows):,} rows are still undecided")
+    data, candidates = problem.relation.data, [a for a in s_reduct if a not in start]
+    previewer = Previewer(data.columns, candidates if cascade else [])
+    classes, unapplied = (
+        problem.conflicts.with_own_labels(),
+        [*problem.constraints.required, *start],
+    )
+
+    def most_significant(cascade: Cascade, _: list[int]) -> int | None:
+        nonlocal classes, unapplied
         # The consistent rows that c would settle are sig(c, B) = |POS(B ∪ c)| − |POS(B)|.
-        previews = previewer.preview(cascade, candidates, problem.table.decision_column.size)
+        previews = previewer.preview(cascade, candidates, data.decision.size)
         significance = {attribute: each.settled for attribute, each in previews.items()}
-        if (greatest := max(significance.values())) < min_rows:
-            if trace:
-                trace.weighed(significance, None)
-            break
-        tied = {a: each.parts for a, each in previews.items() if each.settled == greatest}
-        if len(tied) > 1 and len(cascade.rows) < len(problem.relabelled.rows):
-            # Closed classes count too. Those of one row favour no attribute, and are left out.
-            classes, unapplied = problem.refine(classes, unapplied), []
-            tied = {a: each.parts for a, each in previewer.preview(classes, list(tied), 0).items()}
-        best = min(tied, key=tied.__getitem__)  # the fewest value combinations
+        best = None
+        if (greatest := max(significance.values())) >= min_rows:
+            tied = {a: each.parts for a, each in previews.items() if each.settled == greatest}
+            if len(tied) > 1 and cascade.size < problem.conflicts.size:
+                # Closed classes count too. Those of one row favour no attribute, and are left out.
+                classes, unapplied = problem.refine(classes, unapplied), []
+                tied = {a: p.parts for a, p in previewer.preview(classes, list(tied), 0).items()}
+            best = min(tied, key=tied.__getitem__)  # the fewest value combinations
+            unapplied.append(best)
+            candidates.remove(best)
         if trace:
             trace.weighed(significance, best)
-        added.append(best)
-        unapplied.append(best)
-        candidates.remove(best)
-        cascade = problem.refine(cascade, [best])
-    return added, cascade
+        return best
+
+    return grow(problem.relation, cascade, most_significant)

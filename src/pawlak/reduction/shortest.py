@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.analysis.core import beyond_core
 from pawlak.kernels.sets.differences import members
 from pawlak.kernels.sets.hitting import hitting_sets
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.difference_sets import DifferenceSets
-from pawlak.reduction.problem import Problem, Witness
-from pawlak.reduction.prune import prune
+from pawlak.reduction.problem import Problem
+from pawlak.reduction.prune import beyond_core, prune
+from pawlak.relations.base import Pair
 
 PAIRS_PER_LESSON = 1024
 MOST_FIRST_SETS = 2048
@@ -32,14 +32,14 @@ TOLERANCE = 1e-9
 class Cheapest(NamedTuple):
     """The best reduct found, and how much cheaper one could still be: 0 once it is proven."""
 
-    found: dict[int, Witness]
+    found: dict[int, Pair]
     gap: float
 
 
 def shortest(
     problem: Problem,
-    core: dict[int, Witness],
-    known: dict[int, Witness],
+    core: dict[int, Pair],
+    known: dict[int, Pair],
     costs: NDArray[np.float64],
     deadline: Deadline,
 ) -> Cheapest:
@@ -58,8 +58,8 @@ class _Search:
     def __init__(
         self,
         problem: Problem,
-        core: dict[int, Witness],
-        known: dict[int, Witness],
+        core: dict[int, Pair],
+        known: dict[int, Pair],
         costs: NDArray[np.float64],
         deadline: Deadline,
     ) -> None:
@@ -72,8 +72,9 @@ class _Search:
     def run(self) -> None:
         """Work at both ends in turn, with a patience that doubles, until they meet."""
         self.deadline.check()
-        columns = self.problem.table.columns.take(self.candidates)
-        family = DifferenceSets(columns, self.after_core.rows, self.deadline)
+        family = DifferenceSets(
+            self.problem.relation, self.candidates, [self.after_core], self.deadline
+        )
         # Many tables have a small family, and then no set that the search finds can fail.
         if not family.add_all(self.after_core, MOST_FIRST_SETS, MOST_FIRST_STEPS):
             family.add_some(self.after_core, [], PAIRS_PER_LESSON)
@@ -120,7 +121,7 @@ class _Search:
         return False
 
     def _improve(self, sufficient: list[int]) -> None:
-        self.best = prune(self.problem, self.after_core, sufficient)
+        self.best = prune(self.problem.relation, self.after_core, sufficient)
         self.upper = self._cost(list(self.best))
 
     def _cost(self, attributes: Sequence[int]) -> float:

@@ -6,10 +6,11 @@
 from dataclasses import replace
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
-from pawlak.choices import Binning, RuleMethod, TreeMethod
+from pawlak.choices import Binning, Missing, RuleMethod, TreeMethod
 from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.models.induction import Limits, induce, voting_rules
 from pawlak.models.model import Model
@@ -24,12 +25,19 @@ class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
     n_bins: int
     threads: int | None
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Bin the numbers, choose the attributes and make the model."""
         with thread_pool(self.threads):
-            table = self._table(X, y, bin_every_number=True, bins=self.bins, n_bins=self.n_bins)
-            training = Training.of(table, self._named(self.attributes)).with_sorted_classes()
-            schema = replace(training.schema, classes=tuple(self.classes_.tolist()))
+            table = self._table(
+                X, y, sample_weight, bin_every_number=True, bins=self.bins, n_bins=self.n_bins
+            )
+            table.local.sort_decisions()
+            training = Training.of(table, self._named(self.attributes))
+            # A class whose rows all weigh 0 is in `classes_`, but not in the model.
+            self._class_places = np.array(training.schema.classes)
+            schema = replace(
+                training.schema, classes=tuple(self.classes_[self._class_places].tolist())
+            )
             self.model_ = self._make(replace(training, schema=schema))
         return self
 
@@ -40,13 +48,15 @@ class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         """Each row's class."""
         source = self._source(X)
         with thread_pool(self.threads):
-            return self.classes_.take(self.model_.decide(source)[0])
+            return self.classes_.take(self._class_places[self.model_.decide(source)[0]])
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         """Each row's probability of each of `classes_`."""
         source = self._source(X)
+        shares = np.zeros((source.n_rows, len(self.classes_)))
         with thread_pool(self.threads):
-            return self.model_.predict_proba(source)
+            shares[:, self._class_places] = self.model_.predict_proba(source)
+        return shares
 
 
 class RuleClassifier(_Classifier):
@@ -75,6 +85,8 @@ class RuleClassifier(_Classifier):
         bins: Binning = "equal-frequency",
         n_bins: int = 64,
         roles: Any = None,
+        levels: Any = None,
+        missing: Missing = "value",
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
@@ -87,6 +99,8 @@ class RuleClassifier(_Classifier):
         self.bins = bins
         self.n_bins = n_bins
         self.roles = roles
+        self.levels = levels
+        self.missing = missing
         self.seed = seed
         self.threads = threads
 
@@ -121,6 +135,7 @@ class TreeClassifier(_Classifier):
         bins: Binning = "equal-frequency",
         n_bins: int = 64,
         roles: Any = None,
+        levels: Any = None,
         threads: int | None = None,
     ) -> None:
         self.method = method
@@ -131,6 +146,7 @@ class TreeClassifier(_Classifier):
         self.bins = bins
         self.n_bins = n_bins
         self.roles = roles
+        self.levels = levels
         self.threads = threads
 
     def _make(self, training: Training) -> Model:

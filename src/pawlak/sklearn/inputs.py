@@ -84,13 +84,27 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
             return columns
         return list(map(name, columns)) if np.iterable(columns) else name(columns)
 
-    def _table(self, X: Any, y: Any, *, bin_every_number: bool, **options: Any) -> DecisionTable:
-        """The decision is each label's place in `classes_`, which this sets."""
+    def _table(
+        self, X: Any, y: Any, sample_weight: Any, *, bin_every_number: bool, **options: Any
+    ) -> DecisionTable:
+        """X and y as a table. This sets `classes_`."""
         source = self._source(X, reset=True)
         roles: dict[Any, Any] = {}
         if bin_every_number:
-            cells = zip(source.names, map(source.fetch, range(len(source.names))), strict=True)
-            roles = {name: "continuous" for name, each in cells if _is_quantity(each)}
+            numeric = (p for p in range(len(source.names)) if _is_quantity(source.fetch(p)))
+            roles = {source.names[p]: "continuous" for p in numeric}
+        if levels := self._named(getattr(self, "levels", None)):
+            roles = {name: role for name, role in roles.items() if name not in levels}
+        if sample_weight is not None:
+            sample_weight = np.asarray(sample_weight)
+            sample_weight = (
+                sample_weight if sample_weight.ndim else sample_weight.repeat(source.n_rows)
+            )
+        options |= {
+            "weight": sample_weight,
+            "levels": levels,
+            "missing": getattr(self, "missing", None),
+        }
         roles |= self._named(self.roles) or {}
         if y is None and not self.__sklearn_tags__().target_tags.required:
             return DecisionTable(source, None, roles=roles, **options)

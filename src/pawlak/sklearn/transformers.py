@@ -12,16 +12,17 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from pawlak.analysis.rank import rank
 from pawlak.analysis.reduct import reduct
-from pawlak.choices import Binning, Measure, Method, Preserve
-from pawlak.data.encoder import UNSEEN, recode
+from pawlak.choices import Binning, Measure, Method, Missing, Preserve
+from pawlak.data.encoder import UNSEEN
 from pawlak.data.source import listed_names
 from pawlak.errors import require_number
 from pawlak.kernels.runtime.threads import thread_pool
-from pawlak.reduction.rank import rank
 from pawlak.sklearn.inputs import TableEstimator, is_frame
 
 RANKING_SHARE = 0.9
+MOST_SORTED_ROWS = 1000
 
 
 class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
@@ -36,11 +37,18 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
     """
 
     def __init__(
-        self, *, bins: Binning = "auto", n_bins: int = 4, cuts: Any = None, roles: Any = None
+        self,
+        *,
+        bins: Binning = "auto",
+        n_bins: int = 4,
+        cuts: Any = None,
+        roles: Any = None,
+        levels: Any = None,
     ) -> None:
         self.bins = bins
         self.n_bins = n_bins
         self.cuts = cuts
+        self.levels = levels
         self.roles = roles
 
     def __sklearn_tags__(self) -> Any:
@@ -48,11 +56,11 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Choose the cuts. Without y they are of equal frequency or width."""
         self._validate(X, reset=True)
         options = {"bins": self.bins, "n_bins": self.n_bins, "cuts": self._named(self.cuts)}
-        table = self._table(X, y, bin_every_number=True, as_is=True, **options)
+        table = self._table(X, y, sample_weight, bin_every_number=True, as_is=True, **options)
         self.attributes_ = table.describe()[: self.n_features_in_]
         self.cuts_ = {a.name: a.cuts for a in self.attributes_ if a.role == "continuous"}
         return self
@@ -63,7 +71,7 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
         codes = np.full((source.n_rows, len(self.attributes_)), UNSEEN, np.int32)
         for column, attribute in zip(codes.T, self.attributes_, strict=True):
             if attribute.role != "ignored":
-                column[:] = recode(attribute, source)
+                column[:] = attribute.encoder.encode(source)
             if attribute.role == "continuous":
                 column[column == UNSEEN] = len(attribute.cuts) + 1
         return codes
@@ -97,6 +105,8 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         bins: Binning = "auto",
         n_bins: int = 4,
         roles: Any = None,
+        levels: Any = None,
+        missing: Missing = "value",
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
@@ -112,6 +122,8 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         self.bins = bins
         self.n_bins = n_bins
         self.roles = roles
+        self.levels = levels
+        self.missing = missing
         self.seed = seed
         self.threads = threads
 
@@ -120,11 +132,14 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         tags.target_tags.required = True
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Find the reduct, and rank the columns if that is called for."""
         share = self._ranking_share()
         with thread_pool(self.threads):
-            table = self._table(X, y, bin_every_number=False, bins=self.bins, n_bins=self.n_bins)
+            table = self._table(
+                X, y, sample_weight, bin_every_number=False, bins=self.bins, n_bins=self.n_bins
+            )
+            table.local.sort_decisions()
             excluded = listed_names(self._named(self.exclude))
             self.reduct_ = reduct(
                 table,
@@ -138,6 +153,11 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
                 measure=self.measure,
                 seed=self.seed,
             ).attributes
+            if share and table.data.n_cases <= MOST_SORTED_ROWS:
+                # Random samples of the rows then do not depend on the order that they came in.
+                keys = [column.codes for column in table.data.columns.take(table.data.attributes)]
+                order = np.lexsort([*keys, table.data.decision.codes])
+                table = table.refitted(order, table.data.take(order).weights)
             ranking = rank(table, seed=self.seed) if share else ()
         self.ranking_ = [each for each in ranking if each.attribute not in excluded]
         kept, wanted = set(self.reduct_), share * sum(each.gain for each in self.ranking_)
@@ -151,7 +171,7 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
     def _ranking_share(self) -> float:
         if self.ranking_share == "auto":
             plain = self.method is None and self.epsilon is None and self.costs is None
-            return RANKING_SHARE if plain else 0.0
+            return RANKING_SHARE if plain and self.missing in ("value", "drop") else 0.0
         return require_number("ranking_share", self.ranking_share)
 
     def _get_support_mask(self) -> NDArray[np.bool_]:

@@ -131,7 +131,7 @@ class Coded:
 
 
 def _labelled(rows: Any, keys: list[str], preserve: str) -> Any:
-    """Two classes get equal labels exactly where `reduction.problem` would give them equal ones."""
+    """Two classes get equal labels exactly where `relations.equality` gives them equal ones."""
     if preserve == "distribution":
         counts = rows.groupBy(*keys, "decision").count()
         tally = "sort_array(collect_list(struct(decision, count))) AS tally"

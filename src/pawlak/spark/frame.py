@@ -3,7 +3,6 @@
 Columns are renamed c0, c1, ... at once, so no user's text is ever written into a query.
 """
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -26,11 +25,6 @@ _PLAIN = {
     "string": "CAST({0} AS STRING)",
     "void": "CAST({0} AS STRING)",
 }
-
-
-def is_spark_frame(frame: object) -> bool:
-    """Whether this is a Spark DataFrame. Asking does not import PySpark."""
-    return "pyspark.sql" in sys.modules and isinstance(frame, sys.modules["pyspark.sql"].DataFrame)
 
 
 def sql(*texts: str) -> list[Any]:
@@ -187,9 +181,9 @@ def draw(frame: Any, n_rows: int, size: int) -> pa.Table:
     if n_rows <= size:
         return frame.toArrow()
     # Not `frame.sample(share, seed=...)`: PySpark ignores that seed and draws one at random.
-    drawn = frame.withColumn("luck", *sql("rand(1)"))
-    enough = drawn.where(f"luck < {(1.1 * size + 100) / n_rows}")
-    return at_most(enough, size, "luck").drop_columns("luck")
+    drawn = frame.withColumn("draw", *sql("rand(1)"))
+    enough = drawn.where(f"draw < {(1.1 * size + 100) / n_rows}")
+    return at_most(enough, size, "draw").drop_columns("draw")
 
 
 @dataclass(frozen=True, eq=False)

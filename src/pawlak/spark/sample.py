@@ -13,15 +13,18 @@ import pyarrow as pa
 
 from pawlak import progress
 from pawlak.choices import Preserve
+from pawlak.data.dataset import Dataset
+from pawlak.data.frames import cells_of
 from pawlak.data.source import Name
-from pawlak.errors import require_choice
+from pawlak.data.symbols import code_cells
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.runtime.threads import thread_pool
-from pawlak.reduction.problem import RELABELLINGS, Problem, Witness
+from pawlak.kernels.partition.columns import Column, Columns
+from pawlak.reduction.problem import Problem
 from pawlak.reduction.prune import indispensable, prune
+from pawlak.relations.base import Pair
+from pawlak.relations.equality import Equality
 from pawlak.spark.classes import Classes
 from pawlak.spark.table import ClusterTable
-from pawlak.table.decision_table import DecisionTable
 
 RowValues: TypeAlias = dict[Name, Any]
 # Given the attributes chosen so far, those to add so that the sample has no conflict left.
@@ -34,7 +37,7 @@ class Sample:
     def __init__(self, table: ClusterTable, classes: Classes) -> None:
         self._table, self._classes = table, classes
         self.positive_region = classes.positive_region
-        self._hold(classes.sample(table.sample_size))
+        self._hold(classes.sample(table.options.sample_size))
         # The sets whose every conflict is in the sample.
         self._covered: list[set[int]] = [set()] if len(self._rows) == classes.count else []
 
@@ -42,15 +45,21 @@ class Sample:
         self._rows, labels = rows, rows["label"]
         if pa.types.is_nested(labels.type):
             labels = pa.array(map(repr, labels.to_pylist()))
-        held, blank = set(rows.column_names), np.zeros(len(rows), np.uint8)
-        numbers = range(len(self._table.conditions))
-        columns = {a: rows[f"a{a}"] if f"a{a}" in held else blank for a in numbers}
-        local = DecisionTable({**columns, "label": labels}, as_is=True)
-        self.problem = Problem.of(local, "positive-region")
+        held, blank = set(rows.column_names), Column(np.zeros(len(rows), np.uint8), 1)
+
+        def load(attributes: list[int]) -> list[Column]:
+            names = (f"a{attribute}" for attribute in attributes)
+            return [
+                code_cells(cells_of(rows[name])).column if name in held else blank for name in names
+            ]
+
+        columns = Columns(len(self._table.condition_positions), len(rows), load)
+        self._relation = Equality(Dataset(columns, code_cells(cells_of(labels)).column))
+        self.problem = Problem.of(self._relation, "positive-region")
 
     def left_open(self, attributes: Sequence[int]) -> Cascade:
         """The conflicts that these attributes leave in the sample."""
-        return self.problem.refine(self.problem.start, attributes)
+        return self._relation.refine(self.problem.start, attributes)
 
     def sufficient(
         self, fixed: Sequence[int], candidates: Sequence[int], extend: Extend | None = None
@@ -64,7 +73,9 @@ class Sample:
         chosen = list(dict.fromkeys([*fixed, *sorted(next(covered, ()))]))
         while not self.left_open(allowed):
             if left := self.left_open(chosen):
-                chosen += extend(chosen) if extend else prune(self.problem, left, candidates)
+                chosen += (
+                    extend(chosen) if extend else prune(self.problem.relation, left, candidates)
+                )
             if any(each <= set(chosen) for each in self._covered):
                 return chosen
             self._ask(chosen)
@@ -72,7 +83,7 @@ class Sample:
 
     def _ask(self, attributes: list[int]) -> None:
         progress.report(f"Asking the cluster what {len(attributes):,} attributes leave in conflict")
-        found, whole = self._classes.conflicts(sorted(attributes), self._table.sample_size)
+        found, whole = self._classes.conflicts(sorted(attributes), self._table.options.sample_size)
         if whole:
             self._covered.append(set(attributes))
         if len(found):
@@ -91,7 +102,7 @@ class Sample:
                     enough = without
         return kept
 
-    def witnesses(self, attributes: Sequence[int]) -> dict[Name, Any]:
+    def witnesses(self, attributes: Sequence[int]) -> dict[int, Any]:
         """The attributes that a sufficient set cannot do without, each with two rows' values."""
         # Each of them is in every sufficient subset, so one such subset clears all the others.
         needed = list(indispensable(self.problem, attributes))
@@ -103,29 +114,30 @@ class Sample:
             if (enough := self.sufficient(needed, rest)) is not None:
                 suspects &= set(enough)
         found = indispensable(self.problem, attributes)
-        return {self._table.conditions[a]: self.values(found[a]) for a in sorted(found)}
+        return {a: self.values(found[a]) for a in sorted(found)}
 
-    def values(self, rows: Witness) -> tuple[RowValues, RowValues]:
+    def values(self, rows: Pair) -> tuple[RowValues, RowValues]:
         """Two conflicting classes as a user should see them: with different decisions."""
         table, pair = self._table, self._rows.take(list(rows))
+        names = table.header.names
         cells = {
-            table.conditions[a]: table.values(a, pair[f"a{a}"]) for a in self._classes.keys.unpacked
+            names[table.condition_positions[a]]: table.values(a, pair[f"a{a}"])
+            for a in self._classes.keys.unpacked
         }
         (low, other_low), (high, other_high) = pair["low"].to_pylist(), pair["high"].to_pylist()
         codes = (low, other_high) if low != other_high else (high, other_low)
         decisions = [table.decision_values[code] for code in codes]
-        parts = zip(*decisions, strict=True) if table.decision[1:] else [decisions]
-        cells |= zip(table.decision, map(list, parts), strict=True)
+        parts = zip(*decisions, strict=True) if table.decision_positions[1:] else [decisions]
+        cells |= zip((names[p] for p in table.decision_positions), map(list, parts), strict=True)
         one, other = ({name: values[row] for name, values in cells.items()} for row in (0, 1))
         return one, other
 
 
 @contextmanager
 def sampling(
-    table: ClusterTable, attributes: Sequence[int], preserve: Preserve, threads: int | None
+    table: ClusterTable, attributes: Sequence[int], preserve: Preserve
 ) -> Iterator[Sample]:
     """A sample of these attributes' classes, which stay cached on the cluster until the end."""
-    require_choice("preserve", preserve, RELABELLINGS)
     progress.report("Labelling the classes on the cluster")
-    with thread_pool(threads), table.coded.classes(attributes, preserve) as classes:
+    with table.coded.classes(attributes, preserve) as classes:
         yield Sample(table, classes)

@@ -7,26 +7,23 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from pawlak.data.attribute import Attribute, bins_of
-from pawlak.data.options import Settings
+from pawlak.data.attribute import Attribute
+from pawlak.data.encoder import bins_of
 from pawlak.data.parsing.values import MOST_CODES, Values
 from pawlak.data.preparation import Preparer
+from pawlak.data.prepared_table import Decision, PreparedTable
 from pawlak.data.roles.evidence import TELLING_REPEATS, Evidence
 from pawlak.data.roles.principles import MOST_REPEATED_FRACTIONS, NEARLY_ALL, judge
 from pawlak.data.source import Declared, Name, Source
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Column, code_type
+from pawlak.options import TableOptions
 from pawlak.spark.frame import Decisions, Frame, Profile, Symbol, draw
-from pawlak.table.decision_table import Decision, DecisionTable
 
 MOST_DECISIONS = 100_000
 # Value-by-decision counts are fetched for a column that has at most this many, or `sample_size`.
 MOST_PAIRS = 1000
-# The local code takes rows, so counts are spelled out again, and scaled down past this many.
-MOST_SPELLED_ROWS = 4_000_000
-_GIVEN = {"category": "category", "continuous": "continuous", "identifier": "ignore"}
 
 
 class Survey:
@@ -38,18 +35,18 @@ class Survey:
         profile: Profile,
         names: tuple[Name, ...],
         decision: Decision,
-        settings: Settings,
+        options: TableOptions,
     ) -> None:
-        self._frame, self._profile, self._names, self._settings = frame, profile, names, settings
+        self._frame, self._profile, self._names, self._options = frame, profile, names, options
         self._decision = decision
-        self._sample = draw(frame.rows, profile.n_rows, settings.sample_size)
+        self._sample = draw(frame.rows, profile.n_rows, options.sample_size)
         # The cluster cannot read text as a quantity, so the sample must not either.
         texts = [name for p, name in enumerate(names) if not frame.is_ordered(p)]
         declared: dict[Name, Declared] = dict.fromkeys(texts, "nominal")
         self._source = Source(names, len(self._sample), self._sample.column, declared=declared)
-        self.pilot = self._pilot(settings)
-        self.attributes = self.pilot.describe()
-        symbols = [self.symbol(self._source.position(name)) for name in self.pilot.decision]
+        self.pilot = self._pilot(options)
+        self.attributes = self.pilot.describe(range(len(names)))
+        symbols = list(map(self.symbol, self.pilot.decision_positions))
         self.decisions = Decisions.of(frame, symbols, MOST_DECISIONS)
         if len(self.decisions.cells) > MOST_DECISIONS:
             raise PawlakError(
@@ -58,9 +55,9 @@ class Survey:
         self.estimated = self._correct() if len(self._sample) < profile.n_rows else []
         self.attributes = list(map(self._completed, range(len(names))))
 
-    def _pilot(self, settings: Settings) -> DecisionTable:
-        options: dict[str, Any] = {**vars(settings), "missing": "value"}
-        return DecisionTable(self._source, self._decision, **options)
+    def _pilot(self, options: TableOptions) -> PreparedTable:
+        """The sample, as a table on this machine."""
+        return PreparedTable(self._source, self._decision, replace(options, missing="value"))
 
     def symbol(self, position: int) -> Symbol:
         """How the cluster gets a column's values or bins."""
@@ -78,14 +75,14 @@ class Survey:
         """A sample knows only some of a category's values, so none are listed."""
         attribute = self.attributes[position]
         if not attribute.binned:
-            return replace(attribute, values=())
+            return _with(attribute, values=())
         missing = [None] if position in self._profile.lacking else []
-        return replace(attribute, values=[*bins_of(attribute.cuts, attribute.kind), *missing])
+        return _with(attribute, values=[*bins_of(attribute.cuts, attribute.kind), *missing])
 
     def _correct(self) -> list[Name]:
         """Put what the whole table says in place of what the sample said, wherever it can."""
-        cut = {self._source.locate(name) for name in self._settings.cuts or ()}
-        given = {self._source.locate(name) for name in self._settings.roles or ()} | cut
+        cut = {self._source.locate(name) for name in self._options.cuts or ()}
+        given = Preparer(self._source, self._options).given
         doubtful = [
             p
             for p, each in enumerate(self.attributes)
@@ -96,28 +93,27 @@ class Survey:
         judged = self._from_distinct([p for p in doubtful if p not in given and p not in counted])
         for position, attribute in (counted | judged).items():
             self.attributes[position] = attribute
-        if not any(each.role in ("category", "continuous") for each in self.attributes):
+        if all(each.is_set_aside or each.role == "decision" for each in self.attributes):
             last = max(p for p, each in enumerate(self.attributes) if each.role == "identifier")
             kept = replace(self.attributes[last], role="category", reason="no other column is left")
             self.attributes[last] = kept
-        roles = {a.name: _GIVEN[a.role] for a in self.attributes if a.role in _GIVEN}
-        settled: Any = {**(self._settings.roles or {}), **roles}
-        self.pilot = self._pilot(replace(self._settings, roles=settled))
+        conditions = (a for a in self.attributes if a.role not in ("decision", "ignored"))
+        roles = {a.name: "ignore" if a.is_set_aside else a.role for a in conditions}
+        settled: Any = {**(self._options.roles or {}), **roles}
+        self.pilot = self._pilot(replace(self._options, roles=settled))
 
         estimated = []
-        for position, redone in enumerate(self.pilot.describe()):
+        for position, redone in enumerate(self.pilot.describe(range(len(self._names)))):
             attribute = self.attributes[position]
             if not attribute.binned or position in cut:
                 continue
-            if position not in counted or self._settings.bins == "md":
-                self.attributes[position] = replace(attribute, cuts=redone.cuts)
-            elif self._profile.n_rows <= MOST_SPELLED_ROWS:
-                continue
-            estimated.append(attribute.name)
+            if position not in counted or self._options.bins == "md":
+                self.attributes[position] = _with(attribute, cuts=redone.cuts)
+                estimated.append(attribute.name)
         return estimated
 
     def _is_doubtful(self, position: int) -> bool:
-        if self._settings.as_is:
+        if self._options.as_is:
             return False
         low, high = self._profile.ranges.get(position, (0, MOST_REPEATED_FRACTIONS))
         return high - low >= MOST_REPEATED_FRACTIONS
@@ -129,22 +125,23 @@ class Survey:
 
     def _from_counts(self, positions: list[int]) -> dict[int, Attribute]:
         """Rows with the same value-by-decision counts get the same role and the same cuts."""
-        hopeful = [p for p in positions if self._share_different(p, MOST_PAIRS) < NEARLY_ALL]
-        most = max(MOST_PAIRS, self._settings.sample_size)
-        tallies = self._frame.count_values(hopeful, self.decisions, most) if hopeful else {}
-        return {position: self._spelled_out(position, each) for position, each in tallies.items()}
+        repeating = [p for p in positions if self._share_different(p, MOST_PAIRS) < NEARLY_ALL]
+        most = max(MOST_PAIRS, self._options.sample_size)
+        tallies = self._frame.count_values(repeating, self.decisions, most) if repeating else {}
+        return {position: self._from_tally(position, each) for position, each in tallies.items()}
 
-    def _spelled_out(self, position: int, tally: pa.Table) -> Attribute:
-        rows = spell_out(tally["count"].to_numpy())
+    def _from_tally(self, position: int, tally: pa.Table) -> Attribute:
         cells, size = tally["number"], len(self.decisions.cells)
         if self.attributes[position].kind != "number":
             times = cells.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
             cells = times.cast(self._sample.column(position).type)
-        # The other columns are unknown, so no row counts as the copy of another.
-        columns = {position: cells.take(rows)}
-        source = Source(self._names, len(rows), lambda p: columns.get(p, np.arange(len(rows))))
-        decision = Column(tally["decision"].to_numpy().astype(code_type(size))[rows], size)
-        return Preparer(source, self._settings).conditions([position], decision)[0].attribute
+        # The other columns are unknown, so they are given as constant.
+        others, counts = np.zeros(len(tally), np.uint8), tally["count"].to_numpy().copy()
+        source = Source(
+            self._names, len(tally), lambda p: cells if p == position else others, weights=counts
+        )
+        decision = Column(tally["decision"].to_numpy().astype(code_type(size)), size)
+        return Preparer(source, self._options).conditions([position], decision)[0].attribute
 
     def _from_distinct(self, positions: list[int]) -> dict[int, Attribute]:
         """A sample may overlook rare values, or repeats of them. Only a full count settles it."""
@@ -162,7 +159,9 @@ class Survey:
             if n_values <= MOST_CODES:
                 continue
             # Whether order tells the decision is left to the sample. The rest is counted.
-            column = Evidence(Values(cells=self._sample.column(p)), self.pilot.decision_column)
+            column = Evidence(
+                Values(cells=self._sample.column(p)), decision=self.pilot.data.decision
+            )
             low, high = whole.get(p, (0, math.inf))
             is_running = (
                 n_values == n_present and n_values**2 / (high - low + 1) / 2 >= TELLING_REPEATS
@@ -178,12 +177,13 @@ class Survey:
                 avoids_repeats=is_running,
                 identity_tells_decision=False,
             )
-            role, reason = judge(self._names[p], column, first=p == 0)
-            judged[p] = replace(self.attributes[p], role=role, reason=reason, cuts=())
+            role, reason, _ = judge(self._names[p], column, first=p == 0)
+            attribute = _with(
+                self.attributes[p], cuts=() if role == "continuous" else None, ordered=False
+            )
+            judged[p] = replace(attribute, role=role, reason=reason)
         return judged
 
 
-def spell_out(counts: NDArray[np.int64]) -> NDArray[np.intp]:
-    """Each count's place, that many times. Too many are scaled down, but none to nothing."""
-    scale = min(1.0, MOST_SPELLED_ROWS / int(counts.sum()))
-    return np.arange(len(counts)).repeat(np.ceil(counts * scale).astype(np.int64))
+def _with(attribute: Attribute, **encoding: Any) -> Attribute:
+    return replace(attribute, encoder=replace(attribute.encoder, **encoding))

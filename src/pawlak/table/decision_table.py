@@ -1,97 +1,69 @@
 """The table that every analysis takes."""
 
-from collections.abc import Iterable, Sequence
-from enum import Enum
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeAlias, Unpack
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, TypeVar
 
 from pawlak.data.attribute import Attribute
-from pawlak.data.conditions import Conditions
-from pawlak.data.decision import CodedDecision, code_decision, number_classes
-from pawlak.data.frames import are_labels, source_of, with_labels
-from pawlak.data.notes import column_notes
-from pawlak.data.options import Settings, TableOptions
-from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.dataset import Dataset
+from pawlak.data.frames import are_labels, is_spark_frame, source_of, with_labels
+from pawlak.data.prepared_table import Decision, Default
 from pawlak.data.source import Name, Source, abridge, listed_names
 from pawlak.errors import PawlakError
-from pawlak.kernels.partition.columns import Column, Columns
-from pawlak.spark.frame import is_spark_frame
+from pawlak.kernels.partition.columns import Ints, Weights
+from pawlak.options import TableOptions, documenting
+from pawlak.reduction.solver import Solver
+from pawlak.relations.base import Relation
+from pawlak.spark.backend import ClusterBackend, not_on_a_cluster
+from pawlak.table.backend import Backend, LocalBackend
 
-MOST_ADVICE = 5
-
-
-class Default(Enum):
-    """Stands for an option left out, where None has a meaning of its own."""
-
-    LAST_COLUMN = "the last column"
-
-
-Decision: TypeAlias = Name | Iterable[Name] | Default | None
-
-
-def decision_positions(preparer: Preparer, decision: Decision) -> list[int]:
-    """Where the decision's columns stand."""
-    source = preparer.source
-    if isinstance(decision, Default):
-        places = reversed(list(enumerate(source.names)))
-        used = (
-            n for p, n in places if not preparer.ignored(p) and source.declared.get(n) != "ignored"
-        )
-        decision = source.decision or next(used, source.names[-1])
-    named = [] if decision is None else listed_names(decision)
-    return sorted(set(map(source.locate, named)))
-
-
-def set_aside(attribute: Attribute, source: Source) -> PawlakError:
-    """The error for naming a column that takes no part."""
-    keeping = source.option("--roles", source.position(attribute.name), "category")
-    return PawlakError(
-        f"{attribute.name!r} was set aside ({attribute.reason}). Use {keeping} to keep it."
-    )
+Value = TypeVar("Value")
 
 
 class DecisionTable:
     """Rows described by condition attributes, and the decision made for each.
 
-    `frame` is a pandas, Polars, Arrow or Spark table, a dict of columns, or a NumPy matrix, whose
-    columns are called 0, 1 and so on. Do not change it later.
+    By default, columns that only name the rows are set aside and continuous ones are binned.
 
-    `decision` gives one column or several, by name or by position from 1. It is the last by
-    default, and `None` means none. If the decisions are not in the table, give them as `y`, or in
-    the place of `decision`.
+    Attributes
+    ----------
+    conditions, decision : tuple
+        The names of the columns that take part.
+    n_rows : int
+        How many rows are analysed.
+    total_weight : int or float
+        The sum of their weights, which is `n_rows` if there are none.
+    notes : tuple of str
+        What was done to the table before any analysis.
 
-    Columns that only name the rows are set aside and continuous ones are binned. The options:
-
-    - `as_is`: do none of that, and take every cell as a symbol.
-    - `roles`: "category", "continuous" or "ignore" for some columns, by name.
-    - `bins`, `n_bins`, `cuts`: the binning method, its number of bins, and your own cuts by name.
-    - `missing`: "value" keeps a missing cell as a value of its own, and "drop" drops its row.
-    - `date_format`: how dates are written, in `strptime` codes, where the text leaves doubt.
-    - `sample_size`: for Spark, how many rows the driver fetches at a time.
-
+    Examples
+    --------
     >>> table = DecisionTable({"wind": ["low", "high"], "sail": ["no", "yes"]})
     >>> table.conditions, table.decision
     (('wind',), ('sail',))
     """
 
-    def __new__(cls, frame: Any = None, *_: Any, **__: Any) -> "DecisionTable":
-        if is_spark_frame(frame):
-            from pawlak.spark.table import ClusterTable
-
-            return super().__new__(ClusterTable)
-        return super().__new__(cls)
-
+    @documenting(TableOptions)
     def __init__(
-        self,
-        frame: Any,
-        decision: Decision = Default.LAST_COLUMN,
-        *,
-        y: Any = None,
-        **options: Unpack[TableOptions],
+        self, frame: Any, decision: Decision = Default.LAST_COLUMN, *, y: Any = None, **options: Any
     ) -> None:
+        """Take a frame as a decision table.
+
+        Parameters
+        ----------
+        frame : pandas, Polars, Arrow or Spark table, dict of columns, or NumPy matrix
+            The rows, which must not be changed later. A matrix's columns are called 0, 1 and so on.
+        decision : column, list of columns or None, default the last column
+            What to explain, by name or by position from 1. With None, reducts are minimal keys.
+        y : array, optional
+            The decisions, if they are not in the frame. They may also take the place of `decision`.
+        {options}
+        """
+        self.options = options
+        checked = TableOptions.of(options)
+        if is_spark_frame(frame) and y is None:
+            self.backend: Backend = ClusterBackend(frame, decision, checked)
+            return
         source = source_of(frame)
         if y is None and source is not frame and are_labels(decision, source):
             y, decision = decision, Default.LAST_COLUMN
@@ -99,43 +71,13 @@ class DecisionTable:
             if not isinstance(decision, Default):
                 raise PawlakError("Both decision and y say what to explain. Give one.")
             source = with_labels(source, y)
-        # A table on a cluster has only the `header`, which is for looking up names.
-        self.source = self.header = source
-        self._is_assumed = isinstance(decision, Default) and not source.decision
-        self.options = options
-        self._settings = Settings.of(options)
-        self._preparer = Preparer(source, self._settings)
-        self._decision_positions = decision_positions(self._preparer, decision)
-        self.decision = tuple(source.names[position] for position in self._decision_positions)
+        self.backend = LocalBackend(source, decision, checked)
 
-        self._kept: NDArray[np.intp] | None = None
-        self._row_notes: list[str] = []
-        self._decisions = self._prepare_decisions()
-        drops = self._settings.missing == "drop"
-        lacking = any(None in each.attribute.values for each in self._decisions)
-        if drops or (lacking and not self._settings.as_is):
-            self._leave_out(self._decision_positions, "no decision")
-        if drops:
-            self._leave_out(self._find_conditions().positions, "a missing cell")
-        self.n_rows = self._preparer.source.n_rows
-
-    def _prepare_decisions(self) -> list[Prepared]:
-        return self._preparer.decisions(self._decision_positions, assumed=self._is_assumed)
-
-    def _leave_out(self, positions: Sequence[int], reason: str) -> None:
-        lacking = self._preparer.missing_rows(positions)
-        if lacking.all():
-            raise PawlakError(f"Every row has {reason}, so none is left. Check the columns used.")
-        if count := int(lacking.sum()):
-            first = self.positions(np.flatnonzero(lacking)[:6]).tolist()
-            rows = abridge([self.source.row_number(position) for position in first])
-            plural, more = "s" * (count > 1), ", ..." * (count > 6)
-            note = f"Left out {count:,} row{plural} with {reason} (row{plural} {rows}{more})."
-            self._row_notes.append(note)
-            self._kept = self.positions(np.flatnonzero(~lacking))
-            self._preparer = Preparer(self.source.take(self._kept), self._settings)
-            self._decisions = self._prepare_decisions()
-            self.__dict__.pop("_decision", None)
+    def refitted(self, rows: Ints, weights: Weights | None) -> "DecisionTable":
+        """A table of some of the analysed rows, whose roles and bins are settled by them alone."""
+        part = object.__new__(DecisionTable)
+        part.options, part.backend = self.options, self.local.refitted(rows, weights)
+        return part
 
     def __repr__(self) -> str:
         return (
@@ -148,114 +90,136 @@ class DecisionTable:
 
         return display(self)
 
-    def _find_conditions(self) -> Conditions:
-        others = [p for p in range(len(self.source.names)) if p not in self._decision_positions]
-        decision = self.decision_column if self.decision else None
-        return Conditions(self._preparer, others, decision, self._settings)
+    @property
+    def n_rows(self) -> int:
+        """How many rows are analysed, whatever their weights."""
+        return self.backend.n_rows
 
     @cached_property
-    def _conditions(self) -> Conditions:
-        return self._find_conditions()
+    def total_weight(self) -> float:
+        """The sum of the rows' weights. Shares of the rows are shares of this."""
+        return self.backend.total_weight
 
     @cached_property
     def conditions(self) -> tuple[Name, ...]:
         """The names of the condition attributes, in column order."""
-        return tuple(self.source.names[position] for position in self._conditions.positions)
+        return tuple(self.backend.header.names[p] for p in self.backend.condition_positions)
+
+    @cached_property
+    def decision(self) -> tuple[Name, ...]:
+        """The names of the decision's columns."""
+        return tuple(self.backend.header.names[p] for p in self.backend.decision_positions)
+
+    @property
+    def decision_values(self) -> list[Any]:
+        """The different decisions, by first appearance: tuples, if there are several columns."""
+        return self.backend.decision_values
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was done to the table before any analysis."""
-        prepared = self._conditions.prepared
-        # Columns taken as they are have nothing to report, and may not have been read yet.
-        done = sorted(prepared.keys() & self._preparer.given if self._settings.as_is else prepared)
-        columns = [*(prepared[position] for position in done), *self._decisions]
-        of_columns = column_notes(columns, self._settings)
-        return (*self.source.notes, *self._row_notes, *of_columns, *self.advice)
-
-    @property
-    def advice(self) -> list[str]:
-        """The last of the `notes`, which say how to overrule choices that may be wrong."""
-        prepared = [*self._decisions, *self._conditions.prepared.values()]
-        return [each.advice for each in prepared if each.advice][:MOST_ADVICE]
-
-    @property
-    def has_bins(self) -> bool:
-        """Whether some condition is binned."""
-        return any(each.attribute.binned for each in self._conditions.prepared.values())
+        return self.backend.notes
 
     def describe(self) -> list[Attribute]:
-        """Every column's role, the reason for it, and its values or bins."""
-        self._conditions.attributes(range(len(self.conditions)))
-        decisions = dict(zip(self._decision_positions, self._decisions, strict=True))
-        return [
-            each.attribute for _, each in sorted((self._conditions.prepared | decisions).items())
-        ]
-
-    def is_set_aside(self, name: Name) -> bool:
-        """Whether a column takes no part, being ignored or only naming the rows."""
-        position = self.source.locate(name)
-        return position not in self._numbers and position not in self._decision_positions
+        """Give every column's role, the reason for it, and its values or bins."""
+        return self.backend.describe(range(len(self.backend.header.names)))
 
     def attribute(self, name: Name) -> Attribute:
-        """What is known of one condition."""
-        return self._conditions.attributes(self.attributes(name))[0]
+        """Give one condition's role, the reason for it, and its values or bins."""
+        (number,) = self.attributes(name)
+        return self.backend.describe([self.backend.condition_positions[number]])[0]
 
-    @cached_property
-    def columns(self) -> Columns:
-        """The conditions' codes, for the rows that are analysed."""
-        return self._conditions.columns()
-
-    @cached_property
-    def _decision(self) -> CodedDecision:
-        if not self.decision:
-            return CodedDecision(number_classes(self.columns)[0], [])
-        return code_decision(self._decisions)
-
-    @property
-    def decision_column(self) -> Column:
-        """The decision's codes. With no decision, each class of equal rows has its own."""
-        return self._decision.column
-
-    @property
-    def decision_values(self) -> list[Any]:
-        """The decision that each code stands for: a tuple where it has several columns."""
-        return self._decision.values
+    def is_set_aside(self, name: Name) -> bool:
+        """Whether a column is neither a condition nor the decision."""
+        position = self.backend.header.locate(name)
+        return position not in self._numbers and position not in self.backend.decision_positions
 
     @cached_property
     def _numbers(self) -> dict[int, int]:
-        return {position: number for number, position in enumerate(self._conditions.positions)}
+        return {
+            position: number for number, position in enumerate(self.backend.condition_positions)
+        }
 
     def attributes(self, names: Name | Iterable[Name]) -> list[int]:
         """The numbers of these conditions, each once, in the order given."""
-        chosen = []
+        header, chosen = self.backend.header, []
         for name in listed_names(names):
-            if (position := self.source.locate(name)) in self._decision_positions:
+            if (position := header.locate(name)) in self.backend.decision_positions:
                 raise PawlakError(f"{name!r} is the decision. Name condition columns only.")
             if position not in self._numbers:
-                raise set_aside(self._conditions.prepared[position].attribute, self.source)
+                (attribute,) = self.backend.describe([position])
+                if attribute.role == "weight":
+                    raise PawlakError(f"{name!r} holds the weights. Name condition columns only.")
+                raise PawlakError(
+                    f"{attribute.name!r} was set aside ({attribute.reason}). "
+                    f"Use {header.option('--roles', position, 'category')} to keep it."
+                )
             chosen.append(self._numbers[position])
         return list(dict.fromkeys(chosen))
 
     def names(self, attributes: Iterable[int]) -> tuple[Name, ...]:
-        """The names of these conditions, in column order."""
+        """The names of the conditions with these numbers, in column order."""
         return tuple(self.conditions[attribute] for attribute in sorted(attributes))
 
-    def positions(self, rows: Sequence[int] | NDArray[np.integer[Any]]) -> NDArray[np.int64]:
-        """Where these analysed rows stand in the input, from 0."""
-        rows = np.asarray(rows, np.int64)
-        return rows if self._kept is None else self._kept[rows]
+    def by_name(self, by_number: Mapping[int, Value]) -> dict[Name, Value]:
+        """A mapping from conditions' numbers as one from their names, in column order."""
+        return {self.conditions[attribute]: by_number[attribute] for attribute in sorted(by_number)}
+
+    @property
+    def solver(self) -> Solver:
+        """The exact algorithms, wherever the rows are."""
+        return self.backend.solver
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the rows are on this machine. Whatever follows here needs that."""
+        return isinstance(self.backend, LocalBackend)
+
+    @property
+    def local(self) -> LocalBackend:
+        """The rows on this machine. A table on a cluster is refused."""
+        return self.backend if isinstance(self.backend, LocalBackend) else not_on_a_cluster()
+
+    @property
+    def source(self) -> Source:
+        """The input's columns as they came."""
+        return self.local.source
+
+    @property
+    def data(self) -> Dataset:
+        """The analysed rows as codes."""
+        return self.local.data
+
+    @property
+    def relation(self) -> Relation[Any]:
+        """How the rows are compared."""
+        return self.local.relation
+
+    @property
+    def has_bins(self) -> bool:
+        """Whether some condition is binned."""
+        return any(each.binned for each in self.local.notable)
 
     def value(self, name: Name, position: int) -> Any:
-        """The value or bin that the analysis sees in one cell of a condition."""
-        position = range(self.source.n_rows)[position]
-        row = position if self._kept is None else int(self._kept.searchsorted(position))
-        if row == self.n_rows or self.positions([row])[0] != position:
+        """Give the value or bin that the analysis sees in a condition, for a row of the input."""
+        codes = self.data.columns[self.attributes(name)[0]].codes
+        return self.attribute(name).values[codes[self._row_at(position)]]
+
+    def tells_apart(self, name: Name, positions: tuple[int, int]) -> bool:
+        """Whether a condition tells one row of the input from another."""
+        one, other = map(self._row_at, positions)
+        return self.relation.tells((one, other), self.attributes(name)[0])
+
+    def _row_at(self, position: int) -> int:
+        position, row_ids = range(self.source.n_rows)[position], self.data.row_ids
+        row = position if row_ids is None else int(row_ids.searchsorted(position))
+        if row == self.n_rows or self.data.positions([row])[0] != position:
             raise PawlakError(f"The row at position {position} was left out. The notes say why.")
-        return self.attribute(name).values[self.columns[self.attributes(name)[0]].codes[row]]
+        return row
 
     def row_names(self, positions: Sequence[int]) -> list[str]:
         """These rows' names if a column has them, and otherwise their numbers."""
-        for each in self._conditions.prepared.values():
-            if each.attribute.role == "identifier":
-                return list(map(str, self.source.cells(each.attribute.name, positions)))
+        for each in self.local.notable:
+            if each.role == "identifier":
+                return list(map(str, self.source.cells(each.name, positions)))
         return [str(self.source.row_number(position)) for position in positions]

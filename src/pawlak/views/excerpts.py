@@ -10,8 +10,8 @@ from pawlak.analysis.regions import Regions
 from pawlak.analysis.textbook import textbook_names
 from pawlak.data.attribute import Attribute
 from pawlak.data.source import Name
-from pawlak.models.model import Rule
 from pawlak.models.rules import Rules
+from pawlak.models.schema import Rule
 from pawlak.models.tree import Tree
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.wording import listing
@@ -36,8 +36,8 @@ def columns(table: DecisionTable, favoured: Sequence[Name], most: int) -> list[A
     """
     places = {name: i for i, name in enumerate(dict.fromkeys([*table.decision, *favoured]))}
     described = sorted(table.describe(), key=lambda each: places.get(each.name, len(places)))
-    aside = [each for each in described if each.role in ("identifier", "ignored")]
-    used = [each for each in described if each.role not in ("identifier", "ignored")]
+    aside = [each for each in described if each.is_set_aside]
+    used = [each for each in described if not each.is_set_aside]
     return [*used[: most - min(len(aside), most // 4)], *aside][:most]
 
 
@@ -61,9 +61,9 @@ class Group(NamedTuple):
 def groups(regions: Regions, most: int) -> list[Group]:
     """The largest groups of contradictory rows."""
     table, found = regions.table, []
-    analysed = table.positions(np.arange(table.n_rows))
+    analysed = table.data.positions(np.arange(table.n_rows))
     for positions in regions.largest_groups(most):
-        codes = table.decision_column.codes[analysed.searchsorted(positions)]
+        codes = table.data.decision.codes[analysed.searchsorted(positions)]
         counts, outcomes = np.bincount(codes), []
         present = np.flatnonzero(counts)
         for code in sorted(present, key=lambda code: -counts[code])[:MOST_DECISIONS_IN_GROUP]:

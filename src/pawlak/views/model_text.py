@@ -5,29 +5,35 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from pawlak.data.attribute import Bin
-from pawlak.views.wording import counted, printable, shown
+from pawlak.data.encoder import Bin, Levels
+from pawlak.views.wording import amount, counted, printable, shown
 
 if TYPE_CHECKING:
-    from pawlak.models.model import Condition, Rule
     from pawlak.models.rules import Rules
+    from pawlak.models.schema import Condition, Rule
     from pawlak.models.tree import Tree
 
 MEASURES = ("matched", "correct", "confidence", "coverage", "lift")
 MOST_SHOWN_DECISIONS = 6
 
 
-def _whole(value: Any) -> str:
+def label_text(value: Any) -> str:
+    """A value or a decision, not cut short."""
     return shown(value, 10_000)
 
 
 def condition_text(condition: "Condition") -> str:
-    """As in `colour=red`, `2.5<width<=4` and `age is missing`."""
+    """As in `colour=red`, `2.5<width<=4`, `calls>=4` and `age is missing`."""
     name, value = printable(condition.attribute), condition.value
     if value is None:
         return f"{name} is {'not ' * condition.negated}missing"
+    if isinstance(value, Levels):
+        low, high = label_text(value.low), label_text(value.high)
+        if value.high is None:
+            return f"{name} is not missing" if value.low is None else f"{name}>={low}"
+        return f"{name}<={high}" if value.low is None else f"{low}<={name}<={high}"
     if not isinstance(value, Bin):
-        return f"{name}{'!' * condition.negated}={_whole(value)}"
+        return f"{name}{'!' * condition.negated}={label_text(value)}"
     if value.high is None:
         return f"{name} is not missing" if value.low is None else f"{name}>{value.low}"
     return f"{name}<={value.high}" if value.low is None else f"{value.low}<{name}<={value.high}"
@@ -44,9 +50,11 @@ def _target(rule: "Rule") -> str:
 
 def _counts(rule: "Rule", prefix: str, joint: str) -> str:
     counts = list(rule.counts.items())
-    parts = [f"{prefix}{_whole(value)} ({n:,})" for value, n in counts[:MOST_SHOWN_DECISIONS]]
+    parts = [
+        f"{prefix}{label_text(value)} ({amount(n)})" for value, n in counts[:MOST_SHOWN_DECISIONS]
+    ]
     if rest := counts[MOST_SHOWN_DECISIONS:]:
-        parts.append(f"{counted(len(rest), 'other')} ({sum(n for _, n in rest):,})")
+        parts.append(f"{counted(len(rest), 'other')} ({amount(sum(n for _, n in rest))})")
     return joint.join(parts)
 
 
@@ -72,7 +80,7 @@ def label_array(labels: list[Any]) -> pa.Array:
             return pa.array(labels)
         except (pa.ArrowException, OverflowError):
             pass
-    return pa.array([None if label is None else _whole(label) for label in labels], pa.string())
+    return pa.array([None if label is None else label_text(label) for label in labels], pa.string())
 
 
 def rules_frame(rules: "Rules") -> pa.Table:
@@ -130,7 +138,7 @@ def tree_dot(tree: "Tree", most: int | None) -> str:
     lines = ["digraph tree {", "  node [shape=box];"]
     for node, _, hidden in _walk(tree, most):
         rule = _node_counts(tree, node)
-        label = [f"{_target(rule)}={_whole(rule.decision)}", _counts(rule, "", ", ")]
+        label = [f"{_target(rule)}={label_text(rule.decision)}", _counts(rule, "", ", ")]
         style = ", style=dashed" if hidden else "" if tree.children(node) else ", style=rounded"
         lines.append(f"  {node} [label={_dot_string(*label)}{style}];")
         if node:

@@ -1,23 +1,20 @@
 """What the commands `rules`, `tree`, `predict` and `evaluate` print."""
 
-from typing import Any
-
 import numpy as np
-import pyarrow as pa
 from rich.text import Text
 
-from pawlak.data.attribute import Bin
-from pawlak.data.source import Source
+from pawlak.data.encoder import Bin, Levels
 from pawlak.models.evaluation import Evaluation, Score
-from pawlak.models.model import Condition, Model, Rule
+from pawlak.models.model import Model
 from pawlak.models.rules import Rules
+from pawlak.models.schema import Condition, Rule
 from pawlak.models.tree import Tree
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, bar, grid, labelled
-from pawlak.views.model_text import MEASURES, label_array, rule_text
+from pawlak.views.model_text import MEASURES, rule_text
 from pawlak.views.records import Record, table_record
 from pawlak.views.text import Blocks, heading
-from pawlak.views.wording import counted, listing, percent, printable, shown
+from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
 MOST_CONFUSED_CLASSES = 12
 MOST_LISTED_CONFUSIONS = 10
@@ -57,6 +54,8 @@ def _condition_record(condition: Condition) -> Record:
     value = condition.value
     if isinstance(value, Bin):
         return {"attribute": condition.attribute, "above": value.low, "up_to": value.high}
+    if isinstance(value, Levels):
+        return {"attribute": condition.attribute, "at_least": value.low, "at_most": value.high}
     return {"attribute": condition.attribute, "is_not" if condition.negated else "is": value}
 
 
@@ -96,36 +95,6 @@ def tree_record(table: DecisionTable, tree: Tree) -> Record:
     return _model_record(table, tree) | {"leaves": tree.n_leaves, "nodes": listed}
 
 
-def prediction_columns(
-    model: Model, source: Source, *, probabilities: bool, explain: bool
-) -> tuple[dict[str, Any], int]:
-    """The columns that label a table, named unlike its own; and how many rows met no rule."""
-    budget, parts, unmatched = source.tight_budget, [], 0
-    for part in source.parts():
-        labelled_part, count = _predictions(model, part, probabilities, explain)
-        parts.append(budget.park_table(labelled_part) if budget else labelled_part)
-        unmatched += count
-    added, taken, suffix = pa.concat_tables(parts), set(map(str, source.names)), ""
-    while any(name + suffix in taken for name in added.column_names):
-        suffix += "_"
-    return {name + suffix: added[name] for name in added.column_names}, unmatched
-
-
-def _predictions(
-    model: Model, source: Source, probabilities: bool, explain: bool
-) -> tuple[pa.Table, int]:
-    decisions, deciders = model.decide(source)
-    columns = {"predicted": label_array(list(model.classes)).take(decisions)}
-    if probabilities:
-        shares = zip(model.classes, model.predict_proba(source).T, strict=True)
-        columns |= {f"probability {shown(label, 200)}": pa.array(p) for label, p in shares}
-    if explain:
-        numbers, inverse = np.unique(deciders, return_inverse=True)
-        texts = ["no rule matched" if n < 0 else rule_text(model.rule(n)) for n in numbers.tolist()]
-        columns["rule"] = pa.array(texts).take(inverse)
-    return pa.table(columns), int((deciders < 0).sum())
-
-
 def _scores(found: Evaluation) -> dict[str, Score]:
     names = ("reduct", "all_attributes", "majority")
     return {name: getattr(found, name) for name in names}
@@ -148,13 +117,15 @@ def evaluation_blocks(found: Evaluation) -> Blocks:
         yield BLANK
         yield labelled(("Confusion", name))
         if len(names) <= MOST_CONFUSED_CLASSES:
-            cells = ([n, *map("{:,}".format, row)] for n, row in zip(names, confusion, strict=True))
+            cells = (
+                [n, *map(amount, row.tolist())] for n, row in zip(names, confusion, strict=True)
+            )
             yield grid(["actual \\ predicted", *names], cells, "l" + "r" * len(names))
             continue
         wrong = confusion - np.diag(confusion.diagonal())
         worst = (-wrong).argsort(axis=None, kind="stable")[:MOST_LISTED_CONFUSIONS]
         pairs = zip(*np.unravel_index(worst, wrong.shape), strict=True)
-        cells = ([names[i], names[j], f"{wrong[i, j]:,}"] for i, j in pairs if wrong[i, j])
+        cells = ([names[i], names[j], amount(wrong[i, j].item())] for i, j in pairs if wrong[i, j])
         yield grid(["actual", "predicted", "rows"], cells, "llr")
         yield aside("The most frequent mistakes. --json has the whole matrix.")
 

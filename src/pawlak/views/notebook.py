@@ -1,11 +1,9 @@
 """Results as a notebook shows them."""
 
-from pawlak.spark.table import ClusterTable
-
 
 def display(result: object) -> str | None:
     """A result's HTML, or None, which makes the notebook fall back on the `repr`."""
-    if isinstance(getattr(result, "table", result), ClusterTable):
+    if not getattr(getattr(result, "table", result), "is_local", True):
         return None  # Showing a result must not start jobs.
     try:
         from pawlak.views.templating import asset, templates

@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from pawlak.analysis.rank import Ranking
 from pawlak.analysis.reduct_result import Reduct
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_count
-from pawlak.reduction.rank import Ranking
 from pawlak.views.extra import needing_extra
 from pawlak.views.wording import counted, percent, printable
 

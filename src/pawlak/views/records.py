@@ -37,10 +37,11 @@ def table_record(table: DecisionTable) -> Record:
     found = regions(table)
     return {
         "rows": table.n_rows,
+        **({} if table.data.weights is None else {"total_weight": table.total_weight}),
         "conditions": len(table.conditions),
         "decision": table.decision,
         "consistent": found.is_consistent,
-        "positive_region": len(found.positive_region),
+        "positive_region": found.n_decided,
         "notes": table.notes,
     }
 

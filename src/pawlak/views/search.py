@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from pawlak import progress
+from pawlak.analysis.rank import Ranking
+from pawlak.analysis.reducts import Reducts
 from pawlak.analysis.regions import regions
 from pawlak.data.source import Name
-from pawlak.reduction.rank import Ranking
-from pawlak.reduction.reducts import Reducts
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, bar, grid
 from pawlak.views.records import Record, table_record, to_json

@@ -6,9 +6,9 @@ import jinja2
 from markupsafe import Markup
 
 from pawlak.kernels.runtime.memory import size_text
-from pawlak.models.model import Condition
+from pawlak.models.schema import Condition
 from pawlak.views import excerpts, matrix_text
-from pawlak.views.wording import counted, listing, percent, printable, shown
+from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
 
 def _visible(value: Any) -> str:
@@ -26,7 +26,7 @@ templates = jinja2.Environment(
 templates.filters.update(
     counted=counted,
     listing=listing,
-    number="{:,}".format,
+    number=amount,
     percent=percent,
     shown=shown,
     size=size_text,

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-import numpy as np
 from rich.console import RenderableType
 from rich.text import Text
 
@@ -11,12 +10,12 @@ from pawlak.analysis.check import Check
 from pawlak.analysis.core import Core
 from pawlak.analysis.reduct_result import Reduct
 from pawlak.analysis.regions import regions
+from pawlak.analysis.result import Witness
 from pawlak.data.attribute import Attribute
 from pawlak.data.source import Name
-from pawlak.reduction.problem import Witness
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, bar, grid, labelled
-from pawlak.views.wording import counted, listing, percent, printable, shown
+from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
 Blocks: TypeAlias = Iterator[RenderableType]
 
@@ -27,10 +26,10 @@ MOST_SHARED_CELLS = 8
 def heading(table: DecisionTable) -> Blocks:
     """The table's shape, what was done to it, and its consistency."""
     decision = "no decision"
-    if not table.decision and table.decision_column.size == table.n_rows:
+    if not table.decision and table.data.decision.size == table.data.n_cases:
         decision += ", so reducts are minimal keys"
     if table.decision:
-        values = counted(table.decision_column.size, "value")
+        values = counted(table.data.decision.size, "value")
         decision = f"decision {listing(table.decision)} ({values})"
     shape = f"{counted(table.n_rows, 'row')}, {counted(len(table.conditions), 'condition')}"
     yield labelled(
@@ -44,12 +43,11 @@ def heading(table: DecisionTable) -> Blocks:
 def consistency(table: DecisionTable) -> Iterator[str]:
     """Whether rows with equal conditions agree. With no decision, whether there are such rows."""
     if not table.decision:
-        if repeats := table.n_rows - table.decision_column.size:
-            codes = table.decision_column.codes
-            equal = np.flatnonzero(codes == (np.bincount(codes) > 1).argmax())
+        repeats, equal = table.data.repeats()
+        if repeats:
             yield (
                 f"No unique key: {counted(repeats, 'row')} repeating another in every column "
-                f"(such as rows {_row_numbers(table, table.positions(equal[:2]).tolist())}). "
+                f"(such as rows {_row_numbers(table, equal)}). "
                 "A reduct tells all the different rows apart."
             )
         return
@@ -106,7 +104,7 @@ def reduct_text(reduct: Reduct, *, explain: bool) -> Blocks:
             (
                 printable(name),
                 percent(share),
-                f"{round(share * table.n_rows):,}",
+                amount(round(share * table.total_weight, 6)),
                 bar(share),
                 "core" if name in reduct.core.witnesses else "",
             )
@@ -117,8 +115,8 @@ def reduct_text(reduct: Reduct, *, explain: bool) -> Blocks:
         yield BLANK
         yield aside("Significance: the rows that this reduct cannot decide without the attribute.")
     if weak := reduct.weak_attributes:
-        rest_decide = list(reduct.steps.values())[-len(weak) - 1]
-        rows_left = counted(reduct.positive_region - round(rest_decide * table.n_rows), "row")
+        rest_decide, n_rows = reduct.without_weak_attributes
+        rows_left = counted(n_rows, "row")
         yield BLANK
         yield labelled(
             (
@@ -181,9 +179,7 @@ def check_text(check: Check, *, explain: bool) -> Blocks:
         yield BLANK
         yield Text("These rows agree on the whole set, yet must be told apart:")
         others = (name for name in table.conditions if name not in check.attributes)
-        differing = [
-            name for name in others if len({table.value(name, row) for row in check.conflict}) > 1
-        ]
+        differing = [name for name in others if table.tells_apart(name, check.conflict)]
         yield from _pair(table, check.conflict, differing[:3], check.attributes)
     if explain:
         yield from _witnesses(table, check.witnesses, check.attributes)
@@ -236,7 +232,7 @@ def description_text(table: DecisionTable) -> Blocks:
     yield from rest(len(columns), MOST_LISTED, "column")
     found = regions(table)
     if sizes := list(found.sizes().items()):
-        counts = [(shown(value), *(f"{n:,}" for n in each)) for value, each in sizes[:20]]
+        counts = [(shown(value), *map(amount, each)) for value, each in sizes[:20]]
         yield BLANK
         yield grid(["decision", "rows", "certain (lower)", "possible (upper)"], counts, "lrrr")
         yield from rest(len(sizes), 20, "decision")

@@ -29,9 +29,14 @@ def listing(names: Iterable[object], most: int = 30) -> str:
     return printable(abridge(list(names), most))
 
 
-def counted(number: int, noun: str) -> str:
+def amount(weight: float) -> str:
+    """A number of rows, which is fractional if their weights are."""
+    return f"{weight:,.0f}" if weight % 1 == 0 or weight >= 1000 else f"{weight:.4g}"
+
+
+def counted(number: float, noun: str) -> str:
     """A number with its noun, as in "1 row" and "8,124 rows"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{amount(number)} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(share: float) -> str:

@@ -74,6 +74,8 @@ class Cleaner:
     mark: str | None = None
     # Whether the column is known to be a quantity, so that 007 is 7 and "none" is missing.
     expects_quantities: bool = False
+    # The weights of the rows being cleaned, which decide a word's most frequent spelling.
+    weights: Any = None
     # What short lists of texts were found to mean.
     readings: dict[Any, Any] = field(default_factory=dict)
 
@@ -130,7 +132,7 @@ class Cleaner:
         )
 
 
-def words(texts: Any, codes: Any) -> tuple[Any, Spellings | None]:
+def words(texts: Any, codes: Any, weights: Any) -> tuple[Any, Spellings | None]:
     """The word that each distinct text means, given the column's codes for how often it occurs."""
     bare = trimmed(texts)
     coded = pc.dictionary_encode(bare)
@@ -140,7 +142,7 @@ def words(texts: Any, codes: Any) -> tuple[Any, Spellings | None]:
     if not (has_rival := np.bincount(keys)[keys] > 1).any():
         return bare, None
     slots = coded.indices.fill_null(len(distinct)).to_numpy()
-    counts = np.bincount(slots, np.bincount(codes), len(distinct))[: len(distinct)]
+    counts = np.bincount(slots, np.bincount(codes, weights), len(distinct))[: len(distinct)]
     # Whether single letters are initials depends on all the values.
     has_rival |= keys.max() < 2
     rivals = distinct.filter(has_rival).to_pylist()

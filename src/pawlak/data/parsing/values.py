@@ -189,7 +189,7 @@ def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
     if meanings:
         meanings = meanings._replace(values=_whole_if_possible(meanings.values))
     else:
-        bare, spellings = words(texts, codes)
+        bare, spellings = words(texts, codes, cleaner.weights)
         meanings = Meanings(bare)
     recoded = code_cells(meanings.values)
     return Values(recoded, None, *meanings[1:], spellings, (texts, recoded.column.codes), obstacle)

@@ -13,7 +13,7 @@ from pawlak.data.cells import python_values
 from pawlak.data.parsing.values import MOST_CODES, Kind, Lazy, Values, on_number_line
 from pawlak.kernels.binning.cuts import Numbers
 from pawlak.kernels.binning.mdl import LabelledNumbers
-from pawlak.kernels.partition.columns import Column, Rows
+from pawlak.kernels.partition.columns import Column, Ints, Rows
 
 # Given a column and the decision, the table's rows without their copies; or None for all of them.
 DistinctRows: TypeAlias = Callable[[Column, Column], Rows | None]
@@ -36,6 +36,8 @@ class Evidence:
     """A column beside the decision. Each fact is worked out when it is first asked for."""
 
     values: Values
+    # How often each row occurs, where that is not once.
+    counts: Ints | None = None
     decision: Column | None = None
     distinct_rows: DistinctRows | None = None
 
@@ -59,13 +61,15 @@ class Evidence:
     @Lazy
     def n_rows(self) -> int:
         """How many cells it has."""
-        return len(self.values.symbols.column.codes)
+        return (
+            len(self.values.symbols.column.codes) if self.counts is None else int(self.counts.sum())
+        )
 
     @Lazy
     def n_present(self) -> int:
         """How many of its cells are not missing."""
-        lacks = self.values.missing_code is not None
-        return self.n_rows - (int(self.values.is_missing().sum()) if lacks else 0)
+        is_whole_column = self.values.missing_code is None
+        return self.n_rows if is_whole_column else int(self._counts(slice(None)).sum())
 
     @Lazy
     def n_values(self) -> int:
@@ -137,7 +141,8 @@ class Evidence:
         )
 
     def _is_spread_evenly(self) -> bool:
-        first, third = np.nanquantile(self.values.numbers, [0.25, 0.75])
+        numbers, counts = self._numbers[~np.isnan(self._numbers)], self._counts(slice(None))
+        first, third = np.quantile(numbers, [0.25, 0.75], method="inverted_cdf", weights=counts)
         return bool(third - first > LEAST_SPREAD * (self.ends[1] - self.ends[0]))
 
     @Lazy
@@ -162,8 +167,15 @@ class Evidence:
 
     def _counts(self, rows: Any) -> NDArray[np.intp]:
         codes, size = self.values.symbols.column
-        counts, missing = np.bincount(codes[rows], minlength=size), self.values.missing_code
+        counts, missing = (
+            np.bincount(codes[rows], self._weights(rows), size),
+            self.values.missing_code,
+        )
         return counts if missing is None else np.delete(counts, missing)
+
+    def _weights(self, rows: Any) -> Ints | None:
+        """Among distinct rows each counts once."""
+        return self.counts if isinstance(rows, slice) else None
 
     def _pairs(self, rows: Any, places: NDArray[np.intp]) -> tuple[Any, Any, Any]:
         """The pairs of a code's place and a decision that occur, in order, and their counts."""
@@ -172,9 +184,10 @@ class Evidence:
         keys = (places * n_decisions).take(self.values.symbols.column.codes[rows])
         keys += decisions[rows]
         if len(places) * n_decisions > len(keys):
-            keys, counts = np.unique(keys, return_counts=True)
+            keys, places = np.unique(keys, return_inverse=True)
+            counts = np.bincount(places, self._weights(rows))
         else:
-            counts = np.bincount(keys)
+            counts = np.bincount(keys, self._weights(rows))
             counts = counts[keys := np.flatnonzero(counts)]
         return keys // n_decisions, keys % n_decisions, counts
 

@@ -21,6 +21,7 @@ from pawlak.data.roles.principles import (
 )
 from pawlak.data.source import Source
 from pawlak.data.symbols import code_cells
+from pawlak.data.weights import counts_of
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Column, Rows
@@ -38,43 +39,45 @@ class Judge:
 
     def __init__(self, source: Source, cleaner: Cleaner, ignored: set[int]) -> None:
         self._source, self._cleaner, self._ignored = source, cleaner, ignored
+        self.counts = counts_of(source.weights)
         self._copies: tuple[Rows | None, float] | None = None
 
     def condition(self, position: int, values: Values, decision: Column) -> tuple[Verdict, Values]:
         """A condition's role, and its values as that role needs them."""
         name = self._source.names[position]
-        declared = self._source.declared.get(name)
+        is_nominal = self._source.is_categorical(position)
 
         def verdict_on(values: Values) -> Verdict:
-            column = Evidence(values, decision, self._distinct_rows)
-            return judge(name, column, first=position == 0, nominal=declared == "nominal")
+            column = Evidence(values, self.counts, decision, self._distinct_rows)
+            return judge(name, column, first=position == 0, nominal=is_nominal)
 
         verdict = verdict_on(values)
-        if values.kind == "symbol" and declared != "nominal" and verdict != FEW_VALUES:
+        if values.kind == "symbol" and not is_nominal and verdict != FEW_VALUES:
             if values.obstacle:
                 raise values.obstacle
             quantities, stray = read_as_quantity(values, self._cleaner)
             as_quantity = verdict_on(quantities) if quantities else None
             is_quantity = as_quantity is None or as_quantity.role == "continuous"
             if not stray and quantities and as_quantity:
-                return as_quantity, quantities if is_quantity else values
+                return as_quantity._replace(ordered=False), quantities if is_quantity else values
             # Taken for text, a quantity would be set aside, or become a reduct all by itself.
             is_many = verdict.role == "identifier" or values.symbols.column.size > MOST_CODES
             if stray and is_quantity and is_many:
                 raise self._stray_error(position, values, Reading(quantities, stray))
-        if declared == "numeric" and verdict.role == "category" and values.kind != "symbol":
+        is_numeric = self._source.declared.get(name) == "numeric"
+        if is_numeric and verdict.role == "category" and values.kind != "symbol":
             return Verdict("continuous", "the file says so"), values
         return verdict, values
 
     def continuous_decision(self, position: int, values: Values) -> Values | None:
         """A decision's values if they are a quantity, and None if they are classes."""
         name = self._source.names[position]
-        if self._source.declared.get(name) == "nominal":
+        if self._source.is_categorical(position):
             return None
         quantities, stray = Reading(values)
-        if values.kind == "symbol" and not has_few_values(Evidence(values)):
+        if values.kind == "symbol" and not has_few_values(Evidence(values, self.counts)):
             quantities, stray = read_as_quantity(values, self._cleaner)
-        if not quantities or not is_continuous_decision(name, Evidence(quantities)):
+        if not quantities or not is_continuous_decision(name, Evidence(quantities, self.counts)):
             return None
         if stray:
             raise self._stray_error(position, values, Reading(quantities, stray))
@@ -119,7 +122,7 @@ class Judge:
         if self._copies is None:
             self._copies = self._find_copies(column)
         rows, log_chance = self._copies
-        of_others = log_chance - _log_chance_of_equal(column) - _log_chance_of_equal(decision)
+        of_others = log_chance - sum(map(self._log_chance_of_equal, (column, decision)))
         return rows if of_others < math.log(MOST_CHANCE_OF_EQUAL) else None
 
     def _find_copies(self, start: Column) -> tuple[Rows | None, float]:
@@ -131,17 +134,16 @@ class Judge:
             with suppress(pa.ArrowNotImplementedError, TypeError):
                 column = code_cells(source.fetch(position)).column
                 copies = copies.refine([column])
-                log_chance += _log_chance_of_equal(column)
-            if source.tight_budget:
-                source.tight_budget.release()
-            if not copies:
+                log_chance += self._log_chance_of_equal(column)
+            source.storage.release()
+            if not copies and self.counts is None:
                 return None, 0
         is_first = np.ones(source.n_rows, np.bool_)
         is_first[copies.rows] = False
         is_first[copies.rows[copies.starts[:-1]]] = True
         return np.flatnonzero(is_first).astype(np.uint32), log_chance
 
-
-def _log_chance_of_equal(column: Column) -> float:
-    """For two rows drawn at random."""
-    return math.log(np.square(np.bincount(column.codes) / len(column.codes)).sum())
+    def _log_chance_of_equal(self, column: Column) -> float:
+        """The logarithm of the chance that two random rows are equal in this column."""
+        counts = np.bincount(column.codes, self.counts)
+        return math.log(np.square(counts / counts.sum()).sum())

@@ -14,7 +14,9 @@ from pawlak.data.parsing.values import MOST_CODES
 from pawlak.data.roles.evidence import Evidence
 from pawlak.data.source import Name
 
-Role: TypeAlias = Literal["category", "continuous", "identifier", "ignored", "decision"]
+Role: TypeAlias = Literal[
+    "category", "ordinal", "continuous", "identifier", "ignored", "weight", "decision"
+]
 
 MOST_REPEATED_FRACTIONS = 10
 # In fewer rows than this, all-different values are too likely to be chance.
@@ -36,10 +38,11 @@ SCALES = ((10, 120), (1700, 2100))
 
 
 class Verdict(NamedTuple):
-    """A role, and the reason for it in words."""
+    """A role, the reason for it in words, and whether models may test a category by order."""
 
     role: Role
     reason: str
+    ordered: bool = False
 
 
 AS_IS = Verdict("category", "taken as it is")
@@ -65,6 +68,19 @@ def judge(name: Name, column: Evidence, *, first: bool, nominal: bool = False) -
 
     `first` is for the table's first column, and `nominal` for one whose type has no order.
     """
+    verdict = _role(name, column, first, nominal)
+    is_countable = verdict.role == "category" and not nominal and column.is_whole
+    if is_countable and 3 <= column.n_values <= MOST_CODES and not _is_labelled(str(name)):
+        return verdict._replace(ordered=True)
+    return verdict
+
+
+def _is_labelled(name: str) -> bool:
+    """Whether a name says that its numbers identify something, and do not measure it."""
+    return bool(_SAYS_IDENTIFIER.search(name) or _SAYS_CODE.search(name))
+
+
+def _role(name: Name, column: Evidence, first: bool, nominal: bool) -> Verdict:
     if has_few_values(column):
         return FEW_VALUES
     if nominal or column.kind == "symbol":
@@ -91,7 +107,7 @@ def _names_rows(name: str, column: Evidence, first: bool) -> bool:
 def _judge_whole_numbers(name: str, column: Evidence, first: bool) -> Verdict | None:
     """The role of whole numbers, unless they are a quantity."""
     low, high = column.ends
-    is_labelled = bool(_SAYS_IDENTIFIER.search(name) or _SAYS_CODE.search(name))
+    is_labelled = _is_labelled(name)
     if is_labelled and column.n_values >= 3 and column.is_mostly_unique:
         return _ROW_NUMBER
     if column.n_values >= FEWEST_NAMED_ROWS * (1 if first else 2) and column.counts_rows:
@@ -122,7 +138,7 @@ def is_continuous_decision(name: Name, column: Evidence) -> bool:
     if not column.is_whole:
         return column.is_measured or column.n_values > max(2, min(MOST_CODES, column.n_rows // 2))
     low, high = column.ends
-    if _SAYS_IDENTIFIER.search(str(name)) or _SAYS_CODE.search(str(name)):
+    if _is_labelled(str(name)):
         return False
     if column.n_values <= MOST_CODES:
         rare = column.n_values > max(MOST_REPEATED_FRACTIONS, column.n_rows // 5)

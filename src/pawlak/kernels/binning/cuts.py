@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pawlak import progress
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Codes, Column, Rows, code_type
+from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Column, Rows, Weights, code_type
 from pawlak.kernels.runtime.compile import kernel, read_only
 from pawlak.kernels.runtime.spill import is_spilled, release, spill_like
 from pawlak.kernels.runtime.threads import parallel_map
@@ -62,21 +62,23 @@ def discerning_gaps(columns: Sequence[Numbers], cascade: Cascade) -> list[list[G
 
 def _best_cuts(
     columns: Sequence[Numbers], orders: list[Rows], cascade: Cascade
-) -> list[tuple[int, float, float]]:
+) -> list[tuple[float, float, float]]:
     segments = cascade.segment_starts()
     segment_of = np.full(len(cascade.labels), -1, np.int32)
     segment_of[cascade.rows] = np.arange(len(segments) - 1).repeat(np.diff(segments))
     task_of = cascade.starts.searchsorted(segments[:-1], "right") - 1
-    rivals = cascade.sizes[task_of].astype(np.int64) - np.diff(segments)
+    sizes, bounds = cascade.segment_weights()
+    rivals = np.add.reduceat(sizes, bounds[:-1])[task_of] - sizes
 
-    def best_cut(column: int) -> tuple[int, float, float]:
+    def best_cut(column: int) -> tuple[float, float, float]:
         rows = orders[column][segment_of[orders[column]] >= 0]
         numbers = columns[column][rows]
         release(columns[column])
         release(orders[column])
         if not is_spilled(orders[column]):
             orders[column] = rows
-        return _most_discerning(numbers, segment_of[rows], task_of, rivals)
+        weights = NO_WEIGHTS if cascade.weights is None else cascade.weights[rows]
+        return _most_discerning(numbers, segment_of[rows], weights, task_of, rivals)
 
     return parallel_map(best_cut, range(len(columns)), cells=_shared_cells(columns, cascade))
 
@@ -101,21 +103,21 @@ def _count_cuts_below(numbers: Numbers, cuts: Numbers, codes: Codes) -> None:
 def _most_discerning(
     numbers: Numbers,
     segments: NDArray[np.int32],
+    weights: Weights,
     task_of: NDArray[np.intp],
-    rivals: NDArray[np.int64],
-) -> tuple[int, float, float]:
+    rivals: Weights,
+) -> tuple[float, float, float]:
     """Sweep a cut up the sorted rows. `rivals` counts a segment's conflicting rows."""
-    left_in_task, left_in_segment = (
-        np.zeros(len(task_of), np.int64),
-        np.zeros(len(task_of), np.int64),
-    )
-    discerned, best = 0, (0, 0.0, 0.0)
+    left_in_task, left_in_segment = np.zeros(len(task_of)), np.zeros(len(task_of))
+    discerned, best = 0.0, (0.0, 0.0, 0.0)
     for place in range(len(numbers) - 1):
-        segment = segments[place]
+        segment, weight = segments[place], weights[place] if len(weights) else 1
         task = task_of[segment]
-        discerned += rivals[segment] - 2 * (left_in_task[task] - left_in_segment[segment])
-        left_in_task[task] += 1
-        left_in_segment[segment] += 1
+        discerned += weight * (
+            rivals[segment] - 2 * (left_in_task[task] - left_in_segment[segment])
+        )
+        left_in_task[task] += weight
+        left_in_segment[segment] += weight
         if discerned > best[0] and numbers[place] < numbers[place + 1]:
             best = (discerned, numbers[place], numbers[place + 1])
     return best

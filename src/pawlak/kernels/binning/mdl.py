@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.binning.cuts import LARGEST, Gap, Numbers
-from pawlak.kernels.partition.columns import Codes, Column, Ints
+from pawlak.kernels.partition.columns import Codes, Column, Ints, Weights
+from pawlak.kernels.partition.information import SCALE, n_log_n_table
 from pawlak.kernels.runtime.bits import ONE, Words, unsigned
 from pawlak.kernels.runtime.compile import kernel, read_only, step
-from pawlak.kernels.scoring.entropy import SCALE, n_log_n
 
 MOST_BUCKETS = 4096
 ROWS_PER_COUNT = 32
@@ -32,8 +32,8 @@ class LabelledNumbers:
     """
 
     def __init__(self, numbers: Numbers, decision: Column) -> None:
-        self._mask = unsigned((1 << (decision.size - 1).bit_length()) - 1)
-        self._table = n_log_n(len(numbers))
+        self._mask = _label_mask(decision)
+        self._table = n_log_n_table(len(numbers))
         grid = _grid(numbers, decision.size)
         # Each label's count before each bucket, and the place where each bucket begins.
         self._tagged, self._before, self._edges = _deal(
@@ -53,7 +53,7 @@ class LabelledNumbers:
             self._sort(buckets.tolist())
             middle = np.empty_like(begin)
             place = _least_entropy(self._tagged, self._mask, *span, buckets, middle)
-            if place and _pays(middle - begin, end - middle, self._table):
+            if place and _pays(middle - begin, end - middle):
                 places.append(place)
                 spans += [(begin, middle), (middle, end)]
         if not places:
@@ -77,6 +77,61 @@ class LabelledNumbers:
             if not self._is_sorted[bucket]:
                 numbers[edges[bucket] : edges[bucket + 1]].sort()
                 self._is_sorted[bucket] = True
+
+
+def _label_mask(decision: Column) -> Any:
+    return unsigned((1 << (decision.size - 1).bit_length()) - 1)
+
+
+def without_label_bits(numbers: Numbers, decision: Column) -> Numbers:
+    """The numbers as `LabelledNumbers` sees them, so that weights and repeats give equal cuts."""
+    bits: Words = (numbers + 0.0).clip(-LARGEST, LARGEST).view(np.uint64)
+    return (bits & ~_label_mask(decision)).view(np.float64)  # type: ignore[no-any-return]
+
+
+def weighted_gaps(ascending: Numbers, decision: Column, weights: Weights) -> list[Gap]:
+    """The gaps to cut in sorted numbers, given each one's decision and weight."""
+    places, spans, labels = [], [(0, len(ascending))], decision.codes.astype(np.uint32)
+    weights = weights.astype(np.float64)
+    while spans:
+        begin, end = spans.pop()
+        whole = np.bincount(labels[begin:end], weights[begin:end], decision.size)
+        place = begin + _least_weighted_entropy(
+            ascending[begin:end], labels[begin:end], weights[begin:end], whole
+        )
+        sides = (
+            np.bincount(labels[s], weights[s], decision.size)
+            for s in (slice(begin, place), slice(place, end))
+        )
+        if place > begin and _pays(*sides):
+            places.append(place)
+            spans += [(begin, place), (place, end)]
+    return [(ascending.item(place - 1), ascending.item(place)) for place in sorted(places)]
+
+
+@kernel
+def _least_weighted_entropy(
+    ascending: Numbers, labels: Codes, weights: Weights, whole: Weights
+) -> int:
+    """The first place that splits the numbers best, or 0. `whole` has each label's weight."""
+    left, n_left, n_right, within = np.zeros(len(whole)), 0.0, 0.0, 0.0
+    for weight in whole:
+        n_right, within = n_right + weight, within + _rounded_n_log_n(weight)
+    best, least = 0, np.inf
+    for place in range(1, len(ascending)):
+        label, weight = labels[place - 1], weights[place - 1]
+        within -= _rounded_n_log_n(left[label]) + _rounded_n_log_n(whole[label] - left[label])
+        left[label], n_left, n_right = left[label] + weight, n_left + weight, n_right - weight
+        within += _rounded_n_log_n(left[label]) + _rounded_n_log_n(whole[label] - left[label])
+        left_over = _rounded_n_log_n(n_left) + _rounded_n_log_n(n_right) - within
+        if left_over < least and ascending[place - 1] < ascending[place]:
+            best, least = place, left_over
+    return best
+
+
+@step
+def _rounded_n_log_n(n: float) -> float:
+    return float(np.floor(n * math.log2(n) * SCALE + 0.5)) if n > 0 else 0.0
 
 
 def _grid(numbers: Numbers, n_labels: int) -> tuple[int, float, float]:
@@ -200,15 +255,21 @@ def _sides(
 
 
 @kernel
-def _pays(left: Ints, right: Ints, table: Ints) -> bool:
+def _pays(left: Weights, right: Weights) -> bool:
     """Whether a split gains more bits than it takes to describe."""
     gain = cost = 0.0
     for side in range(3):
-        rows, kinds, within, sign = 0, 0, 0, 1 if side == 2 else -1
+        rows, kinds, within, sign = 0.0, 0, 0.0, 1 if side == 2 else -1
         for label in range(len(left)):
-            count = left[label] * (side != 1) + right[label] * (side != 0)
-            rows, kinds, within = rows + count, kinds + (count > 0), within + table[count]
-        bits = (table[rows] - within) / SCALE
+            count = float(left[label] * (side != 1) + right[label] * (side != 0))
+            rows, kinds, within = (
+                rows + count,
+                kinds + (count > 0),
+                within + _rounded_n_log_n(count),
+            )
+        bits = (_rounded_n_log_n(rows) - within) / SCALE
         gain, cost = gain + sign * bits, cost - sign * kinds * bits / rows
     # The last side was the whole. Its term is log2(3**kinds - 2), which must not overflow.
-    return gain > cost + math.log2(rows - 1) + kinds * math.log2(3) + math.log2(1 - 2 / 3.0**kinds)
+    return gain > cost + math.log2(max(rows - 1, 1)) + kinds * math.log2(3) + math.log2(
+        1 - 2 / 3.0**kinds
+    )

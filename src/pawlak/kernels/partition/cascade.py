@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Column, Rows
+from pawlak.kernels.partition.columns import Codes, Column, Ints, Rows, Weights
+from pawlak.kernels.partition.information import n_log_n, n_log_n_table
 from pawlak.kernels.partition.splitting import Starts, bits_of, sorted_by_label, split
 from pawlak.kernels.runtime.bits import signed
 from pawlak.kernels.runtime.compile import kernel
@@ -18,28 +20,39 @@ MAX_HASHED_TASK = 1 << 16
 NO_TABLE = np.empty(0, np.int64)
 
 
+class Losses(NamedTuple):
+    """Conflicting pairs, rows outside their task's majority, and entropy; all by weight."""
+
+    pairs: float
+    outvoted: float
+    entropy: float
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Cascade:
     """The open tasks: classes of indiscernible rows that hold more than one label.
 
     Task t is `rows[starts[t]:starts[t + 1]]`. Its rows are sorted by label, and those of one
-    label are a segment. `labels` has an entry for every row of the table.
+    label are a segment. `labels` and any `weights` have an entry for every row of the table.
     """
 
     labels: Rows
     rows: Rows
     starts: Starts
+    weights: Weights | None = None
 
     @classmethod
-    def start(cls, labels: Codes, rows: Rows | None = None) -> "Cascade":
+    def start(
+        cls, labels: Codes, rows: Rows | None = None, weights: Weights | None = None
+    ) -> "Cascade":
         """The cascade of no attributes: one task of all these rows, unless they share a label."""
         rows = np.arange(len(labels), dtype=np.uint32) if rows is None else rows
         wide = labels.astype(np.uint32, copy=False)
         if len(rows):
             rows = sorted_by_label(labels, int(labels.max()) + 1, rows)
         if len(rows) and labels[rows[0]] != labels[rows[-1]]:
-            return cls(wide, rows, np.array([0, len(rows)], np.uint32))
-        return cls(wide, np.empty(0, np.uint32), np.zeros(1, np.uint32))
+            return cls(wide, rows, np.array([0, len(rows)], np.uint32), weights)
+        return cls(wide, np.empty(0, np.uint32), np.zeros(1, np.uint32), weights)
 
     @classmethod
     def of_classes(cls, n_rows: int) -> "Cascade":
@@ -63,9 +76,22 @@ class Cascade:
         """The number of rows in each task."""
         return self.starts[1:] - self.starts[:-1]
 
-    def count_rows(self, labels_below: int) -> int:
-        """How many open rows have a label below this one."""
-        return int(np.count_nonzero(self.labels.take(self.rows) < labels_below))
+    @property
+    def size(self) -> int:
+        """The number of open rows."""
+        return len(self.rows)
+
+    def open_weight(self, labels_below: float = np.inf) -> float:
+        """The weight of the open rows, or of those with a label below this one."""
+        if labels_below == np.inf:
+            return self.size if self.weights is None else self.weights[self.rows].sum().item()
+        is_counted = self.labels.take(self.rows) < labels_below
+        if self.weights is None:
+            return int(np.count_nonzero(is_counted))
+        return self.weights[self.rows[is_counted]].sum().item()  # type: ignore[no-any-return]
+
+    def _with_tasks(self, rows: Rows, starts: Starts) -> "Cascade":
+        return Cascade(self.labels, rows, starts, self.weights)
 
     def segment_starts(self) -> Starts:
         """Where each segment begins in `rows`, and then where the last one ends."""
@@ -75,18 +101,43 @@ class Cascade:
         begins[self.starts] = True
         return np.flatnonzero(begins).astype(np.uint32)
 
+    def examples(self) -> tuple[Ints, Rows]:
+        """For each segment, the number of its task and its first row."""
+        segments = self.segment_starts()[:-1]
+        return self.starts.searchsorted(segments, "right") - 1, self.rows[segments]
+
+    def segment_weights(self) -> tuple[Weights, Ints]:
+        """The weight of each segment, and where each task begins among them and the last ends."""
+        segments = self.segment_starts().astype(np.int64)
+        bounds = segments.searchsorted(self.starts)
+        if self.weights is None or not self:
+            return np.diff(segments), bounds
+        return np.add.reduceat(self.weights[self.rows], segments[:-1]), bounds
+
     def earlier_rivals(self) -> tuple[Starts, Starts]:
         """For each place in `rows`, the range of earlier places in its task with other labels."""
         segments = self.segment_starts()
         return self.starts[:-1].repeat(self.sizes), segments[:-1].repeat(np.diff(segments))
 
     def count_pairs(self) -> int:
-        """How many pairs of rows share a task and differ in label."""
-        return self.totals()[0]
+        """How many pairs of rows share a task and differ in label, whatever their weights."""
+        return _totals(self.rows, self.starts, self.labels, NO_TABLE)[0]
 
-    def totals(self, n_log_n: NDArray[np.int64] = NO_TABLE) -> tuple[int, int, int]:
-        """The conflicting pairs, the rows outside each task's majority, and any entropy."""
-        return _totals(self.rows, self.starts, self.labels, n_log_n)
+    def losses(self) -> Losses:
+        """What the open tasks cost under each measure."""
+        if self.weights is None:
+            table = n_log_n_table(len(self.labels))
+            return Losses(*_totals(self.rows, self.starts, self.labels, table))
+        if not self:
+            return Losses(0, 0, 0)
+        weights, bounds = self.segment_weights()
+        segments = weights.astype(np.float64)
+        tasks = np.add.reduceat(segments, bounds[:-1])
+        return Losses(
+            (np.square(tasks).sum() - np.square(segments).sum()) / 2,
+            tasks.sum() - np.maximum.reduceat(segments, bounds[:-1]).sum(),
+            n_log_n(tasks).sum() - n_log_n(segments).sum(),
+        )
 
     def conflict_on(self, column: Column) -> tuple[int, int] | None:
         """Two rows of one task that differ in label and in this column, if there are any."""
@@ -118,7 +169,7 @@ class Cascade:
         return Cascade(np.arange(len(self.labels), dtype=np.uint32), self.rows, self.starts)
 
     def distinct(self, columns: Iterable[Column]) -> "Cascade":
-        """The tasks with one row for each set of equal rows, given columns that close them all."""
+        """The tasks with one unweighted row for each set of rows that are equal on the columns."""
         repeats = self.with_own_labels().refine(columns)
         wanted = np.ones(len(self.labels), np.bool_)
         wanted[repeats.rows] = False
@@ -128,19 +179,19 @@ class Cascade:
             self.labels, self.rows[places], places.searchsorted(self.starts).astype(np.uint32)
         )
 
-    def parked(self) -> "Cascade":
+    def spilled(self) -> "Cascade":
         """The same cascade on disk, in a file that goes when it does."""
         spill = Spill()
-        return Cascade(self.labels, spill.put(self.rows), spill.put(self.starts))
+        return self._with_tasks(spill.put(self.rows), spill.put(self.starts))
 
     def thinned(self, share: float, smallest_task: int) -> "Cascade":
         """A fixed sample of about this share of the rows. No task is cut below the given size."""
-        return Cascade(self.labels, *_thin(self.rows, self.starts, share, smallest_task))
+        return self._with_tasks(*_thin(self.rows, self.starts, share, smallest_task))
 
     def largest_task(self) -> "Cascade":
         """A cascade of the largest task alone."""
         begin, end = self.starts[(task := self.sizes.argmax()) : task + 2]
-        return Cascade(self.labels, self.rows[begin:end], np.array([0, end - begin], np.uint32))
+        return self._with_tasks(self.rows[begin:end], np.array([0, end - begin], np.uint32))
 
     def refine(self, columns: Iterable[Column]) -> "Cascade":
         """Split the tasks by these columns. No more of them are read once every task is gone."""
@@ -162,7 +213,7 @@ class Cascade:
         return 10 if unshared else 63
 
     def _split(self, columns: Sequence[Column]) -> "Cascade":
-        refined = Cascade(self.labels, *split(self.rows, self.starts, self.labels, columns))
+        refined = self._with_tasks(*split(self.rows, self.starts, self.labels, columns))
         release(self.rows)
         return refined
 

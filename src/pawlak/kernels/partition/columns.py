@@ -11,6 +11,11 @@ from pawlak.kernels.runtime.threads import thread_count
 Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
 Rows: TypeAlias = NDArray[np.uint32]
 Ints: TypeAlias = NDArray[np.int64]
+# Integers if they are all whole, and otherwise floats. The same goes for sums of them.
+Weights: TypeAlias = NDArray[Any]
+
+# What a kernel is given where every row counts once.
+NO_WEIGHTS = np.empty(0, np.int64)
 
 
 class Column(NamedTuple):

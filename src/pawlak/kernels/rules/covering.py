@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Ints, Rows
+from pawlak.kernels.partition.columns import Codes, Ints, Rows, Weights
 from pawlak.kernels.rules.index import BASE, Index
 from pawlak.kernels.runtime.bits import ALL, NOTHING, ONE, WORD, Words, lowest_bit, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
@@ -45,7 +45,7 @@ def _search(
 
     If a test was `widened` from the range in `found[:2]`, narrow it until no such row is left.
     """
-    codes, planes, firsts, zones, regions, zone_starts, shifts, listings, listed = index
+    codes, planes, firsts, zones, regions, zone_starts, shifts, listings, listed, wildcards = index
     place, stop = 0, len(planes) // 32 + 8
     for test in range(begin, end if len(listed) else begin):
         listing = listings[tests[test, 0]]
@@ -78,7 +78,8 @@ def _search(
         # The last tests are those that the order of the rows says least about.
         for test in range(end - 1, begin - 1, -1):
             a, low, high = tests[test, 0], signed(tests[test, 1]), signed(tests[test, 2])
-            rows &= _within(planes, word, firsts[a], firsts[a + 1], low, high)
+            meeting = _within(planes, word, firsts[a], firsts[a + 1], low, high)
+            rows &= meeting | wildcards[word, a] if len(wildcards) else meeting
             if not rows:
                 break
         if rows and label != NO_LABEL:
@@ -204,10 +205,18 @@ def reduce_boxes(
 
 @step
 def _count_values(
-    codes: Codes, offsets: Ints, rows: Ints, begin: int, end: int, change: int, counts: Ints
+    codes: Codes,
+    weights: Weights,
+    offsets: Ints,
+    rows: Ints,
+    begin: int,
+    end: int,
+    sign: int,
+    counts: Weights,
 ) -> None:
     for place in range(begin, end):
         row = unsigned(rows[place])
+        change = sign * weights[row] if len(weights) else sign
         for a in range(codes.shape[1]):
             counts[unsigned(offsets[a] + codes[row, a])] += change
 
@@ -217,22 +226,25 @@ def lem2_boxes(
     index: Index,
     steps: GeneralisationSteps,
     codes: Codes,
-    blocks: Ints,
+    weights: Weights,
+    blocks: Weights,
     label: int,
     goal: Ints,
     cover: Ints,
 ) -> tuple[Ints, Tests]:
-    """The next rules of LEM2 for the uncovered rows `goal` of one label: as many as a short call
-    allows. `blocks` has the number of rows with each value."""
+    """The next few rules of LEM2 for `goal`, the uncovered rows of one label.
+
+    `blocks` has the weight of the rows with each value, or -1 where no rule may test it.
+    """
     offsets, width = steps.offsets, codes.shape[1]
     most = max(1, min(len(goal), 256, 200_000_000 // (len(goal) * width + offsets[-1] + 1)))
     ends, tests, made = np.zeros(most + 1, np.int64), np.empty((most * width, 3), np.int32), 0
     found = np.empty(len(index.codes) + 1, np.int64)
     inside, outside = np.empty(len(goal), np.int64), np.empty(len(goal), np.int64)
-    in_goal, counts = np.zeros(offsets[-1], np.int64), np.empty(offsets[-1], np.int64)
+    in_goal, counts = np.zeros(offsets[-1], weights.dtype), np.empty(offsets[-1], weights.dtype)
     used, n_goal = np.empty(width, np.int64), len(goal)
     zero, more, fewer = signed(0), signed(1), signed(-1)
-    _count_values(codes, offsets, goal, zero, n_goal, more, in_goal)
+    _count_values(codes, weights, offsets, goal, zero, n_goal, more, in_goal)
     while n_goal and made < most:
         begin = end = ends[made]
         rows, n_inside = goal, n_goal
@@ -245,7 +257,9 @@ def lem2_boxes(
             for a in range(width):
                 for value in range(offsets[a], offsets[a] if used[a] else offsets[a + 1]):
                     lead = 1 if best < 0 else counts[value] - counts[best]
-                    if lead > 0 or (lead == 0 and blocks[value] < blocks[best]):
+                    if blocks[value] >= 0 and (
+                        lead > 0 or (lead == 0 and blocks[value] < blocks[best])
+                    ):
                         best, attribute = value, a
             code, used[attribute] = best - offsets[attribute], 1
             tests[end, 0], tests[end, 1], tests[end, 2] = attribute, code, code
@@ -256,17 +270,17 @@ def lem2_boxes(
                 kept, left = kept + stays, left + 1 - stays
             rows, n_inside = inside, kept
             if left < kept:
-                _count_values(codes, offsets, outside, zero, left, fewer, counts)
+                _count_values(codes, weights, offsets, outside, zero, left, fewer, counts)
             else:
                 for value in range(len(counts)):
                     counts[value] = 0
-                _count_values(codes, offsets, inside, zero, kept, more, counts)
+                _count_values(codes, weights, offsets, inside, zero, kept, more, counts)
         made += 1
         ends[made] = end = _generalise(index, steps, tests, begin, end, label, found)
         for place in range(_rows_in(index, tests, begin, end, found)):
             cover[found[place]] += 1
             if cover[found[place]] == 1:
-                _count_values(codes, offsets, found, place, place + 1, fewer, in_goal)
+                _count_values(codes, weights, offsets, found, place, place + 1, fewer, in_goal)
         kept = 0
         for place in range(n_goal):
             goal[kept] = goal[place]
@@ -290,16 +304,20 @@ def needed_boxes(index: Index, starts: Ints, tests: Tests, cover: Ints) -> Ints:
 
 @kernel
 def count_boxes(
-    index: Index, starts: Ints, tests: Tests, decisions: Rows, n_decisions: int
-) -> tuple[Ints, Ints, Ints]:
+    index: Index, starts: Ints, tests: Tests, decisions: Rows, weights: Weights, n_decisions: int
+) -> tuple[Ints, Ints, Weights]:
     """Tally the decisions in each box."""
     lengths, found = np.zeros(len(starts) - 1, np.int64), np.empty(len(index.codes), np.int64)
     seen = np.empty(len(lengths) * n_decisions, np.int64)
-    counts, count, made = np.empty(len(seen), np.int64), np.zeros(n_decisions, np.int64), 0
+    counts, count, made = (
+        np.empty(len(seen), weights.dtype),
+        np.zeros(n_decisions, weights.dtype),
+        0,
+    )
     for box in range(len(lengths)):
         n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for place in range(n_found):
-            count[decisions[found[place]]] += 1
+            count[decisions[found[place]]] += weights[found[place]] if len(weights) else 1
         for decision in range(n_decisions):
             if count[decision]:
                 seen[made], counts[made], count[decision] = decision, count[decision], 0
@@ -325,8 +343,8 @@ def add_votes(
     starts: Ints,
     tests: Tests,
     number: int,
-    ballots: tuple[Ints, Ints, Ints],
-    totals: Ints,
+    ballots: tuple[Ints, Ints, Weights],
+    totals: Weights,
     first: NDArray[np.int32],
 ) -> None:
     """Add each box's votes to its rows, and note the first box that votes for each decision."""

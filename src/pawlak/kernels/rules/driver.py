@@ -1,20 +1,19 @@
 """The kernels of `covering`, cut into short calls and shared among the threads."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.kernels.partition.columns import Ints, Rows
+from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Ints, Rows, Weights
 from pawlak.kernels.rules import covering
 from pawlak.kernels.rules.covering import GeneralisationSteps
 from pawlak.kernels.rules.index import Index
 from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.kernels.trees.grid import Boxes, Grid, Tally, Tests
-from pawlak.kernels.trees.growing import Growth
-from pawlak.kernels.trees.nodes import NONE
 
 BOXES_PER_CALL = 512
 ROWS_PER_BLOCK = 1 << 15
@@ -26,41 +25,59 @@ MOST_UNSORTED_BOXES = 2048
 
 @dataclass(frozen=True, eq=False)
 class IndexedTrainingRows:
-    """Training rows in the order of a tree, which puts similar rows side by side."""
+    """Training rows in an `order` that puts similar ones side by side, with their index.
 
-    growth: Growth
+    Rules are made to cover the rows that are `wanted`, or all of them. `on_step` is called between
+    kernel calls, and may raise to stop the work.
+    """
+
+    order: Rows
     grid: Grid
     labels: Rows
+    weights: Weights
     index: Index
+    on_step: Callable[[], None]
+    wanted: NDArray[np.bool_] | None = None
 
     @classmethod
-    def of(cls, growth: Growth, grid: Grid, labels: Rows) -> "IndexedTrainingRows":
-        """Index the rows that a tree was grown on."""
-        grid, labels = grid.take(growth.order), labels[growth.order]
-        return cls(growth, grid, labels, Index.of(grid, labels))
+    def of(
+        cls,
+        order: Rows,
+        grid: Grid,
+        labels: Rows,
+        weights: Weights | None,
+        on_step: Callable[[], None],
+    ) -> "IndexedTrainingRows":
+        """Put rows in this order, and index them."""
+        grid, labels = grid.take(order), labels[order]
+        weights = NO_WEIGHTS if weights is None else weights[order]
+        return cls(order, grid, labels, weights, Index.of(grid, labels), on_step)
 
-    def reduce_leaves(self, steps: GeneralisationSteps) -> Boxes:
-        """Cover the rows with the tree's leaves, each made as general as it can be."""
-        nodes, _, spans = self.growth
-        leaves = np.flatnonzero(nodes.attribute == NONE)
-        leaves = leaves[(-nodes.tally.totals[leaves]).argsort(kind="stable")]
-        lane_of = self.labels[spans[leaves, 0]] % LANES
+    def generalise(
+        self, boxes_of: Callable[[Ints], Boxes], spans: Ints, steps: GeneralisationSteps
+    ) -> Boxes:
+        """Cover the rows with boxes of one label each, made in turn as general as they can be.
+
+        Box i holds the rows in `spans[i]`, and `boxes_of` makes the boxes with some numbers.
+        """
+        lane_of = self.labels[spans[:, 0]] % LANES
 
         def lane(number: int, cover: Ints) -> Iterator[Boxes]:
-            own = leaves[lane_of == number]
+            own = np.flatnonzero(lane_of == number)
             for first in range(0, len(own), BOXES_PER_CALL):
                 batch = own[first : first + BOXES_PER_CALL]
-                seeds = (*nodes.boxes(batch), spans[batch])
+                seeds = (*boxes_of(batch), spans[batch])
                 yield Boxes(*covering.reduce_boxes(self.index, steps, self.labels, *seeds, cover))
 
         return self._cover(lane)
 
-    def lem2(self, steps: GeneralisationSteps) -> Boxes:
-        """Cover the rows of each label by LEM2."""
-        codes = self.grid.codes
+    def lem2(self, steps: GeneralisationSteps, untestable: Sequence[int] = ()) -> Boxes:
+        """Cover the rows of each label by LEM2. It skips some values, numbered as in `steps`."""
+        codes, weights = self.grid.codes, self.weights if len(self.weights) else None
         sizes = zip(codes.T, self.grid.sizes, strict=True)
-        counted = [np.bincount(column, minlength=size) for column, size in sizes]
-        blocks = np.concatenate([np.empty(0, np.int64), *counted])
+        counted = [np.bincount(column, weights, size) for column, size in sizes]
+        blocks = np.concatenate([[], *counted]).astype(self.weights.dtype)
+        blocks[list(untestable)] = -1
         by_label = self.labels.argsort(kind="stable")
         concepts = np.split(by_label, np.bincount(self.labels).cumsum()[:-1])
 
@@ -68,7 +85,7 @@ class IndexedTrainingRows:
             for label in range(number, len(concepts), LANES):
                 goal = concepts[label]
                 while len(goal := goal[cover[goal] == 0]):
-                    task = (codes, blocks, label, goal.copy(), cover)
+                    task = (codes, self.weights, blocks, label, goal.copy(), cover)
                     yield Boxes(*covering.lem2_boxes(self.index, steps, *task))
 
         return self._cover(lane)
@@ -76,6 +93,8 @@ class IndexedTrainingRows:
     def _cover(self, lane: Callable[[int, Ints], Iterator[Boxes]]) -> Boxes:
         """Run the lanes a call at a time, and then drop the rules that others make needless."""
         cover = np.zeros(len(self.labels), np.int64)
+        if self.wanted is not None:
+            cover[~self.wanted] = 1
 
         def batches_of(number: int) -> Iterator[Boxes | int]:
             made = []
@@ -90,14 +109,20 @@ class IndexedTrainingRows:
         while lanes:
             covered = np.mean(cover[:: len(cover) // 1000 + 1] > 0)
             progress.report(f"Making rules: {covered:.0%} of the rows are covered")
+            self.on_step()
             outcomes = parallel_map(lambda each: next(each, None), lanes, cells=32 * len(cover))
             kept += [boxes for boxes in outcomes if isinstance(boxes, Boxes)]
             lanes = [each for each, last in zip(lanes, outcomes, strict=True) if last is not None]
         return Boxes.join(kept)
 
-    def count(self, boxes: Boxes, decisions: Rows) -> Tally:
+    def count(self, boxes: Boxes, decisions: Codes) -> Tally:
         """The decisions of the rows in each box."""
-        known = (boxes.tests, decisions[self.growth.order], int(decisions.max()) + 1)
+        known = (
+            boxes.tests,
+            decisions[self.order].astype(np.uint32),
+            self.weights,
+            int(decisions.max()) + 1,
+        )
         progress.report(f"Counting the rows of {len(boxes.lengths):,} rules")
         return Tally.join(
             parallel_map(
@@ -132,13 +157,13 @@ def first_boxes(grid: Grid, boxes: Boxes) -> Ints:
     return _by_blocks(grid, boxes, mark)
 
 
-def poll(grid: Grid, boxes: Boxes, votes: Tally, n_decisions: int, *, totals: bool) -> Ints:
+def poll(grid: Grid, boxes: Boxes, votes: Tally, n_decisions: int, *, totals: bool) -> Weights:
     """Each row's total votes; or else its winner, and the first box that voted for it or -1."""
 
     tests = _writable(boxes)
 
-    def count(index: Index) -> Ints:
-        sums = np.zeros((len(index.codes), n_decisions), np.int64)
+    def count(index: Index) -> Weights:
+        sums = np.zeros((len(index.codes), n_decisions), votes.counts.dtype)
         first = np.full(sums.shape, -1, np.int32)
         ballots = (votes.starts, votes.decisions, votes.counts)
         for number, starts in _batches(boxes):

@@ -31,6 +31,8 @@ class Index(NamedTuple):
     `regions` says the same of 64 words at a time.
 
     If `listings[a]` is not -1, a code's rows begin at `listed[listed[listings[a] + code]]`.
+
+    `wildcards[word, a]` has the rows that meet every test on a. It is empty if there are none.
     """
 
     codes: Codes
@@ -42,6 +44,7 @@ class Index(NamedTuple):
     shifts: Ints
     listings: Ints
     listed: Ints
+    wildcards: Words
 
     @classmethod
     def of(cls, grid: Grid, labels: Rows | None = None) -> "Index":
@@ -57,8 +60,13 @@ class Index(NamedTuple):
         if labels is not None:
             narrow = labels.astype(code_type(highest[-1] + 1)).reshape(-1, 1)
             _fill(narrow, planes, firsts[-2:], zones, zone_starts[-2:], shifts[-1:])
+        wildcards = np.zeros((0, 0), np.uint64)
+        if grid.has_wildcards and len(grid.sizes):
+            wildcards = np.ascontiguousarray(from_flags((grid.codes == grid.sizes - 1).T).T)
+            for a, has_any in enumerate(from_flags(wildcards.T != 0)):
+                zones[zone_starts[a] : zone_starts[a + 1], 1] |= has_any
         summary = (zones, from_flags(zones != 0), zone_starts, shifts)
-        return cls(grid.codes, planes, firsts, *summary, *_listed_by_value(grid))
+        return cls(grid.codes, planes, firsts, *summary, *_listed_by_value(grid), wildcards)
 
 
 def _count_planes(highest: int) -> int:
@@ -67,7 +75,9 @@ def _count_planes(highest: int) -> int:
 
 def _listed_by_value(grid: Grid) -> tuple[Ints, Ints]:
     listings, parts, used = np.full(len(grid.sizes), -1, np.int64), [np.empty(0, np.int64)], 0
-    for a in np.flatnonzero(grid.sizes > MOST_UNLISTED_VALUES).tolist():
+    for a in np.flatnonzero(
+        (grid.sizes > MOST_UNLISTED_VALUES) & (not grid.has_wildcards)
+    ).tolist():
         codes = grid.codes[:, a]
         starts = starts_of(np.bincount(codes, minlength=grid.sizes[a]))
         parts += [starts + used + len(starts), codes.argsort()]

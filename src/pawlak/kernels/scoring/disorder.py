@@ -4,16 +4,20 @@ Conflicting pairs and entropy are one sum: f(n) over each value's rows in a task
 its rows in each segment. For pairs f(n) is n(n - 1)/2, and for entropy it is n log n.
 """
 
-from functools import cache
+import math
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Ints, Rows
+from pawlak.kernels.partition.cascade import Cascade
+from pawlak.kernels.partition.columns import Codes, Ints, Rows, Weights
+from pawlak.kernels.partition.information import SCALE, n_log_n_table
 from pawlak.kernels.partition.splitting import Starts
 from pawlak.kernels.runtime.bits import LANES, add_equal, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
+from pawlak.kernels.scoring.tiles import Scorer, Tiles
 
 PAIRS = np.empty(0, np.int64)
 # Comparing two rows vectorises and counting does not, so a pair costs a fraction of a row.
@@ -21,10 +25,27 @@ PAIRS_PER_ROW = 80
 # Columns with up to this many values are counted by comparing with each value.
 FEW_VALUES = 16
 FULL_TALLY = 255
+SMALLEST_SAMPLED_TASK = 16
 Tally: TypeAlias = NDArray[np.uint8]
 
 
-def disorder_left(
+def conflicts_left(tiles: Tiles, cascade: Cascade) -> Weights:
+    """For each candidate, the pairs in a task that differ in label and agree on it."""
+    sample = tiles.sample(cascade, SMALLEST_SAMPLED_TASK)
+    return tiles.score(scorer(sample, by_entropy=False), sample.rows)
+
+
+def scorer(cascade: Cascade, *, by_entropy: bool) -> Scorer:
+    """A function that gives the entropy or the pairs that each column of a tile would leave."""
+    labels = cascade.labels.take(cascade.rows)
+    if cascade.weights is not None:
+        weights = cascade.weights[cascade.rows].astype(np.float64)
+        return partial(_weighted_disorder, cascade.starts, labels, weights, by_entropy)
+    table = n_log_n_table(len(cascade.labels)) if by_entropy else PAIRS
+    return partial(_disorder_left, cascade.starts, labels, table)
+
+
+def _disorder_left(
     starts: Starts, labels: Rows, table: Ints, cells: Codes, offsets: Rows, lines: Rows
 ) -> Ints:
     """The sum for each column, with f as a `table`, or for `PAIRS`."""
@@ -42,6 +63,58 @@ def disorder_left(
 @cache
 def _each_value(count: int, kind: np.dtype[Any]) -> Codes:
     return np.arange(count, dtype=kind).repeat(LANES).reshape(count, LANES)
+
+
+@kernel
+def _weighted_disorder(
+    starts: Starts,
+    labels: Rows,
+    weights: Weights,
+    by_entropy: bool,
+    cells: Codes,
+    offsets: Rows,
+    lines: Rows,
+) -> Weights:
+    """The sum for each column, where n is a weight and so f cannot be looked up."""
+    left, sums = np.zeros(len(offsets) - 1), np.zeros(offsets[-1])
+    for task in range(len(starts) - 1):
+        segment = begin = signed(starts[task])
+        end = signed(starts[task + 1])
+        for place in range(begin + 1, end + 1):
+            if place == end or labels[place] != labels[segment]:
+                own = slice(segment, place)
+                _add_weighted(
+                    left, -1.0, sums, by_entropy, cells, offsets, lines[own], weights[own]
+                )
+                segment = place
+        own = slice(begin, end)
+        _add_weighted(left, 1.0, sums, by_entropy, cells, offsets, lines[own], weights[own])
+    return left
+
+
+@step
+def _add_weighted(
+    left: Weights,
+    sign: float,
+    sums: Weights,
+    by_entropy: bool,
+    cells: Codes,
+    offsets: Rows,
+    lines: Rows,
+    weights: Weights,
+) -> None:
+    """Add or subtract f of each value's weight in some rows. `sums` is zero before and after."""
+    for place, line in enumerate(lines):
+        for column in range(len(left)):
+            sums[offsets[column] + cells[line, column]] += weights[place]
+    for line in lines:
+        for column in range(len(left)):
+            code = offsets[column] + cells[line, column]
+            n, sums[code] = sums[code], 0
+            if not by_entropy:
+                left[column] += sign * n * n / 2
+            elif n:
+                left[column] += sign * np.floor(n * math.log2(n) * SCALE + 0.5)
 
 
 @kernel

@@ -1,28 +1,21 @@
-"""How much entropy each attribute would leave, on the real rows or on shuffled ones.
-
-Entropies are totals over the rows, in units of 1 / SCALE bits. As integers they add up the same
-in any order, so ties do not depend on the order of the rows.
-"""
+"""How much entropy each attribute would leave, on the real rows or on shuffled ones."""
 
 from __future__ import annotations
 
-from functools import lru_cache, partial
 from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Codes, Column
+from pawlak.kernels.partition.columns import Codes, Column, Weights
 from pawlak.kernels.partition.splitting import Starts
 from pawlak.kernels.runtime.bits import GOLDEN_RATIO, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.spill import gather
 from pawlak.kernels.runtime.threads import parallel_map
-from pawlak.kernels.scoring.disorder import disorder_left
+from pawlak.kernels.scoring.disorder import scorer
 from pawlak.kernels.scoring.tiles import Tiles, tile_of
 
-SCALE = 1 << 24
 # Thinning a task makes its parts look purer than they are, so samples keep large ones.
 SMALLEST_SAMPLED_TASK = 512
 # Shuffled copies are scored side by side, within these limits.
@@ -30,39 +23,22 @@ COPIES_AT_ONCE = 20
 MOST_COPIED_CELLS = 1 << 22
 
 
-@lru_cache(maxsize=2)
-def n_log_n(largest: int) -> NDArray[np.int64]:
-    """A table of n log n, for n from 0 to `largest`."""
-    table = np.empty(largest + 1, np.int64)
-    for first in range(0, largest + 1, 1 << 16):
-        counts = np.arange(first, min(first + (1 << 16), largest + 1))
-        table[counts] = counts * np.log2(np.maximum(counts, 1)) * SCALE + 0.5
-    return table
-
-
-def entropy(cascade: Cascade) -> int:
-    """The labels' entropy within the tasks."""
-    return cascade.totals(n_log_n(len(cascade.labels)))[2]
-
-
-def entropy_left(tiles: Tiles, cascade: Cascade, seed: int | None = None) -> NDArray[np.int64]:
+def entropy_left(tiles: Tiles, cascade: Cascade, seed: int | None = None) -> Weights:
     """What each candidate would leave. With a seed, its values are first shuffled in each task."""
-    labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
     rows = cascade.rows if seed is None else _shuffled(cascade.rows, cascade.starts, seed)
-    return tiles.score(partial(disorder_left, cascade.starts, labels, table), rows)
+    return tiles.score(scorer(cascade, by_entropy=True), rows)
 
 
-def excess_gain(tiles: Tiles, cascade: Cascade, seed: int) -> NDArray[np.int64]:
+def excess_gain(tiles: Tiles, cascade: Cascade, seed: int) -> Weights:
     """What each candidate removes beyond a shuffled copy. Many-valued ones gain by chance alone."""
     return entropy_left(tiles, cascade, seed) - entropy_left(tiles, cascade)
 
 
-class Copies:
+class ShuffledCopies:
     """What one column would leave of a cascade's entropy, and what shuffled copies of it would."""
 
     def __init__(self, column: Column, cascade: Cascade) -> None:
-        labels, table = cascade.labels.take(cascade.rows), n_log_n(len(cascade.labels))
-        self._score = partial(disorder_left, cascade.starts, labels, table)
+        self._score = scorer(cascade, by_entropy=True)
         self._cells, self._size = gather(column.codes, cascade.rows), column.size
         self._starts = cascade.starts
         (self.real,) = self._left([self._cells])

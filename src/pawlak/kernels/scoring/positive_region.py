@@ -24,7 +24,7 @@ class Preview(NamedTuple):
     """How many parts the tasks would make, and how many rows would fall in one-label parts."""
 
     parts: int
-    settled: int
+    settled: float
 
 
 class Previewer:
@@ -68,6 +68,11 @@ class Previewer:
     ) -> dict[int, Preview]:
         """Preview some columns. Only rows with a label below `counted` count as settled."""
 
+        if cascade.weights is not None:
+            return {
+                a: _preview_by_splitting(cascade, self._columns[a], counted) for a in attributes
+            }
+
         def tally(words: Words, used: int, starts: Starts) -> NDArray[np.int64]:
             given = (cascade.rows, starts, cascade.labels, words)
             if starts[-1] - starts[0] < SMALL_TASK * len(starts):
@@ -92,8 +97,8 @@ class Previewer:
 
 def _preview_by_splitting(cascade: Cascade, column: Column, counted: int) -> Preview:
     repeated = cascade.with_own_labels().refine([column])
-    before, after = (c.count_rows(counted) for c in (cascade, cascade.refine([column])))
-    return Preview(len(cascade.rows) - len(repeated.rows) + len(repeated), before - after)
+    before, after = (c.open_weight(counted) for c in (cascade, cascade.refine([column])))
+    return Preview(len(cascade.rows) - len(repeated.rows) + len(repeated), max(before - after, 0))
 
 
 @kernel

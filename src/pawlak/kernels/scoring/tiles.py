@@ -7,10 +7,9 @@ from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Codes, Columns, Rows
+from pawlak.kernels.partition.columns import Codes, Columns, Rows, Weights
 from pawlak.kernels.runtime.bits import LANES, WORD, Words, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.spill import gather, is_spilled
@@ -18,7 +17,7 @@ from pawlak.kernels.runtime.threads import parallel_map
 
 # Given a tile's cells, where each column's codes begin in one table of counts, and each row's
 # line in the tile, a scorer gives a number for each column.
-Scorer: TypeAlias = Callable[[Codes, Rows, Rows], NDArray[np.int64]]
+Scorer: TypeAlias = Callable[[Codes, Rows, Rows], Weights]
 
 # Up to this many undecided rows, scores are exact. Past it they come from a sample.
 EXACT_ROWS = 8192
@@ -41,6 +40,7 @@ class Tiles:
             count = -(-len(places) // width)
             ends = [number * len(places) // count for number in range(count + 1)]
             self._groups += [places[begin:end] for begin, end in pairwise(ends)]
+        self._places_in_groups = np.argsort([place for group in self._groups for place in group])
         self._offsets = [
             np.array([0, *accumulate(self._columns[place].size for place in group)], np.uint32)
             for group in self._groups
@@ -58,7 +58,7 @@ class Tiles:
             return cascade
         return cascade.thinned(self._sample_size / len(cascade.rows), smallest_task)
 
-    def score(self, scorer: Scorer, rows: Rows) -> NDArray[np.int64]:
+    def score(self, scorer: Scorer, rows: Rows) -> Weights:
         """Each candidate's score on these rows."""
         lines, ascending = rows, None
         if not self._whole:
@@ -67,18 +67,18 @@ class Tiles:
             tagged = np.sort(rows.astype(np.int64) << 32 | places)
             lines, ascending = np.empty_like(rows), tagged >> 32
             lines[tagged & 0xFFFFFFFF] = places
-        scores = np.empty(len(self._columns), np.int64)
 
-        def score_group(number: int) -> None:
+        def score_group(number: int) -> Weights:
             group = self._groups[number]
             if ascending is None:
                 cells = self._whole[number]
             else:
                 cells = tile_of([gather(self._columns[place].codes, ascending) for place in group])
-            scores[group] = scorer(cells, self._offsets[number], lines)
+            return scorer(cells, self._offsets[number], lines)
 
-        parallel_map(score_group, range(len(self._groups)), cells=len(rows) * len(scores) // 4)
-        return scores
+        n_cells = len(rows) * len(self._columns) // 4
+        scores = np.concatenate(parallel_map(score_group, range(len(self._groups)), cells=n_cells))
+        return scores[self._places_in_groups]
 
 
 def tile_of(columns: list[Codes]) -> Codes:

@@ -98,6 +98,11 @@ class ConflictingPairs:
         self._before = np.concatenate([[0], (ends - begins).cumsum(dtype=np.int64)])
         self.total, self.compared = int(self._before[-1]), 0
 
+    @property
+    def share_done(self) -> float:
+        """The share of the pairs that have been compared."""
+        return self.compared / self.total if self.compared < self.total else 1
+
     def sift(self, n_pairs: int, known: Words) -> Words:
         """The difference sets of about this many more pairs, except those that hold a known set."""
         n_pairs = min(n_pairs, MOST_WORDS_AT_ONCE // len(self._bits))

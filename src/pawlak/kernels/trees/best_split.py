@@ -1,11 +1,11 @@
 """Choosing the attribute, and any pivot, that each node of a tree splits by."""
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Ints, Rows
+from pawlak.kernels.partition.columns import Codes, Ints, Rows, Weights
 from pawlak.kernels.runtime.bits import GOLDEN_RATIO, ONE, Words, prefetch, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
 from pawlak.kernels.trees.nodes import NONE
@@ -19,14 +19,16 @@ class Counts(NamedTuple):
 
     The `n_present[a]` values that occur are listed in `present` from `offsets[a]`. `purity` sums
     n log n over the labels: of a value's rows, or of both sides of a binary split at that value.
+    `x_log_x` is a table for unweighted rows, and empty if there are `weights`.
     """
 
     offsets: Ints
     n_bins: Ints
     binary: NDArray[np.bool_]
     x_log_x: Floats
-    total: Ints
-    scratch: Ints
+    weights: Weights
+    total: Weights
+    scratch: Weights
     present: Ints
     n_present: Ints
     purity: Floats
@@ -57,19 +59,25 @@ def most_informative(
     n_bins: Ints,
     binary: NDArray[np.bool_],
     labels: Rows,
+    weights: Weights,
     order: Rows,
     tasks: Ints,
     x_log_x: Floats,
     by_ratio: bool,
     seed: int,
 ) -> tuple[Ints, Ints]:
-    """Each task's attribute and pivot. Only the values that occur in a task are visited."""
+    """Each task's attribute and pivot. Only the values that occur in a task are visited.
+
+    A task is the span of its rows in `order`, then a number that seeds its random draws.
+    """
     chosen, pivots = np.empty(len(tasks), np.int64), np.empty(len(tasks), np.int64)
     width, n_values = codes.shape[1], offsets[-1]
-    total, scratch = np.zeros(n_values, np.int64), np.zeros(n_values, np.int64)
+    total, scratch = np.zeros(n_values, weights.dtype), np.zeros(n_values, weights.dtype)
     present, n_present = np.empty(n_values + 1, np.int64), np.zeros(width, np.int64)
     purity, offered = np.empty(n_values, np.float64), np.empty(width, np.uint64)
-    counts = Counts(offsets, n_bins, binary, x_log_x, total, scratch, present, n_present, purity)
+    counts = Counts(
+        offsets, n_bins, binary, x_log_x, weights, total, scratch, present, n_present, purity
+    )
     for task in range(len(tasks)):
         rows, n_varying = order[tasks[task, 0] : tasks[task, 1]], 0
         # If no drawn attribute varies, the others are offered.
@@ -77,15 +85,15 @@ def most_informative(
             n_offered = 0
             for a in range(0 if n_varying else width):
                 offered[n_offered] = a
-                n_offered += not seed or _is_drawn(seed, tasks[task, 0], a, width) != attempt
+                n_offered += not seed or _is_drawn(seed, tasks[task, 2], a, width) != attempt
             n_varying += _keep_varying(counts, codes, rows, offered[:n_offered])
-        entropy = _count_labels(counts, codes, labels, rows, offered[:n_varying])
+        entropy, size = _count_labels(counts, codes, labels, rows, offered[:n_varying])
         best, chosen[task], pivots[task] = -np.inf, NONE, NONE
         for attribute in offered[:n_varying]:
-            gain, spread, pivot = _best_split(counts, signed(attribute), len(rows), entropy)
+            gain, spread, pivot = _best_split(counts, signed(attribute), size, entropy)
             if by_ratio:
                 # Damped, so that a split that only peels off a few rows does not win.
-                gain /= x_log_x[len(rows)] - spread + len(rows) / 2
+                gain /= _x_log_x(x_log_x, size) - spread + size / 2
             if gain > best + TIE:
                 best, chosen[task], pivots[task] = gain, attribute, pivot
     return chosen, pivots
@@ -101,6 +109,13 @@ def _is_drawn(seed: int, node: int, attribute: int, width: int) -> bool:
 
 
 @step
+def _x_log_x(table: Floats, x: Any) -> float:
+    if len(table):
+        return float(table[unsigned(x)])
+    return float(x * np.log(x)) if x > 0 else 0.0
+
+
+@step
 def _look_ahead(codes: Codes, rows: Rows, place: int) -> None:
     """A task's rows lie far apart, and each would otherwise wait for the memory."""
     prefetch(codes, signed(rows[min(place + 16, len(rows) - 1)]) * codes.shape[1])
@@ -109,11 +124,12 @@ def _look_ahead(codes: Codes, rows: Rows, place: int) -> None:
 @step
 def _keep_varying(counts: Counts, codes: Codes, rows: Rows, attributes: Words) -> int:
     """Count and list the values. Move the attributes that have two to the front, and count them."""
-    offsets, _, binary, _, total, listed, present, n_present, purity = counts
+    offsets, _, binary, _, weights, total, listed, present, n_present, purity = counts
     for place, row in enumerate(rows if len(attributes) else rows[:0]):
         _look_ahead(codes, rows, place)
+        weight = weights[row] if len(weights) else 1
         for a in attributes:
-            total[unsigned(offsets[a] + codes[row, a])] += 1
+            total[unsigned(offsets[a] + codes[row, a])] += weight
     n_varying = 0
     for a in attributes:
         first, found = offsets[a], 0
@@ -138,40 +154,41 @@ def _keep_varying(counts: Counts, codes: Codes, rows: Rows, attributes: Words) -
 @step
 def _count_labels(
     counts: Counts, codes: Codes, labels: Rows, rows: Rows, attributes: Words
-) -> float:
-    """Fill in the purities, and give the task's entropy. The rows are sorted by label."""
-    offsets, n_bins, binary, x_log_x, _, count, present, n_present, purity = counts
-    entropy, place = x_log_x[len(rows)], 0
+) -> tuple[float, Any]:
+    """Fill in the purities. Give the task's entropy and weight. The rows are sorted by label."""
+    offsets, n_bins, binary, x_log_x, weights, _, count, present, n_present, purity = counts
+    within, whole, place = 0.0, 0, 0
     while place < len(rows):
         label, size = labels[rows[place]], 0
         while place < len(rows) and labels[rows[place]] == label:
             _look_ahead(codes, rows, place)
+            weight = weights[rows[place]] if len(weights) else 1
             for a in attributes:
-                count[unsigned(offsets[a] + codes[rows[place], a])] += 1
-            place, size = place + 1, size + 1
-        entropy -= x_log_x[size]
+                count[unsigned(offsets[a] + codes[rows[place], a])] += weight
+            place, size = place + 1, size + weight
+        within, whole = within + _x_log_x(x_log_x, size), whole + size
         for a in attributes:
             inside, cumulative = 0, binary[a] and n_bins[a] > 0
             for slot in range(unsigned(offsets[a]), unsigned(offsets[a] + n_present[a])):
                 value = unsigned(present[slot])
                 inside, count[value] = count[value] + inside * cumulative, 0
                 purity[value] += (
-                    x_log_x[unsigned(inside)] + x_log_x[unsigned(size - inside)] * binary[a]
+                    _x_log_x(x_log_x, inside) + _x_log_x(x_log_x, size - inside) * binary[a]
                 )
-    return float(entropy)
+    return _x_log_x(x_log_x, whole) - within, whole
 
 
 @step
-def _best_split(counts: Counts, a: int, n_rows: int, entropy: float) -> tuple[float, float, int]:
+def _best_split(counts: Counts, a: int, size: Any, entropy: float) -> tuple[float, float, int]:
     """An attribute's gain, its branches' sum of n log n, and its pivot. Its counts are cleared."""
-    offsets, n_bins, binary, x_log_x, total, _, present, n_present, purity = counts
+    offsets, n_bins, binary, x_log_x, _, total, _, present, n_present, purity = counts
     first, last = offsets[a], offsets[a] + n_present[a]
     gain, spread, pivot, inside = -1.0, 0.0, NONE, 0
     if binary[a]:
         for slot in range(first, last - (n_bins[a] > 0)):
             value = present[slot]
             inside = total[value] + (inside if n_bins[a] else 0)
-            sides = x_log_x[inside] + x_log_x[n_rows - inside]
+            sides = _x_log_x(x_log_x, inside) + _x_log_x(x_log_x, size - inside)
             if entropy - sides + purity[value] > gain + TIE:
                 gain, spread, pivot = entropy - sides + purity[value], sides, value - first
                 if n_bins[a]:  # Cut half way across the bins that the task lacks.
@@ -179,7 +196,7 @@ def _best_split(counts: Counts, a: int, n_rows: int, entropy: float) -> tuple[fl
     else:
         gain = entropy
         for slot in range(first, last):
-            spread += x_log_x[total[present[slot]]]
+            spread += _x_log_x(x_log_x, total[present[slot]])
             gain += purity[present[slot]]
         gain -= spread
     for slot in range(first, last):

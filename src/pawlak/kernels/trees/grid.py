@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Column, Ints, code_type
+from pawlak.kernels.partition.columns import Codes, Column, Ints, Weights, code_type
 from pawlak.kernels.runtime.spill import release
 
 Tests: TypeAlias = NDArray[np.int32]
@@ -17,14 +17,24 @@ ROWS_PER_COPY = 1 << 15
 
 
 class Grid(NamedTuple):
-    """Codes row by row. The first `n_bins[a]` codes of attribute a are ordered."""
+    """Codes row by row. The first `n_bins[a]` codes of attribute a are ordered.
+
+    With `has_wildcards`, each attribute's last code is for cells that meet every condition.
+    """
 
     codes: Codes
     sizes: Ints
     n_bins: Ints
+    has_wildcards: bool = False
 
     @classmethod
-    def of(cls, columns: Sequence[Column], n_rows: int, n_bins: Sequence[int]) -> "Grid":
+    def of(
+        cls,
+        columns: Sequence[Column],
+        n_rows: int,
+        n_bins: Sequence[int],
+        has_wildcards: bool = False,
+    ) -> "Grid":
         """Copy columns side by side."""
         sizes = np.array([column.size for column in columns], np.int64)
         codes = np.empty((n_rows, len(columns)), code_type(sizes.max(initial=1)))
@@ -33,7 +43,7 @@ class Grid(NamedTuple):
             codes[first : first + ROWS_PER_COPY] = block.T
             for column in columns:
                 release(column.codes)
-        return cls(codes, sizes, np.array(n_bins, np.int64))
+        return cls(codes, sizes, np.array(n_bins, np.int64), has_wildcards)
 
     def take(self, rows: NDArray[Any]) -> "Grid":
         """Some of the rows."""
@@ -102,10 +112,10 @@ class Tally:
 
     starts: Ints
     decisions: Ints
-    counts: Ints
+    counts: Weights
 
     @classmethod
-    def join(cls, parts: Sequence[tuple[Ints, Ints, Ints]]) -> "Tally":
+    def join(cls, parts: Sequence[tuple[Ints, Ints, Weights]]) -> "Tally":
         """One tally from pieces that each give the lengths, the decisions and the counts."""
         lengths, decisions, counts = map(np.concatenate, zip(*parts, strict=True))
         return cls(starts_of(lengths), decisions, counts)
@@ -119,12 +129,12 @@ class Tally:
         return Tally(starts, self.decisions[places], self.counts[places])
 
     @cached_property
-    def totals(self) -> Ints:
+    def totals(self) -> Weights:
         """How many rows each item has."""
         return np.add.reduceat(self.counts, self.starts[:-1])
 
     @cached_property
-    def largest(self) -> Ints:
+    def largest(self) -> Weights:
         """How many rows have each item's majority decision."""
         return np.maximum.reduceat(self.counts, self.starts[:-1])
 
@@ -134,8 +144,8 @@ class Tally:
         winning = self.counts == self.largest.repeat(np.diff(self.starts))
         return np.minimum.reduceat(np.where(winning, self.decisions, 1 << 62), self.starts[:-1])
 
-    def dense(self, n_decisions: int) -> Ints:
+    def dense(self, n_decisions: int) -> Weights:
         """The counts with a row an item and a column a decision."""
-        table = np.zeros((len(self), n_decisions), np.int64)
+        table = np.zeros((len(self), n_decisions), self.counts.dtype)
         table[owners_of(self.starts), self.decisions] = self.counts
         return table

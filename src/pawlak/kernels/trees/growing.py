@@ -1,5 +1,6 @@
 """Growing a tree level by level."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.kernels.partition.columns import Codes, Ints, Rows
+from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Ints, Rows, Weights
 from pawlak.kernels.partition.splitting import sorted_by_label
 from pawlak.kernels.runtime.bits import signed
 from pawlak.kernels.runtime.compile import kernel
@@ -29,62 +30,76 @@ class Growth(NamedTuple):
     spans: Ints
 
 
-def grow(
+def grow_nodes(
     grid: Grid,
     labels: Codes,
     choice: Literal["first", "gain", "gain-ratio"],
     *,
+    weights: Weights | None,
+    on_step: Callable[[], None],
     binary: NDArray[np.bool_] | None = None,
     max_depth: int | None = None,
-    min_split: int = 2,
+    min_split: float = 0,
     seed: int = 0,
 ) -> Growth:
     """Split until every leaf has one label, or rows that no attribute tells apart.
 
     `choice` picks a node's attribute: the first from the right that varies, or the most
     informative. A `binary` attribute splits at a cut, or into one value and the others. With a
-    `seed` other than 0, each node draws a part of the attributes to choose from.
+    `seed` other than 0, each node draws a part of the attributes to choose from. `on_step` is
+    called once a level, and may raise to stop the work.
     """
     order = sorted_by_label(labels, int(labels.max()) + 1, np.arange(len(labels), dtype=np.uint32))
     labels = labels.astype(np.uint32)
     offsets = starts_of(grid.sizes)
     in_two = np.zeros(len(grid.sizes), np.bool_) if binary is None else binary
     # Floats, since gains that are equal must tie, and the integers of `entropy` are rounded.
-    x_log_x = np.arange(1 if choice == "first" else len(order) + 1, dtype=np.float64)
+    has_table = choice != "first" and weights is None
+    x_log_x = np.arange(len(order) + 1 if has_table else 0, dtype=np.float64)
+    counts = NO_WEIGHTS if weights is None else weights
     x_log_x[1:] *= np.log(x_log_x[1:])
 
-    def split(tasks: Ints) -> tuple[Ints, Ints, Ints, tuple[Ints, Ints, Ints]]:
+    def split(tasks: Ints) -> tuple[Ints, Ints, Ints, tuple[Ints, Ints, Weights]]:
         if choice == "first":
             attribute, pivot = first_varying(grid.codes, order, tasks, len(levels) - 1)
         else:
             scoring = (x_log_x, choice == "gain-ratio", seed * 1009 + len(levels) if seed else 0)
             attribute, pivot = most_informative(
-                grid.codes, offsets, grid.n_bins, in_two, labels, order, tasks, *scoring
+                grid.codes, offsets, grid.n_bins, in_two, labels, counts, order, tasks, *scoring
             )
-        n_children, children = _branch(*grid, order, tasks, attribute, pivot)
-        return attribute, n_children, children, _count(labels, order, children)
+        n_children, children = _branch(
+            grid.codes, grid.sizes, grid.n_bins, order, tasks, attribute, pivot
+        )
+        return attribute, n_children, children, _count(labels, counts, order, children)
 
     # A level has a row for each node: the span of its rows, then the ends of its branch.
     levels = [np.array([[0, len(order), 0, 0]], np.int64)]
-    tallies = [_count(labels, order, levels[0])]
-    attributes, fan_outs, n_labels = [], [], tallies[0][0]
+    tallies = [_count(labels, counts, order, levels[0])]
+    attributes, fan_outs, level = [], [], Tally.join(tallies)
     gathered = None
     while True:
         sizes = levels[-1][:, 1] - levels[-1][:, 0]
         attributes.append(np.full(len(sizes), NONE, np.int64))
         fan_outs.append(np.zeros(len(sizes), np.int64))
-        tasks = np.flatnonzero((n_labels > 1) & (sizes >= min_split))
+        tasks = np.flatnonzero((np.diff(level.starts) > 1) & (level.totals >= min_split))
         if not len(tasks) or len(levels) - 1 == max_depth:
             break
         progress.report(f"Growing a tree: {len(tasks):,} open nodes at depth {len(levels) - 1}")
+        on_step()
         ends = sizes[tasks].cumsum()
         small_nodes = ends[-1] < SMALL_NODE * len(tasks)
         if gathered is None and small_nodes and len(order) > FEWEST_GATHERED_ROWS:
             # Once nodes are small, putting each one's rows side by side spares many cache misses.
             gathered, order = order, np.arange(len(order), dtype=np.uint32)
             grid, labels = grid.take(gathered), labels[gathered]
+            counts = counts[gathered] if len(counts) else counts
         cuts = [0, *np.flatnonzero(np.diff(ends // ROWS_PER_PIECE)) + 1, len(tasks)]
-        pieces = [levels[-1][tasks[first:last]] for first, last in pairwise(cuts)]
+        # A node's draws are seeded by the weight before it, as if each row were repeated.
+        spans = levels[-1][tasks]
+        spans[:, 2] = (
+            np.append(0, counts[order].cumsum())[spans[:, 0]] if len(counts) else spans[:, 0]
+        )
+        pieces = [spans[first:last] for first, last in pairwise(cuts)]
         cells = int(ends[-1]) * (2 if choice == "first" else len(grid.sizes))
         chosen, n_children, children, counted = zip(
             *parallel_map(split, pieces, cells=cells), strict=True
@@ -92,7 +107,7 @@ def grow(
         attributes[-1][tasks], fan_outs[-1][tasks] = map(np.concatenate, (chosen, n_children))
         levels.append(np.concatenate(children))
         tallies += counted
-        n_labels = np.concatenate([lengths for lengths, _, _ in counted])
+        level = Tally.join(counted)
     every = np.concatenate(levels)
     firsts = starts_of(np.concatenate(fan_outs)) + 1
     low, high = every[:, 2].copy(), every[:, 3].copy()
@@ -163,13 +178,13 @@ def _branch(
 
 
 @kernel
-def _count(labels: Rows, order: Rows, nodes: Ints) -> tuple[Ints, Ints, Ints]:
+def _count(labels: Rows, weights: Weights, order: Rows, nodes: Ints) -> tuple[Ints, Ints, Weights]:
     """Tally nodes whose rows are sorted by label."""
     n_rows, made = 0, 0
     for node in range(len(nodes)):
         n_rows += nodes[node, 1] - nodes[node, 0]
     lengths = np.zeros(len(nodes), np.int64)
-    decisions, counts = np.empty(n_rows, np.int64), np.empty(n_rows, np.int64)
+    decisions, counts = np.empty(n_rows, np.int64), np.empty(n_rows, weights.dtype)
     for node in range(len(nodes)):
         for place in range(nodes[node, 0], nodes[node, 1]):
             label = labels[order[place]]
@@ -177,5 +192,5 @@ def _count(labels: Rows, order: Rows, nodes: Ints) -> tuple[Ints, Ints, Ints]:
                 decisions[made], counts[made] = label, 0
                 lengths[node] += 1
                 made += 1
-            counts[made - 1] += 1
+            counts[made - 1] += weights[order[place]] if len(weights) else 1
     return lengths, decisions[:made].copy(), counts[:made].copy()

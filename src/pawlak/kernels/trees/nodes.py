@@ -36,6 +36,10 @@ class Nodes:
         """Each node's parent, and NONE for the root."""
         return np.concatenate([[NONE], owners_of(self.children)])
 
+    def children_of(self, node: int) -> range:
+        """A node's children."""
+        return range(*self.children[node : node + 2])
+
     def boxes(self, nodes: Ints) -> Boxes:
         """The tests on the way to each of these nodes, from the root on, one an attribute."""
         return Boxes(*_paths(self.attribute, self.parent, self.low, self.high, nodes))

@@ -1,4 +1,7 @@
-"""Models as JSON. Version 1 must stay readable, so nothing here depends on a class's name."""
+"""Models as JSON. Every version must stay readable, so nothing here depends on a class's name.
+
+Version 2 adds optional keys to an attribute, and allows fractional counts.
+"""
 
 import datetime as dt
 import json
@@ -12,22 +15,19 @@ from typing import Any, get_args
 
 import numpy as np
 
-from pawlak.data.attribute import Attribute, bins_of
+from pawlak.data.encoder import Encoder, bins_of
 from pawlak.data.parsing.numbers import UNIT_NAME
 from pawlak.data.parsing.values import Kind
-from pawlak.data.roles.principles import AS_IS
 from pawlak.errors import PawlakError
 from pawlak.formats.output import replacing
-from pawlak.kernels.partition.columns import Ints
+from pawlak.kernels.partition.columns import Ints, Weights
 from pawlak.kernels.trees.grid import Boxes, Tally, owners_of, starts_of
 from pawlak.kernels.trees.nodes import NONE, Nodes
-from pawlak.models.model import Model, Schema
-from pawlak.models.rules import Rules
-from pawlak.models.tree import Tree
+from pawlak.models.schema import RuleList, Schema, Structure
 
 FORMAT = "pawlak-model"
-VERSION = 1
-MOST_ROWS = 2**31
+VERSION = 2
+MOST_CODES, MOST_WEIGHT = 2**31, 2**53
 MICROSECOND = dt.timedelta(microseconds=1)
 
 # A value that JSON lacks is {tag: its form}. A datetime is also a date, so it comes first.
@@ -60,24 +60,33 @@ def _decode(value: Any) -> Any:
     return TAGGED[tag][2](form)
 
 
-def save(model: Model, path: str | os.PathLike[str]) -> None:
+def save(
+    path: str | os.PathLike[str],
+    schema: Schema,
+    method: str,
+    notes: tuple[str, ...],
+    model: Structure,
+) -> None:
     """Write a model, with a line for each top-level key."""
-    fields = (f'"{key}": {json.dumps(value)}' for key, value in _record(model).items())
+    fields = (
+        f'"{key}": {json.dumps(value)}'
+        for key, value in _record(schema, method, notes, model).items()
+    )
     text = "{\n" + ",\n".join(fields) + "\n}\n"
-    with replacing(path, model.schema.origin) as draft:
+    with replacing(path, schema.origin) as draft:
         draft.write_text(text, "ascii")
 
 
-def _record(model: Model) -> dict[str, Any]:
-    schema = model.schema
-    if isinstance(model, Rules):
+def _record(
+    schema: Schema, method: str, notes: tuple[str, ...], model: Structure
+) -> dict[str, Any]:
+    if isinstance(model, RuleList):
         kind, tally = "rules", model.tally
         arrays = dict(zip(("attribute", "low", "high"), model.boxes.tests.T, strict=True))
         arrays = {"n_conditions": model.boxes.lengths, **arrays}
         arrays |= {} if model.votes is None else {"votes": model.votes}
     else:
-        assert isinstance(model, Tree)
-        kind, nodes, tally = "tree", model.nodes, model.nodes.tally
+        kind, nodes, tally = "tree", model, model.tally
         arrays = {"n_children": np.diff(nodes.children), "attribute": nodes.attribute}
         arrays |= {"low": nodes.low, "high": nodes.high}
     arrays |= {"n_classes": np.diff(tally.starts), "class": tally.decisions, "count": tally.counts}
@@ -85,17 +94,17 @@ def _record(model: Model) -> dict[str, Any]:
         "format": FORMAT,
         "version": VERSION,
         "kind": kind,
-        "method": model.method,
-        "notes": model.notes,
+        "method": method,
+        "notes": notes,
         "decision": schema.decision,
         "classes": list(map(_encode, schema.classes)),
         "class_counts": schema.class_counts.tolist(),
-        "attributes": list(map(_attribute_record, schema.attributes)),
+        "attributes": list(map(_attribute_record, schema.encoders)),
         "concepts": [[*map(int, test), name] for test, name in schema.concepts.items()],
     } | {name: array.tolist() for name, array in arrays.items()}
 
 
-def _attribute_record(attribute: Attribute) -> dict[str, Any]:
+def _attribute_record(attribute: Encoder) -> dict[str, Any]:
     record = {
         "name": attribute.name,
         "kind": attribute.kind,
@@ -104,15 +113,17 @@ def _attribute_record(attribute: Attribute) -> dict[str, Any]:
         "decimal": attribute.decimal,
         "date_format": attribute.date_format,
     }
-    if attribute.role == "continuous":
-        record |= {"unit": attribute.unit} if attribute.unit else {}
+    record |= {
+        key: value for key in ("unit", "ordered", "unknown") if (value := getattr(attribute, key))
+    }
+    if attribute.binned:
         return record | {"cuts": attribute.cuts, "missing": attribute.values[-1] is None}
     values = list(map(_encode, attribute.values))
     return record | {"values": values, "spellings": dict(attribute.spellings)}
 
 
-def load(path: str | os.PathLike[str]) -> Rules | Tree:
-    """Read a model that `save` wrote. The file is only data: loading it runs nothing."""
+def read_model(path: str | os.PathLike[str]) -> tuple[Schema, str, tuple[str, ...], Structure]:
+    """Read and check what `save` wrote."""
     if not isinstance(path, str | os.PathLike):
         raise PawlakError("load takes the path of a saved model.")
     try:
@@ -132,7 +143,7 @@ def load(path: str | os.PathLike[str]) -> Rules | Tree:
             "Upgrade pawlak."
         )
     try:
-        _require(version == VERSION, "its version is wrong")
+        _require(version in range(1, VERSION + 1), "its version is wrong")
         return _model(record)
     except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -158,7 +169,16 @@ def _ints(record: Any, key: str, least: int, below: int, length: Any = None) -> 
     return numbers
 
 
-def _attribute(record: Any) -> Attribute:
+def _weights(record: Any, key: str, length: Any) -> Weights:
+    _require(set(map(type, _typed(record[key], list))) <= {int, float}, f"{key} is not numbers")
+    is_whole = float not in map(type, record[key])
+    numbers = np.array(record[key], np.int64 if is_whole else np.float64)
+    _require((numbers > 0) & (numbers < MOST_WEIGHT), f"{key} is out of range")
+    _require(len(numbers) == length, f"{key} has the wrong length")
+    return numbers
+
+
+def _attribute(record: Any) -> Encoder:
     kind, spellings, cuts = record["kind"], {}, tuple(map(float, record.get("cuts", ())))
     kinds = [each for literal in get_args(Kind) for each in get_args(literal)]
     _require(kind in kinds and record["decimal"] in (".", ","), "an attribute is of no known kind")
@@ -180,54 +200,62 @@ def _attribute(record: Any) -> Attribute:
         _require(values.count(None) < 2, "two values are missing")
         own: Any = types.get(kind) or TAGGED[kind][0]
         _require([v is None or isinstance(v, own) for v in values], f"a value is no {kind}")
-    return Attribute(
+    _require(record.get("unknown") in (None, "any", "lost"), "a missing cell has no known meaning")
+    ordered = _typed(record.get("ordered", False), bool)
+    _require(not ordered or None not in values[:-1], "a missing value is among the levels")
+    return Encoder(
         _typed(record["name"], str, int),
-        "continuous" if "cuts" in record else "category",
-        AS_IS.reason if _typed(record["as_is"], bool) else "as the model was saved",
         kind,
         values,
-        cuts,
+        cuts if "cuts" in record else None,
+        ordered,
+        _typed(record["as_is"], bool),
         _typed(record["cleaned"], bool),
         spellings,
         record["decimal"],
         _typed(record["date_format"], str, type(None)),
         unit,
+        record.get("unknown"),
     )
 
 
-def _model(record: Any) -> Rules | Tree:
+def _model(record: Any) -> tuple[Schema, str, tuple[str, ...], Structure]:
     classes = tuple(map(_decode, _typed(record["classes"], list)))
     _require(0 < len(classes) == len(set(classes)), "its classes are not distinct")
     schema = Schema(
         tuple(map(_attribute, _typed(record["attributes"], list))),
         tuple(_typed(name, str, int) for name in _typed(record["decision"], list)),
         classes,
-        _ints(record, "class_counts", 1, MOST_ROWS, len(classes)),
+        _weights(record, "class_counts", len(classes)),
         {(a, low, high): _typed(name, str) for a, low, high, name in record["concepts"]},
+    )
+    _require(
+        len({bool(each.unknown) for each in schema.encoders}) < 2, "only some cells may be unknown"
     )
     starts = starts_of(_ints(record, "n_classes", 1, len(classes) + 1))
     decisions = _ints(record, "class", 0, len(classes), starts[-1])
     _require(np.diff(owners_of(starts) * len(classes) + decisions) > 0, "class is out of order")
-    tally = Tally(starts, decisions, _ints(record, "count", 1, MOST_ROWS, starts[-1]))
+    tally = Tally(starts, decisions, _weights(record, "count", starts[-1]))
     notes = tuple(_typed(note, str) for note in _typed(record["notes"], list))
     common = (schema, _typed(record["method"], str), notes)
     if record["kind"] == "tree":
-        return Tree(*common, _nodes(record, schema, tally))
+        _require(not schema.has_wildcards, "a tree has unknown cells")
+        return *common, _nodes(record, schema, tally)
     _require(record["kind"] == "rules", "it is neither rules nor a tree")
-    firsts = starts_of(_ints(record, "n_conditions", 0, len(schema.attributes) + 1, len(tally)))
-    attribute = _ints(record, "attribute", 0, len(schema.attributes), firsts[-1])
-    low, high = (_ints(record, end, 0, MOST_ROWS, firsts[-1]) for end in ("low", "high"))
+    firsts = starts_of(_ints(record, "n_conditions", 0, len(schema.encoders) + 1, len(tally)))
+    attribute = _ints(record, "attribute", 0, len(schema.encoders), firsts[-1])
+    low, high = (_ints(record, end, 0, MOST_CODES, firsts[-1]) for end in ("low", "high"))
     _require_ranges(schema, attribute, low, high)
-    votes = _ints(record, "votes", 1, 1 << 40, starts[-1]) if "votes" in record else None
+    votes = _weights(record, "votes", starts[-1]) if "votes" in record else None
     tests = np.column_stack([attribute, low, high]).astype(np.int32)
-    return Rules(*common, Boxes(firsts, tests), tally, votes)
+    return *common, RuleList(Boxes(firsts, tests), tally, votes)
 
 
 def _nodes(record: Any, schema: Schema, tally: Tally) -> Nodes:
     count = len(tally)
     fan_outs = _ints(record, "n_children", 0, count, count)
-    attribute = _ints(record, "attribute", NONE, len(schema.attributes), count)
-    low, high = (_ints(record, end, NONE, MOST_ROWS, count) for end in ("low", "high"))
+    attribute = _ints(record, "attribute", NONE, len(schema.encoders), count)
+    low, high = (_ints(record, end, NONE, MOST_CODES, count) for end in ("low", "high"))
     nodes = Nodes(attribute, starts_of(fan_outs) + 1, low, high, tally)
     _require(nodes.children[-1] == count, "its nodes are not a tree")
     _require(nodes.parent < np.arange(count), "its nodes are not a tree")
@@ -241,7 +269,7 @@ def _nodes(record: Any, schema: Schema, tally: Tally) -> Nodes:
 
 
 def _require_ranges(schema: Schema, attribute: Ints, low: Ints, high: Ints) -> None:
-    sizes = np.array([len(each.values) for each in schema.attributes], np.int64)
+    sizes = np.array([len(each.values) for each in schema.encoders], np.int64)
     _require((low <= high) & (high < sizes[attribute]), "a condition names no value")
     wide = (low < high) & (high >= np.array(schema.n_bins, np.int64)[attribute])
     named = set(zip(*(part[wide].tolist() for part in (attribute, low, high)), strict=True))

@@ -6,22 +6,20 @@ SQLite allows expressions 1,000 deep and about 100 open constructs, so nothing h
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import astuple
 from functools import cache
 from typing import Any, get_args
 
 import numpy as np
 
 from pawlak.choices import Dialect
-from pawlak.data.attribute import Attribute
-from pawlak.data.encoder import known_spellings
+from pawlak.data.encoder import Encoder
 from pawlak.errors import require_choice
-from pawlak.kernels.partition.columns import Ints
+from pawlak.kernels.partition.columns import Weights
 from pawlak.kernels.trees.grid import owners_of
-from pawlak.kernels.trees.nodes import NONE
+from pawlak.kernels.trees.nodes import NONE, Nodes
 from pawlak.models.export.sql_cells import Syntax
-from pawlak.models.model import Model
-from pawlak.models.rules import Rules
-from pawlak.models.tree import Tree
+from pawlak.models.schema import RuleList, Schema, Structure
 
 Test = Callable[[int, int, int], str]
 
@@ -29,14 +27,16 @@ LONGEST_CHAIN = 60
 HEAT = 12
 
 
-def to_sql(model: Model, dialect: str) -> str:
+def to_sql(schema: Schema, model: Structure, tested: list[int], dialect: str) -> str:
     """An expression whose value on each row is what `predict` gives."""
     require_choice("dialect", dialect, get_args(Dialect))
-    syntax, attributes = Syntax(dialect), model.schema.attributes
+    syntax, attributes = Syntax(dialect), schema.encoders
     # A prefix for our own names that no column has.
-    own = "_" * max((len(n) - len(n.lstrip("_")) for n in map(str, model.attributes)), default=0)
+    own = "_" * max(
+        (len(n) - len(n.lstrip("_")) for n in (str(a.name) for a in attributes)), default=0
+    )
     cells, bound = {}, []
-    for number in model.tested.tolist():
+    for number in tested:
         attribute = attributes[number]
         cells[number] = "" if attribute.kind == "symbol" else syntax.quantity(attribute)
         # Reading typed text takes a long expression, so it is done once and given a name.
@@ -46,12 +46,11 @@ def to_sql(model: Model, dialect: str) -> str:
             cells[number] = name
     tests = {number: _tester(syntax, attributes[number], cell) for number, cell in cells.items()}
     test = cache(lambda attribute, low, high: tests[attribute](low, high))
-    labels = _labels(syntax, model.classes)
-    if isinstance(model, Tree):
+    labels = _labels(syntax, schema.classes)
+    if isinstance(model, Nodes):
         body = "\n".join(_tree(model, test, labels))
     else:
-        assert isinstance(model, Rules)
-        body = _rules(model, test, labels, syntax, f"{own}_score")
+        body = _rules(model, schema.default, test, labels, syntax, f"{own}_score")
     if not bound:
         return body
     return f"(SELECT {body}\nFROM (SELECT\n  " + ",\n  ".join(bound) + "\n) AS cleaned)"
@@ -66,10 +65,10 @@ def _labels(syntax: Syntax, classes: tuple[Any, ...]) -> list[str]:
     return [syntax.literal(None if p == (None,) else ", ".join(map(str, p))) for p in parts]
 
 
-def _tester(syntax: Syntax, attribute: Attribute, cell: str) -> Callable[[int, int], str]:
+def _tester(syntax: Syntax, attribute: Encoder, cell: str) -> Callable[[int, int], str]:
     """How to test that an attribute's code is in a range."""
     spellings = defaultdict(list)
-    for text, code in known_spellings(attribute).items():
+    for text, code in attribute.all_spellings().items():
         spellings[code].append(text)
     values = attribute.values
 
@@ -84,6 +83,10 @@ def _tester(syntax: Syntax, attribute: Attribute, cell: str) -> Callable[[int, i
         codes = range(low, high + 1)
         if values[low] is None:
             return syntax.is_missing(attribute, spellings[low])
+        if low < high and attribute.is_by_magnitude:
+            ends = zip((">=", "<="), astuple(attribute.covered(low, high)), strict=True)
+            tests = [f"{cell} {sign} {syntax.moment(end)}" for sign, end in ends if end is not None]
+            return " AND ".join(tests) or f"{cell} IS NOT NULL"
         if attribute.kind == "symbol":
             return syntax.has_symbol(attribute, codes, [t for c in codes for t in spellings[c]])
         if attribute.kind not in ("datetime", "time"):
@@ -91,7 +94,14 @@ def _tester(syntax: Syntax, attribute: Attribute, cell: str) -> Callable[[int, i
         forms = ((syntax.literal(_shortest(values[c])), syntax.moment(values[c])) for c in codes)
         return _chain([f"{cell} BETWEEN {short} AND {long}" for short, long in forms], " OR ", True)
 
-    return in_bins if attribute.role == "continuous" else among_values
+    def or_any_value(low: int, high: int) -> str:
+        tests = [known(low, high), f"TRIM({syntax.text(syntax.name(attribute.name))}) = '*'"]
+        if attribute.unknown == "any":
+            tests.append(syntax.is_missing(attribute, ["?", ""]))
+        return f"({' OR '.join(tests)})"
+
+    known = in_bins if attribute.binned else among_values
+    return or_any_value if attribute.unknown else known
 
 
 def _shortest(moment: Any) -> Any:
@@ -106,34 +116,44 @@ def _chain(terms: list[str], joint: str, enclosed: bool = False) -> str:
     return f"({joint.join(terms)})" if enclosed and terms[1:] else joint.join(terms)
 
 
-def _rules(rules: Rules, test: Test, labels: list[str], syntax: Syntax, score: str) -> str:
+def _rules(
+    rules: RuleList, default: int, test: Test, labels: list[str], syntax: Syntax, score: str
+) -> str:
     tests, starts = [test(*each) for each in rules.boxes.tests.tolist()], rules.boxes.starts
-    premises = [_chain(tests[starts[n] : starts[n + 1]], " AND ") for n in range(len(rules))]
+    premises = [_chain(tests[starts[n] : starts[n + 1]], " AND ") for n in range(len(rules.tally))]
     premises = [premise or "1 = 1" for premise in premises]
     if not premises:
-        return labels[rules.schema.default]
+        return labels[default]
     if rules.votes is None:
         outcomes = zip(premises, rules.tally.majority.tolist(), strict=True)
         whens = [f"  WHEN {premise} THEN {labels[decision]}" for premise, decision in outcomes]
-        return "\n".join(["CASE", *whens, f"  ELSE {labels[rules.schema.default]}", "END"])
-    return _poll(rules, rules.votes, premises, labels, syntax, score)
+        return "\n".join(["CASE", *whens, f"  ELSE {labels[default]}", "END"])
+    return _poll(rules, default, rules.votes, premises, labels, syntax, score)
 
 
 def _poll(
-    rules: Rules, votes: Ints, premises: list[str], labels: list[str], syntax: Syntax, score: str
+    rules: RuleList,
+    default: int,
+    votes: Weights,
+    premises: list[str],
+    labels: list[str],
+    syntax: Syntax,
+    score: str,
 ) -> str:
     """Each decision scores `base` a vote, plus a remainder that names it and breaks ties.
 
     The last remainder belongs to the default, which so wins only where there are no votes.
     """
     base = len(labels) + 1
+    if votes.dtype.kind == "f":
+        votes = (votes * (1 << 40) / votes.sum()).round().astype(np.int64) + 1
     # Wide from the start, since some databases would add up in 32 bits.
     terms = [[f"CAST({remainder} AS BIGINT)"] for remainder in reversed(range(len(labels)))]
     ballots = zip(owners_of(rules.tally.starts), rules.tally.decisions, votes.tolist(), strict=True)
     for rule, decision, vote in ballots:
         terms[decision].append(f"CASE WHEN {premises[rule]} THEN {vote * base} ELSE 0 END")
     scores = [str(len(labels)), *(_chain(each, "\n  + ") for each in terms)]
-    outcomes = [*reversed(labels), labels[rules.schema.default]]
+    outcomes = [*reversed(labels), labels[default]]
     listed, greatest = ", ".join(outcomes), "GREATEST(\n" + ",\n".join(scores) + ")"
     if syntax.dialect == "duckdb":
         return f"[{listed}][{greatest} % {base} + 1]"
@@ -161,11 +181,11 @@ def _tournament(scores: list[str], prefix: str) -> tuple[str, str]:
             scores.append(f"CASE{whens} ELSE {heat[-1]} END" if whens else heat[0])
 
 
-def _tree(tree: Tree, test: Test, labels: list[str]) -> Iterator[str]:
+def _tree(nodes: Nodes, test: Test, labels: list[str]) -> Iterator[str]:
     """Nested CASEs, where a node's largest subtree carries on in its parent's CASE."""
-    nodes, majority = tree.nodes, tree.nodes.tally.majority.tolist()
-    sizes = np.ones(tree.n_nodes, np.int64)
-    for node in range(tree.n_nodes - 1, 0, -1):
+    majority = nodes.tally.majority.tolist()
+    sizes = np.ones(len(nodes.attribute), np.int64)
+    for node in range(len(nodes.attribute) - 1, 0, -1):
         sizes[nodes.parent[node]] += sizes[node]
 
     def holds(child: int) -> str:
@@ -177,11 +197,11 @@ def _tree(tree: Tree, test: Test, labels: list[str]) -> Iterator[str]:
         return f"({holds(child)}) IS NOT TRUE"
 
     def case(node: int, opening: str, indent: str) -> Iterator[str]:
-        if not tree.children(node):
+        if not nodes.children_of(node):
             yield f"{indent}{opening}{labels[majority[node]]}"
             return
         yield f"{indent}{opening}CASE"
-        while children := tree.children(node):
+        while children := nodes.children_of(node):
             largest = max(children, key=sizes.__getitem__)
             exhaustive = nodes.low[children[0]] == NONE
             carries_on = exhaustive or sizes[largest] > 1

@@ -1,4 +1,4 @@
-"""SQL for names and values, and for reading a raw cell the way that `recode` does."""
+"""SQL for names and values, and for reading a raw cell the way that its `Encoder` does."""
 
 import calendar
 import datetime as dt
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from pawlak.data.attribute import Attribute
+from pawlak.data.encoder import Encoder
 from pawlak.data.parsing.cleaning import MISSING
 from pawlak.data.parsing.numbers import GAP, MISSING_NUMBERS, UNIT, is_number
 from pawlak.data.parsing.spellings import case_matters, plain
@@ -69,7 +69,7 @@ class Syntax:
         """A cell of any type as text."""
         return f"CAST({cell} AS {'STRING' if self.dialect == 'spark' else 'VARCHAR'})"
 
-    def quantity(self, attribute: Attribute) -> str:
+    def quantity(self, attribute: Encoder) -> str:
         """A column's numbers or times. One that came from a file may be typed, or still text."""
         cell = self.name(attribute.name)
         if attribute.cleaned and attribute.kind == "number":
@@ -146,7 +146,7 @@ class Syntax:
             parts.append(" || ':' || ".join(two.get(code, "'00'") for code in "HMS"))
         return " || ' ' || ".join(parts) or "NULL"
 
-    def has_symbol(self, attribute: Attribute, codes: range, spellings: list[str]) -> str:
+    def has_symbol(self, attribute: Encoder, codes: range, spellings: list[str]) -> str:
         """A test that a column of words holds one of these values, none of them missing."""
         cell, values = self.name(attribute.name), [attribute.values[code] for code in codes]
         if not attribute.cleaned:
@@ -164,7 +164,7 @@ class Syntax:
             tests.append(self.among(f"LOWER({text})", [*map(str.lower, words), *in_ascii]))
         return f"({' OR '.join(tests)})" if tests[1:] else tests[0]
 
-    def is_missing(self, attribute: Attribute, spellings: list[str]) -> str:
+    def is_missing(self, attribute: Encoder, spellings: list[str]) -> str:
         """A test that a category's cell is missing."""
         cell = self.name(attribute.name)
         if not attribute.cleaned:
@@ -176,8 +176,8 @@ class Syntax:
         return self.among(f"COALESCE(LOWER(TRIM({self.text(cell)})), '')", [*marks, *typed])
 
 
-def _may_be_float(attribute: Attribute) -> bool:
-    return attribute.role == "continuous" or float in map(type, attribute.values)
+def _may_be_float(attribute: Encoder) -> bool:
+    return attribute.binned or float in map(type, attribute.values)
 
 
 def _without_nul(text: str) -> str:

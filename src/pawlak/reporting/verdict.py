@@ -37,7 +37,7 @@ def verdict(findings: Findings) -> Verdict:
     """Which columns decide the outcome, and how completely."""
     table, reduct = findings.table, findings.reduct
     total, kept, target = len(table.conditions), len(reduct), outcome(findings)
-    if table.decision_column.size == 1:
+    if table.data.decision.size == 1:
         same = f"has the same {target}" if table.decision else "is the same"
         return Verdict(f"Every row {same}", "There is nothing to explain, so no column is needed.")
     if not reduct.positive_region:
@@ -106,7 +106,7 @@ def cautions(findings: Findings) -> Iterator[Caution]:
                 "The kept columns sum up this table, but all of them did better on new rows.",
                 "accuracy",
             )
-    sound = findings.beyond_chance if table.n_rows >= FEW_ROWS else ()
+    sound = findings.beyond_chance if table.data.n_cases >= FEW_ROWS else ()
     if 0 < len(sound) < len(reduct):
         doubtful = [name for name in reversed(reduct.steps) if name not in sound]
         yield Caution(
@@ -116,17 +116,17 @@ def cautions(findings: Findings) -> Iterator[Caution]:
             "importance",
         )
     elif weak := reduct.weak_attributes:
-        others = list(reduct.steps.values())[-len(weak) - 1]
-        rows = counted(reduct.positive_region - round(others * table.n_rows), "row")
+        others, n_rows = reduct.without_weak_attributes
+        rows = counted(n_rows, "row")
         yield Caution(
             "Some of this may be noise.",
             f"It takes {_some(weak)} to settle the last {rows}. "
             f"The other kept columns decide {percent(others)} on their own.",
             "importance",
         )
-    if findings.has_choice and table.n_rows < FEW_ROWS:
+    if findings.has_choice and table.data.n_cases < FEW_ROWS:
         yield Caution(
             "The table is small.",
-            f"With {counted(table.n_rows, 'row')}, columns can fit by luck.",
+            f"With {counted(table.data.n_cases, 'row')}, columns can fit by luck.",
             "accuracy",
         )

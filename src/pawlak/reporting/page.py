@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pawlak
 from pawlak import progress
+from pawlak.analysis.arguments import analysing
 from pawlak.choices import Preserve
-from pawlak.errors import require_seed
-from pawlak.formats.output import replacing
-from pawlak.reduction.deadline import Deadline
-from pawlak.reduction.problem import analysing
-from pawlak.reporting.findings import Findings
+from pawlak.formats.output import check_target, replacing
+from pawlak.reporting import verdict
+from pawlak.reporting.findings import Findings, investigate
 from pawlak.table.decision_table import DecisionTable
-from pawlak.views import plots, verdict
+from pawlak.views import plots
 from pawlak.views.extra import needing_extra
 
 
@@ -34,15 +33,15 @@ def report(
     samples and the held-out rows. It needs the `report` extra.
     """
     with analysing(table, threads):
-        findings = Findings(table, preserve, math.inf if time_limit is None else time_limit, seed)
+        check_target(Path(path).expanduser(), table.source.origin)
+        findings = investigate(
+            table, preserve, math.inf if time_limit is None else time_limit, seed
+        )
         write_report(findings, path, _as_python(findings, time_limit))
 
 
 def write_report(findings: Findings, path: str | os.PathLike[str], recipe: list[str]) -> None:
     """Write the page. `recipe` is the lines that make it again."""
-    # Checked now, since some tables never reach the searches that use them.
-    Deadline(findings.time_limit)
-    require_seed(findings.seed)
     with replacing(path, findings.table.source.origin) as draft:
         draft.write_bytes(_page(findings, recipe).encode())
 
@@ -73,7 +72,7 @@ def _page(findings: Findings, recipe: list[str]) -> str:
         script=script,
         digest=_digest,
         recipe=recipe,
-        version=pawlak.__version__,  # type: ignore[attr-defined]
+        version=pawlak.__version__,
     )
 
 

@@ -4,9 +4,9 @@ from itertools import product
 from types import SimpleNamespace
 
 import pyarrow as pa
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
+from pawlak.options import TableOptions
 from pawlak.spark.sample import Sample
 from tests.samples import samples
 
@@ -32,7 +32,11 @@ def sample_of(labels, n_pairs):
         pairs = conflicts(labels, attributes)
         return fetch([row for pair in pairs[:n_pairs] for row in pair]), len(pairs) <= n_pairs
 
-    table = SimpleNamespace(sample_size=1, conditions=numbers, decision=["d"])
+    table = SimpleNamespace(condition_positions=numbers, decision_positions=[len(numbers)])
+    table.options, table.header = (
+        TableOptions(sample_size=1),
+        SimpleNamespace(names=[*numbers, "d"]),
+    )
     table.values, table.decision_values = lambda _, cells: cells.to_pylist(), range(4)
     classes = SimpleNamespace(count=len(labels), positive_region=0, conflicts=answer)
     classes.sample = lambda size: fetch([*labels][:size])

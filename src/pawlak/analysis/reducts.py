@@ -1,0 +1,141 @@
+"""All the reducts, as a lazy stream."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+import numpy as np
+
+from pawlak import progress
+from pawlak.analysis.arguments import analysing, constraints_of
+from pawlak.choices import Preserve
+from pawlak.data.source import Name
+from pawlak.errors import require_count
+from pawlak.reduction.deadline import Deadline, OutOfTimeError
+from pawlak.reduction.problem import Problem
+from pawlak.reduction.reducts import Batch, Search
+from pawlak.table.decision_table import DecisionTable
+
+
+class Reducts(Iterator[tuple[Name, ...]]):
+    """A lazy stream of reducts, each a tuple of names in column order.
+
+    `found` counts those given so far. Once the stream has ended, `complete` says whether that
+    was all of them, or whether a limit cut it short.
+    """
+
+    def __init__(
+        self, table: DecisionTable, search: Search, limit: float, threads: int | None
+    ) -> None:
+        self.table, self.found, self.complete = table, 0, False
+        self._search, self._limit, self._threads = search, limit, threads
+        self._batches: Iterator[Batch] | None = search.batches()
+        self._ready: Iterator[tuple[Name, ...]] = iter(())
+        self._made = 0
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done to the table before it was analysed."""
+        return self.table.notes
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> tuple[Name, ...]:
+        while (names := next(self._ready, None)) is None:
+            with analysing(self.table, self._threads):
+                if (batch := next(self._within_limits(), None)) is None:
+                    raise StopIteration
+            self._ready = self._named(batch)
+        self.found += 1
+        return names
+
+    def count(self) -> int:
+        """Run to the end without building the reducts, and give their number."""
+        self._search.keep, self._ready = False, iter(())
+        with analysing(self.table, self._threads):
+            for _ in self._within_limits():
+                progress.report(f"Counting reducts: {self._made:,} so far")
+        self.found = self._made
+        return self.found
+
+    def _within_limits(self) -> Iterator[Batch]:
+        while self._batches:
+            try:
+                batch = next(self._batches)
+            except (StopIteration, OutOfTimeError) as ending:
+                self._batches, self.complete = None, isinstance(ending, StopIteration)
+                return
+            except BaseException:
+                self._batches = None
+                raise
+            if batch.found > self._limit - self._made:
+                self._batches, batch = None, batch._replace(found=int(self._limit) - self._made)
+            self._made += batch.found
+            yield batch
+
+    def _named(self, batch: Batch) -> Iterator[tuple[Name, ...]]:
+        attributes = np.array([*self._search.fixed, *batch.attributes], np.intp)
+        order = attributes.argsort()
+        in_all = np.ones((batch.found, len(self._search.fixed)), np.bool_)
+        flags = np.hstack([in_all, batch.flags[: batch.found]])[:, order]
+        names = np.array(self.table.conditions, object)[attributes[order]]
+        listed = tuple(names[flags.nonzero()[1]].tolist())
+        ends = flags.sum(axis=1).cumsum().tolist()
+        return (listed[begin:end] for begin, end in zip([0, *ends], ends, strict=False))
+
+    def __repr__(self) -> str:
+        state = "complete" if self.complete else "running" if self._batches else "incomplete"
+        return f"<Reducts: {self.found:,} found, {state}>"
+
+
+def reducts(
+    table: DecisionTable,
+    *,
+    preserve: Preserve = "positive-region",
+    require: Name | Iterable[Name] = (),
+    exclude: Name | Iterable[Name] = (),
+    max_size: int | None = None,
+    limit: int | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+) -> Reducts:
+    """Stream all the reducts, or those of at most `max_size` attributes, in bounded memory.
+
+    The stream ends early after `limit` reducts or `time_limit` seconds.
+
+    >>> table = DecisionTable({"a": [0, 1], "b": [0, 1], "d": ["no", "yes"]})
+    >>> list(reducts(table))
+    [('a',), ('b',)]
+    """
+    deadline = Deadline(time_limit)
+    with analysing(table, threads, preserve):
+        problem = Problem.of(table.relation, preserve).under(
+            constraints_of(table, require, exclude)
+        )
+    search = Search(problem, _at_most("max_size", max_size), deadline)
+    return Reducts(table, search, _at_most("limit", limit), threads)
+
+
+def count_reducts(
+    table: DecisionTable,
+    *,
+    preserve: Preserve = "positive-region",
+    require: Name | Iterable[Name] = (),
+    exclude: Name | Iterable[Name] = (),
+    max_size: int | None = None,
+    threads: int | None = None,
+) -> int:
+    """Count the reducts without building them. For a time limit, use `reducts(...).count()`."""
+    return reducts(
+        table,
+        preserve=preserve,
+        require=require,
+        exclude=exclude,
+        max_size=max_size,
+        threads=threads,
+    ).count()
+
+
+def _at_most(option: str, number: int | None) -> float:
+    return math.inf if number is None else require_count(option, number, 0)

@@ -1,0 +1,115 @@
+"""The file and table options of `pawlak.options`, as the flags of a command."""
+
+from collections.abc import Iterator
+from dataclasses import Field, fields
+from inspect import Parameter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_origin
+
+import typer
+
+from pawlak.choices import Binning, Missing
+from pawlak.cli.options import by_column, split_names
+from pawlak.errors import PawlakError
+from pawlak.options import FileOptions, TableOptions
+
+if TYPE_CHECKING:
+    from pawlak.data.source import Source
+    from pawlak.table.decision_table import DecisionTable
+
+FILE = typer.Argument(help="The table, or - for standard input.", metavar="FILE", readable=False)
+DECISION = typer.Option(
+    "-d",
+    "--decision",
+    help="The column or columns to explain, by name or from 1. The last by default.",
+    metavar="COLUMN",
+)
+NO_DECISION = typer.Option("--no-decision", help="Look for minimal keys instead.")
+
+
+def _parameter(name: str, kind: Any, flag: Any, default: Any = Parameter.empty) -> Parameter:
+    return Parameter(
+        name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, flag]
+    )
+
+
+def _flag(option: "Field[Any]") -> Parameter:
+    """An option that holds several values may be repeated, and any other is one word."""
+    flag, kind, default = f"--{option.name.replace('_', '-')}", option.type, option.default
+    if kind == bool | None:
+        flag += f"/--no-{flag[2:]}"
+    elif kind not in (bool, int, Binning, Missing | None):
+        is_several = get_origin(kind) in (tuple, frozenset) or option.metadata[
+            "accepts"
+        ].startswith("dict")
+        kind, default = list[str] | None if is_several else str | None, None
+    about = typer.Option(
+        flag, help=option.metadata["description"], metavar=option.metadata["metavar"]
+    )
+    return _parameter(option.name, kind, about, default)
+
+
+class GivenFile:
+    """A file, and the options for reading it as they were typed."""
+
+    parameters = (_parameter("file", Path, FILE), *map(_flag, fields(FileOptions)))
+
+    def __init__(self, file: Path, **typed: Any) -> None:
+        self.file, self._typed = file, typed
+
+    def read(self) -> "Source":
+        """The file's columns."""
+        from pawlak.formats.reading import read_source
+
+        return read_source(
+            self.file, **{each.name: self._typed[each.name] for each in fields(FileOptions)}
+        )
+
+    def flags(self) -> Iterator[str]:
+        """The options that were given, as flags to type again."""
+        for parameter in self.parameters[1:]:
+            flag, value = parameter.name.replace("_", "-"), self._typed[parameter.name]
+            if value == parameter.default:
+                continue
+            if isinstance(value, bool):
+                yield f"--{flag}" if value else f"--no-{flag}"
+            else:
+                yield from (
+                    f"--{flag}={v}" for v in (value if isinstance(value, list) else [value])
+                )
+
+
+# The command has no Spark, and so no use for `sample_size`.
+_TABLE_OPTIONS = [each for each in fields(TableOptions) if each.name != "sample_size"]
+
+
+class GivenTable(GivenFile):
+    """A file, and the options for making a decision table of it."""
+
+    parameters = (
+        *GivenFile.parameters,
+        _parameter("decision", list[str] | None, DECISION, None),
+        _parameter("no_decision", bool, NO_DECISION, False),
+        *map(_flag, _TABLE_OPTIONS),
+    )
+
+    def open(self, source: "Source | None" = None) -> "DecisionTable":
+        """The table. The file is read, unless its columns are given."""
+        from pawlak.data.prepared_table import Decision, Default
+        from pawlak.table.decision_table import DecisionTable
+
+        named, no_decision = self._typed["decision"], self._typed["no_decision"]
+        if named and no_decision:
+            raise PawlakError("--decision and --no-decision contradict each other. Give one.")
+        source = source or self.read()
+        decision: Decision = None if no_decision else Default.LAST_COLUMN
+        if named:
+            decision = split_names(named, source.names) or named
+        options = {each.name: self._typed[each.name] for each in _TABLE_OPTIONS}
+        for each in _TABLE_OPTIONS:
+            if (accepts := each.metadata["accepts"]).startswith("dict"):
+                given = by_column(each.name, options[each.name], source.names).items()
+                options[each.name] = {
+                    name: v if accepts == "dict" else v.split(",") for name, v in given
+                }
+        return DecisionTable(source, decision, **options)

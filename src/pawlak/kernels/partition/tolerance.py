@@ -1,0 +1,201 @@
+"""Finding rows that unknown cells make indiscernible, without comparing all the pairs.
+
+Cells are `ANY`, `LOST`, or a known value above those. A column tells x from y if x's cell is known,
+and y's is another value or `LOST`. The rows are sorted into a trie, and each x follows the branches
+that it is not told from: its own value and `ANY`, or all of them where its cell is unknown.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pawlak.kernels.partition.columns import Codes, Column, Ints, Rows, code_type
+from pawlak.kernels.partition.splitting import bits_of
+from pawlak.kernels.runtime.bits import signed
+from pawlak.kernels.runtime.compile import kernel, step
+from pawlak.kernels.runtime.threads import parallel_map
+
+ANY, LOST, FIRST_KNOWN = range(3)
+LEAF_ROWS = 4
+# One kernel call searches for at most this many rows, and has room for this many pairs.
+ROWS_PER_CALL, PAIRS_PER_CALL = 4096, 1 << 22
+# The fields of a trie's node. Its rows are equal before column DEPTH, and it splits by that one.
+BEGIN, END, DEPTH, FIRST_CHILD, LAST_CHILD, CODE = range(6)
+
+
+def tells(ones: Codes, others: Codes) -> NDArray[np.bool_]:
+    """For cells of x and of y, whether they tell x from y."""
+    return np.asarray((ones >= FIRST_KNOWN) & (others != ANY) & (ones != others))
+
+
+class Opponents(NamedTuple):
+    """Which rows each x must be told from: those with another label, with two exceptions.
+
+    x may be confused with the labels `excused[excused_starts[x]:excused_starts[x + 1]]`. And if
+    `all_cells` has rows, x may be confused with any row that none of its columns tells x from.
+    """
+
+    labels: Rows
+    excused_starts: Ints
+    excused: Rows
+    all_cells: Codes
+
+
+class Trie:
+    """The rows, sorted by some columns and then by label."""
+
+    def __init__(self, columns: Sequence[Column], opponents: Opponents) -> None:
+        labels = Column(opponents.labels, int(opponents.labels.max()) + 1)
+        self._order = np.lexsort(_short_keys([*columns, labels])[::-1]).astype(np.uint32)
+        self._place = np.empty_like(self._order)
+        self._place[self._order] = np.arange(len(self._order))
+        self._opponents, self._n_labels = opponents, labels.size
+        cells = np.empty((len(self._order), len(columns)), opponents.all_cells.dtype)
+        for number, column in enumerate(columns):
+            cells[:, number] = column.codes
+        self._cells, self._labels = cells.take(self._order, axis=0), labels.codes.take(self._order)
+        self._nodes, self._run_ends = _build(self._cells, self._labels)
+
+    def search(self, rows: Rows, most: int, *, one_per_label: bool = False) -> tuple[Rows, Rows]:
+        """Pairs of one of these rows and an opponent that the columns do not tell it from.
+
+        There are at most `most` for a row, and each row's pairs stand together.
+        """
+        sorted_rows = (self._order, self._cells, self._labels, self._run_ends, self._nodes)
+        places, size = np.sort(self._place[rows]), min(ROWS_PER_CALL, PAIRS_PER_CALL // most + 1)
+
+        def search_piece(first: int) -> tuple[Rows, Rows]:
+            piece = places[first : first + size]
+            return _search(
+                piece, *sorted_rows, self._opponents, self._n_labels, most, one_per_label
+            )
+
+        found = parallel_map(search_piece, range(0, len(rows) or 1, size), cells=32 * len(rows))
+        ones, others = map(np.concatenate, zip(*found, strict=True))
+        return ones, others
+
+
+def _short_keys(columns: Sequence[Column]) -> list[Codes]:
+    """Columns packed into 16-bit keys where they fit, which NumPy sorts in linear time."""
+    keys: list[Codes] = []
+    room = 0
+    for column in columns:
+        if (bits := bits_of(column)) <= room and keys:
+            keys[-1] = keys[-1] << bits | column.codes.astype(np.uint16)
+        else:
+            keys.append(column.codes.astype(code_type(max(column.size, 1 << 16))))
+            room = 16
+        room -= bits
+    return keys
+
+
+@kernel
+def _build(cells: Codes, labels: Rows) -> tuple[NDArray[np.int32], Rows]:
+    """The nodes, breadth first; and for each row, where its run of equal labels ends."""
+    n_rows, width = cells.shape
+    nodes, n_nodes, node = np.empty((2 * n_rows, 6), np.int32), 1, 0
+    nodes[0, BEGIN], nodes[0, END], nodes[0, DEPTH] = 0, n_rows, 0
+    while node < n_nodes:
+        begin, end, depth = nodes[node, BEGIN], nodes[node, END], signed(nodes[node, DEPTH])
+        is_large = end - begin > LEAF_ROWS
+        while is_large and depth < width and cells[begin, depth] == cells[end - 1, depth]:
+            depth += 1
+        nodes[node, DEPTH], nodes[node, FIRST_CHILD] = depth, n_nodes
+        while is_large and depth < width and begin < end:
+            stop, code = begin + 1, cells[begin, depth]
+            while stop < end and cells[stop, depth] == code:
+                stop += 1
+            nodes[n_nodes, BEGIN], nodes[n_nodes, END] = begin, stop
+            nodes[n_nodes, DEPTH], nodes[n_nodes, CODE] = depth + 1, code
+            begin, n_nodes = stop, n_nodes + 1
+        nodes[node, LAST_CHILD], node = n_nodes - 1, node + 1
+    run_ends = np.full(n_rows, n_rows, np.uint32)
+    for row in range(n_rows - 2, -1, -1):
+        run_ends[row] = run_ends[row + 1] if labels[row] == labels[row + 1] else row + 1
+    return nodes[:n_nodes], run_ends
+
+
+@step
+def _is_told(cells: Codes, one: int, other: int, first: int, last: int) -> bool:
+    """Whether some column from `first` up to `last` tells one row from another."""
+    for column in range(first, last):
+        own, theirs = cells[one, column], cells[other, column]
+        if own != theirs and own >= FIRST_KNOWN and theirs != ANY:
+            return True
+    return False
+
+
+@kernel
+def _search(
+    places: Rows,
+    order: Rows,
+    cells: Codes,
+    labels: Rows,
+    run_ends: Rows,
+    nodes: NDArray[np.int32],
+    opponents: Opponents,
+    n_labels: int,
+    most: int,
+    one_per_label: bool,
+) -> tuple[Rows, Rows]:
+    _, excused_starts, excused, all_cells = opponents
+    ones, others = np.empty(len(places) * most, np.uint32), np.empty(len(places) * most, np.uint32)
+    # A label is passed over while its entry is the current row's place.
+    passed_by, n_found = np.full(n_labels, -1, np.int32), 0
+    # Each entry is a node, and the first column that has not been compared on the way to it.
+    stack, width = np.empty((len(nodes), 2), np.int32), cells.shape[1]
+    for place in places:
+        row, limit, n_waiting = order[place], n_found + most, 1
+        passed_by[labels[place]], stack[0, 0], stack[0, 1] = place, 0, 0
+        for each in range(excused_starts[row], excused_starts[row + 1]):
+            passed_by[excused[each]] = place
+        while n_waiting and n_found < limit:
+            n_waiting -= 1
+            node, compared = stack[n_waiting, 0], stack[n_waiting, 1]
+            begin, end, depth = nodes[node, BEGIN], nodes[node, END], nodes[node, DEPTH]
+            first, last = signed(nodes[node, FIRST_CHILD]), signed(nodes[node, LAST_CHILD])
+            if _is_told(cells, place, begin, compared, depth):
+                continue
+            if first > last:
+                # Rows start at different places in a leaf, so that their pairs are a fair sample.
+                size = end - begin
+                visited, offset = 0, place * 7919 % size if size > LEAF_ROWS else 0
+                while visited < size and n_found < limit:
+                    other = begin + offset + visited - (size if offset + visited >= size else 0)
+                    if passed_by[labels[other]] == place:
+                        visited += min(signed(run_ends[other]), end) - other
+                        continue
+                    visited += 1
+                    if _is_told(cells, place, other, depth, width):
+                        continue
+                    if not len(all_cells) or _is_told(
+                        all_cells, row, order[other], 0, all_cells.shape[1]
+                    ):
+                        ones[n_found], others[n_found], n_found = row, order[other], n_found + 1
+                        if one_per_label:
+                            passed_by[labels[other]] = place
+                continue
+            code = cells[place, depth]
+            if code >= FIRST_KNOWN:
+                if nodes[first, CODE] == ANY:
+                    stack[n_waiting, 0], stack[n_waiting, 1], n_waiting = (
+                        first,
+                        depth + 1,
+                        n_waiting + 1,
+                    )
+                while first < last:
+                    middle = (first + last) // 2
+                    first, last = (
+                        (middle + 1, last) if nodes[middle, CODE] < code else (first, middle)
+                    )
+                if nodes[first, CODE] != code:
+                    continue
+            for child in range(first, last + 1):
+                stack[n_waiting, 0], stack[n_waiting, 1], n_waiting = (
+                    child,
+                    depth + 1,
+                    n_waiting + 1,
+                )
+    return ones[:n_found].copy(), others[:n_found].copy()

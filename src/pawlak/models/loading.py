@@ -1,0 +1,16 @@
+"""Opening a saved model."""
+
+import os
+
+from pawlak.models.export.saving import read_model
+from pawlak.models.rules import Rules
+from pawlak.models.schema import RuleList
+from pawlak.models.tree import Tree
+
+
+def load(path: str | os.PathLike[str]) -> Rules | Tree:
+    """Read a model that `save` wrote. The file is only data: loading it runs nothing."""
+    schema, method, notes, structure = read_model(path)
+    if isinstance(structure, RuleList):
+        return Rules(schema, method, notes, *structure)
+    return Tree(schema, method, notes, structure)

@@ -1,0 +1,118 @@
+"""What a model is made of: its columns and decisions, its conditions, and its rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from pawlak.data.encoder import Encoder
+from pawlak.data.source import Name
+from pawlak.kernels.partition.columns import Weights
+from pawlak.kernels.trees.grid import Boxes, Tally
+from pawlak.kernels.trees.nodes import Nodes
+
+
+class RuleList(NamedTuple):
+    """Rules as arrays. If there are `votes`, one for each count in `tally`, all the rules vote."""
+
+    boxes: Boxes
+    tally: Tally
+    votes: Weights | None = None
+
+
+Structure: TypeAlias = RuleList | Nodes
+
+
+@dataclass(frozen=True)
+class Condition:
+    """An attribute has a value, lies in a `Bin`, `Levels` or a concept, or is missing (None)."""
+
+    attribute: Name
+    value: Any
+    negated: bool = False
+
+    def __str__(self) -> str:
+        from pawlak.views.model_text import condition_text
+
+        return condition_text(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Rule:
+    """IF every condition holds THEN `decision`, the majority of the training rows in `counts`.
+
+    `coverage` is the share of that decision's rows that the rule matches, and `lift` is the
+    confidence over that decision's share of all the rows.
+    """
+
+    conditions: tuple[Condition, ...]
+    decision: Any
+    counts: dict[Any, float] = field(hash=False)
+    coverage: float
+    lift: float
+    target: tuple[Name, ...]
+
+    @property
+    def matched(self) -> float:
+        """How many training rows meet the conditions."""
+        return sum(self.counts.values())
+
+    @property
+    def correct(self) -> float:
+        """How many of those have the rule's decision: its support."""
+        return self.counts[self.decision]
+
+    @property
+    def confidence(self) -> float:
+        """`correct` over `matched`."""
+        return self.correct / self.matched
+
+    def __repr__(self) -> str:
+        from pawlak.views.model_text import rule_text
+
+        return rule_text(self)
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """All that a model keeps of its table. `concepts` names some (attribute, low, high) ranges."""
+
+    encoders: tuple[Encoder, ...]
+    decision: tuple[Name, ...]
+    classes: tuple[Any, ...]
+    class_counts: Weights
+    concepts: Mapping[tuple[int, int, int], Any] = field(default_factory=dict)
+    # The file that the table came from, which saving must not overwrite.
+    origin: Path | None = None
+
+    @cached_property
+    def n_bins(self) -> list[int]:
+        """How many ordered codes each attribute has."""
+        return [encoder.n_ordered for encoder in self.encoders]
+
+    @property
+    def has_wildcards(self) -> bool:
+        """Whether a cell can be "any value", and so meet every condition on its attribute."""
+        return any(encoder.unknown for encoder in self.encoders)
+
+    @property
+    def default(self) -> int:
+        """The code of the most frequent decision."""
+        return int(self.class_counts.argmax())
+
+    def condition(self, attribute: int, low: int, high: int) -> Condition:
+        """A range of codes in the table's own terms."""
+        encoder, concept = self.encoders[attribute], self.concepts.get((attribute, low, high))
+        return Condition(encoder.name, encoder.covered(low, high) if concept is None else concept)
+
+    def rule(self, conditions: tuple[Condition, ...], tally: Tally, item: int) -> Rule:
+        """The rule with these conditions and one item's counts."""
+        span = slice(*tally.starts[item : item + 2])
+        pairs = zip(tally.decisions[span].tolist(), tally.counts[span].tolist(), strict=True)
+        counts = sorted(pairs, key=lambda pair: -pair[1])
+        decision, correct = counts[0]
+        coverage = correct / self.class_counts[decision].item()
+        lift = coverage * self.class_counts.sum().item() / tally.totals[item].item()
+        named = {self.classes[code]: count for code, count in counts}
+        return Rule(conditions, self.classes[decision], named, coverage, lift, self.decision)
