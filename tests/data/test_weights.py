@@ -6,8 +6,7 @@ from dataclasses import astuple
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import pawlak
 from pawlak.sklearn import RuleClassifier, TreeClassifier

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import pawlak
-from pawlak.cli import analysis, matrix, models, report, search
+from pawlak.cli import analysis, evaluate, matrix, models, predict, report, search
 from pawlak.cli.running import command
 
 app = typer.Typer(
@@ -23,7 +23,7 @@ app = typer.Typer(
 for function in (
     *(analysis.reduce, analysis.core, analysis.check, analysis.describe),
     *(search.reducts, search.rank),
-    *(models.rules, models.tree, models.predict, models.evaluate),
+    *(models.rules, models.tree, predict.predict, evaluate.evaluate),
     *(report.report, matrix.matrix),
 ):
     app.command()(command(function))

@@ -1,6 +1,5 @@
-"""The commands `rules`, `tree`, `predict` and `evaluate`."""
+"""The commands `rules` and `tree`."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,8 @@ import typer
 import pawlak
 from pawlak import choices, progress
 from pawlak.cli.options import Json, Preserve, Verbatim, split_names
-from pawlak.cli.running import show, show_json, show_lines
-from pawlak.cli.table_options import GivenFile, GivenTable
+from pawlak.cli.running import show, show_exactly, show_json
+from pawlak.cli.table_options import GivenTable
 
 Attributes = Annotated[
     list[str] | None,
@@ -75,18 +74,11 @@ class ModelOutput:
                 write_table(rows, self.output, verbatim=self.verbatim)
             progress.announce(f"Wrote {self.output}")
         if self.sql:
-            _show_exactly(model.to_sql(self.dialect))
+            show_exactly(model.to_sql(self.dialect))
         elif self.json:
             show_json(record(table, model))
         else:
             show(blocks(table, model, self.top))
-
-
-def _show_exactly(text: str) -> None:
-    """Exact for a program, and harmless on a terminal."""
-    from pawlak.views.wording import printable
-
-    show_lines(map(printable, text.split("\n")) if sys.stdout.isatty() else [text])
 
 
 def _chosen(attributes: list[str] | None, table: Any) -> Any:
@@ -155,72 +147,3 @@ def tree(
         pruning=pruning,
     )
     shown.deliver(table, found, models.tree_record, models.tree_blocks)
-
-
-def predict(
-    model: Annotated[Path, typer.Argument(help="A saved model.", metavar="MODEL", readable=False)],
-    given: GivenFile,
-    probabilities: Annotated[
-        bool, typer.Option("--probabilities", help="Add each decision's probability.")
-    ] = False,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Add the rule or path that decided each row.")
-    ] = False,
-    json: Json = False,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write the labelled table to this file.")
-    ] = None,
-    verbatim: Verbatim = False,
-) -> None:
-    """Label each row of a file with a saved model, and print the table as CSV."""
-    from pawlak.data.cells import python_values
-    from pawlak.data.parsing.cleaning import Cleaner
-    from pawlak.formats.writing import check_table_target, csv_text, stored_cells, write_table
-    from pawlak.models.labelling import prediction_columns
-
-    if output:
-        check_table_target(output, given.file, model)
-    loaded, source = pawlak.load(model), given.read()
-    added, unmatched = prediction_columns(
-        loaded, source, probabilities=probabilities, explain=explain
-    )
-    notes = list(source.notes)
-    if unmatched:
-        rows = f"{unmatched:,} of {source.n_rows:,} rows"
-        notes.append(f"No rule matched {rows}, which got the most frequent decision.")
-    if output or not json:
-        cleaner = Cleaner(source)
-        columns: dict[Any, Any] = {n: stored_cells(cleaner, n, output) for n in source.names}
-        if output:
-            write_table(columns | added, output, storage=source.storage, verbatim=verbatim)
-            progress.announce(f"Wrote {output}")
-        else:
-            for lines in csv_text(columns | added, source.storage, verbatim=verbatim):
-                _show_exactly(lines.removesuffix("\n"))
-    if json:
-        listed = {name: python_values(cells) for name, cells in added.items()}
-        show_json({"rows": source.n_rows, "notes": notes} | listed)
-    for note in () if json else notes:
-        progress.announce(note)
-
-
-def evaluate(
-    given: GivenTable,
-    model: Annotated[choices.ModelKind, typer.Option(help="What to cross-validate.")] = "rules",
-    method: Annotated[
-        str | None, typer.Option(help="A method of that model's command.", metavar="NAME")
-    ] = None,
-    preserve: Preserve = "positive-region",
-    folds: Annotated[int, typer.Option(help="How many parts to hold out in turn.")] = 5,
-    seed: Annotated[int, typer.Option(help="Which shuffle of the rows to use.")] = 0,
-    json: Json = False,
-) -> None:
-    """Cross-validate a model on the reduct, beside one on all columns and a constant guess."""
-    from pawlak.views import models
-
-    table = given.open()
-    found = pawlak.evaluate(table, model, method=method, preserve=preserve, folds=folds, seed=seed)
-    if json:
-        show_json(models.evaluation_record(found))
-    else:
-        show(models.evaluation_blocks(found))

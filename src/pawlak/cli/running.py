@@ -160,6 +160,13 @@ def show_json(record: dict[str, Any]) -> None:
     show_lines([to_json(record)])
 
 
+def show_exactly(text: str) -> None:
+    """Exact for a program, and harmless on a terminal."""
+    from pawlak.views.wording import printable
+
+    show_lines(map(printable, text.split("\n")) if sys.stdout.isatty() else [text])
+
+
 def show_lines(lines: Iterable[str]) -> None:
     """Print lines as they come."""
     shares_the_screen = sys.stdout.isatty()

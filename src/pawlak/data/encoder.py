@@ -49,6 +49,13 @@ class Levels:
     high: Any
 
 
+@dataclass(frozen=True)
+class OneOf:
+    """Several values of a column that has no order. None stands for a missing cell."""
+
+    values: tuple[Any, ...]
+
+
 def bins_of(cuts: Sequence[float], kind: Kind) -> list[Bin]:
     """The bins that cuts make, with their ends as numbers, dates or times like the column's."""
 
@@ -121,10 +128,12 @@ class Encoder:
         return self.ordered and self.kind != "symbol" and all(a < b for a, b in pairwise(levels))
 
     def covered(self, low: int, high: int) -> Any:
-        """What a range of codes stands for: a value, a `Bin` or `Levels`."""
+        """What a range of codes stands for: a value, a `Bin`, `Levels` or `OneOf`."""
         values = self.values
         if low == high:
             return values[low]
+        if high >= self.n_ordered:
+            return OneOf(tuple(values[low : high + 1]))
         if self.binned:
             return Bin(values[low].low, values[high].high)
         return Levels(

@@ -174,7 +174,7 @@ class Preparer:
                 verdict = Verdict(role, "no other column is left")
             if verdict.role == "continuous":
                 return self._stored(self._binned(position, values, verdict, cutter))
-            if verdict.role == "ordinal" or verdict.ordered:
+            if verdict.role == "ordinal":
                 return self._stored(self._ordinal(position, values, verdict))
             if verdict.role == "category":
                 return self._stored(self._category(position, values, verdict))
@@ -213,6 +213,8 @@ class Preparer:
 
     def _stored(self, prepared: Prepared) -> Prepared:
         """The same column, with its codes or its numbers in the table's storage."""
+        if not self.source.storage.on_disk:
+            return prepared
         if column := prepared.column:
             return prepared._replace(column=self._stored_column(column))
         return prepared._replace(numbers=self.source.storage.keep(np.asarray(prepared.numbers)))
@@ -294,11 +296,15 @@ class Preparer:
             verdict,
             kind=kind,
             values=listed,
+            ordered=verdict.ordered,
             cleaned=values.typed is not None,
             spellings=spellings,
             decimal=values.decimal,
             date_format=values.date_format,
         )
+        if verdict.ordered and (None in listed or listed != sorted(listed)):
+            encoder, column = in_order(attribute.encoder, column, None)
+            attribute = replace(attribute, encoder=encoder)
         return Prepared(attribute, column, merged)
 
     def _ordinal(self, position: int, values: Values, verdict: Verdict) -> Prepared:

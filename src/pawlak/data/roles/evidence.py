@@ -56,7 +56,12 @@ class Evidence:
     @Lazy
     def is_whole(self) -> bool:
         """Whether it holds whole numbers only."""
-        return self.kind == "number" and not self.is_measured and _are_whole(self._numbers)
+        if self.kind != "number" or self.is_measured:
+            return False
+        values = self.values.symbols.values
+        return (isinstance(values, np.ndarray) and values.dtype.kind != "f") or _are_whole(
+            self._numbers
+        )
 
     @Lazy
     def n_rows(self) -> int:

@@ -71,7 +71,7 @@ def judge(name: Name, column: Evidence, *, first: bool, nominal: bool = False) -
     verdict = _role(name, column, first, nominal)
     is_countable = verdict.role == "category" and not nominal and column.is_whole
     if is_countable and 3 <= column.n_values <= MOST_CODES and not _is_labelled(str(name)):
-        return verdict._replace(ordered=True)
+        return Verdict(verdict.role, verdict.reason, ordered=True)
     return verdict
 
 

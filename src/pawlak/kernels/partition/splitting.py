@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from typing import TypeAlias
 
@@ -19,6 +19,7 @@ Starts: TypeAlias = NDArray[np.uint32]
 
 # Work goes to the threads in pieces of about this many rows, whose scratch stays in the cache.
 PIECE = 1 << 15
+MOST_STRETCHES = 64
 # A key of up to this many bits indexes a table directly. A longer one is hashed.
 DIRECT_BITS = 14
 
@@ -44,7 +45,9 @@ def split(
         parts = _number_slots(*given, 1 << keys.bits) if keys.direct else _number_keys(*given)
         return _sort_by_part(rows[span], labels, *parts)
 
-    if len(rows) <= PIECE or len(starts) == 2:
+    if len(starts) == 2 and len(rows) > 4 * PIECE and keys.direct:
+        outcome = _split_one_group(rows, labels, keys.at, 1 << keys.bits)
+    elif len(rows) <= PIECE or len(starts) == 2:
         outcome = split_piece(starts)
     else:
         outcome = _join(parallel_map(split_piece, pieces(starts), cells=4 * len(rows)))
@@ -86,8 +89,51 @@ class _Keys:
 
 def sorted_by_label(labels: Codes, n_labels: int, rows: Rows) -> Rows:
     """These rows, in a stable order of their labels."""
-    narrow = labels.take(rows).astype(code_type(n_labels), copy=False)
-    return rows[narrow.argsort(kind="stable")]
+    if len(rows) <= 4 * PIECE or n_labels > 1 << DIRECT_BITS:
+        narrow = labels.take(rows).astype(code_type(n_labels), copy=False)
+        return rows[narrow.argsort(kind="stable")]
+    stretches = _Stretches(rows, lambda span: labels.take(rows[span]).astype(np.uint32), n_labels)
+    return stretches.sorted(np.arange(n_labels))
+
+
+def _split_one_group(
+    rows: Rows, labels: Rows, keys_in: Callable[[slice], Codes], n_slots: int
+) -> tuple[Rows, Starts]:
+    stretches = _Stretches(rows, keys_in, n_slots)
+    first, last = stretches.firsts.min(axis=0), stretches.lasts.max(axis=0)
+    mixed = labels[rows[first.clip(0, len(rows) - 1)]] != labels[rows[last]]
+    mixed &= stretches.total > 1
+    # Parts with one label go after the others, and are then cut off.
+    order = np.lexsort((first, ~mixed))
+    starts = np.append(0, stretches.total[order[: mixed.sum()]].cumsum()).astype(np.uint32)
+    return stretches.sorted(order)[: starts[-1]], starts
+
+
+class _Stretches:
+    """A counting sort too large for one thread: each counts, and then moves, a stretch of rows."""
+
+    def __init__(self, rows: Rows, keys_in: Callable[[slice], Codes], n_slots: int) -> None:
+        step = max(2 * PIECE, len(rows) // MOST_STRETCHES + 1)
+        self._rows = rows
+        self._spans = [slice(first, first + step) for first in range(0, len(rows), step)]
+
+        def survey(span: slice) -> tuple[Codes, NDArray[np.int64]]:
+            return (keys := keys_in(span)), _survey(keys, span.start, n_slots)
+
+        self._keys, surveys = zip(*parallel_map(survey, self._spans, cells=len(rows)), strict=True)
+        self._counts, self.firsts, self.lasts = np.stack(surveys, axis=1)
+        self.total = self._counts.sum(axis=0)
+
+    def sorted(self, order: NDArray[np.intp]) -> Rows:
+        """The rows, with their keys in this order."""
+        cursors, moved = self._counts.cumsum(axis=0) - self._counts, np.empty_like(self._rows)
+        cursors[:, order] += self.total[order].cumsum() - self.total[order]
+
+        def move(n: int) -> None:
+            _move(self._rows[self._spans[n]], self._keys[n], cursors[n].astype(np.uint32), moved)
+
+        parallel_map(move, range(len(self._spans)), cells=len(moved))
+        return moved
 
 
 def pieces(starts: Starts) -> list[Starts]:
@@ -137,6 +183,20 @@ def _append(keys: Codes, codes: Codes, bits: int) -> None:
 def _append_gathered(keys: Codes, codes: Codes, bits: int, rows: Rows) -> None:
     for place in range(len(keys)):
         keys[place] = keys[place] << unsigned(bits) | codes[rows[place]]
+
+
+@kernel
+def _survey(slots: Codes, offset: int, n_slots: int) -> NDArray[np.int64]:
+    """For each slot: its count, its first place and its last."""
+    found = np.zeros((3, n_slots), np.int64)
+    for slot in range(n_slots):
+        found[1, slot] = 1 << 32
+    for place in range(len(slots)):
+        slot = slots[place]
+        if not found[0, slot]:
+            found[1, slot] = offset + place
+        found[0, slot], found[2, slot] = found[0, slot] + 1, offset + place
+    return found
 
 
 @kernel

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Codes, Column, Ints, Rows, code_type
 from pawlak.kernels.partition.splitting import bits_of
-from pawlak.kernels.runtime.bits import signed
+from pawlak.kernels.runtime.bits import signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
 from pawlak.kernels.runtime.threads import parallel_map
 
 ANY, LOST, FIRST_KNOWN = range(3)
-LEAF_ROWS = 4
+LEAF_ROWS = 8
 # One kernel call searches for at most this many rows, and has room for this many pairs.
 ROWS_PER_CALL, PAIRS_PER_CALL = 4096, 1 << 22
 # The fields of a trie's node. Its rows are equal before column DEPTH, and it splits by that one.
@@ -92,13 +92,14 @@ def _short_keys(columns: Sequence[Column]) -> list[Codes]:
 
 
 @kernel
-def _build(cells: Codes, labels: Rows) -> tuple[NDArray[np.int32], Rows]:
+def _build(cells: Codes, labels: Rows) -> tuple[Rows, Rows]:
     """The nodes, breadth first; and for each row, where its run of equal labels ends."""
     n_rows, width = cells.shape
-    nodes, n_nodes, node = np.empty((2 * n_rows, 6), np.int32), 1, 0
+    nodes, n_nodes, node = np.empty((2 * n_rows, 6), np.uint32), 1, 0
     nodes[0, BEGIN], nodes[0, END], nodes[0, DEPTH] = 0, n_rows, 0
     while node < n_nodes:
-        begin, end, depth = nodes[node, BEGIN], nodes[node, END], signed(nodes[node, DEPTH])
+        begin, end = signed(nodes[node, BEGIN]), signed(nodes[node, END])
+        depth = signed(nodes[node, DEPTH])
         is_large = end - begin > LEAF_ROWS
         while is_large and depth < width and cells[begin, depth] == cells[end - 1, depth]:
             depth += 1
@@ -120,9 +121,9 @@ def _build(cells: Codes, labels: Rows) -> tuple[NDArray[np.int32], Rows]:
 @step
 def _is_told(cells: Codes, one: int, other: int, first: int, last: int) -> bool:
     """Whether some column from `first` up to `last` tells one row from another."""
-    for column in range(first, last):
+    for column in range(unsigned(first), unsigned(last)):
         own, theirs = cells[one, column], cells[other, column]
-        if own != theirs and own >= FIRST_KNOWN and theirs != ANY:
+        if (own != theirs) & (own >= FIRST_KNOWN) & (theirs != ANY):
             return True
     return False
 
@@ -134,7 +135,7 @@ def _search(
     cells: Codes,
     labels: Rows,
     run_ends: Rows,
-    nodes: NDArray[np.int32],
+    nodes: Rows,
     opponents: Opponents,
     n_labels: int,
     most: int,
@@ -143,59 +144,91 @@ def _search(
     _, excused_starts, excused, all_cells = opponents
     ones, others = np.empty(len(places) * most, np.uint32), np.empty(len(places) * most, np.uint32)
     # A label is passed over while its entry is the current row's place.
-    passed_by, n_found = np.full(n_labels, -1, np.int32), 0
+    passed_by, n_found = np.full(n_labels, -1, np.int32), signed(0)
     # Each entry is a node, and the first column that has not been compared on the way to it.
-    stack, width = np.empty((len(nodes), 2), np.int32), cells.shape[1]
+    waiting, compared_of = np.empty(len(nodes), np.uint32), np.empty(len(nodes), np.uint32)
     for place in places:
         row, limit, n_waiting = order[place], n_found + most, 1
-        passed_by[labels[place]], stack[0, 0], stack[0, 1] = place, 0, 0
+        passed_by[labels[place]], waiting[0], compared_of[0] = place, 0, 0
         for each in range(excused_starts[row], excused_starts[row + 1]):
             passed_by[excused[each]] = place
         while n_waiting and n_found < limit:
             n_waiting -= 1
-            node, compared = stack[n_waiting, 0], stack[n_waiting, 1]
-            begin, end, depth = nodes[node, BEGIN], nodes[node, END], nodes[node, DEPTH]
-            first, last = signed(nodes[node, FIRST_CHILD]), signed(nodes[node, LAST_CHILD])
-            if _is_told(cells, place, begin, compared, depth):
-                continue
-            if first > last:
-                # Rows start at different places in a leaf, so that their pairs are a fair sample.
-                size = end - begin
-                visited, offset = 0, place * 7919 % size if size > LEAF_ROWS else 0
-                while visited < size and n_found < limit:
-                    other = begin + offset + visited - (size if offset + visited >= size else 0)
-                    if passed_by[labels[other]] == place:
-                        visited += min(signed(run_ends[other]), end) - other
-                        continue
-                    visited += 1
-                    if _is_told(cells, place, other, depth, width):
-                        continue
-                    if not len(all_cells) or _is_told(
-                        all_cells, row, order[other], 0, all_cells.shape[1]
-                    ):
-                        ones[n_found], others[n_found], n_found = row, order[other], n_found + 1
-                        if one_per_label:
-                            passed_by[labels[other]] = place
-                continue
-            code = cells[place, depth]
-            if code >= FIRST_KNOWN:
-                if nodes[first, CODE] == ANY:
-                    stack[n_waiting, 0], stack[n_waiting, 1], n_waiting = (
-                        first,
-                        depth + 1,
-                        n_waiting + 1,
+            node, compared = waiting[n_waiting], compared_of[n_waiting]
+            while not _is_told(cells, place, nodes[node, BEGIN], compared, nodes[node, DEPTH]):
+                first, last = nodes[node, FIRST_CHILD], nodes[node, LAST_CHILD]
+                if first > last:
+                    leaf = (nodes[node, BEGIN], nodes[node, END], nodes[node, DEPTH])
+                    found = (ones, others, n_found, limit)
+                    n_found = _scan_leaf(
+                        place,
+                        leaf,
+                        order,
+                        cells,
+                        labels,
+                        run_ends,
+                        all_cells,
+                        passed_by,
+                        one_per_label,
+                        found,
                     )
-                while first < last:
-                    middle = (first + last) // 2
-                    first, last = (
-                        (middle + 1, last) if nodes[middle, CODE] < code else (first, middle)
-                    )
-                if nodes[first, CODE] != code:
-                    continue
-            for child in range(first, last + 1):
-                stack[n_waiting, 0], stack[n_waiting, 1], n_waiting = (
-                    child,
-                    depth + 1,
-                    n_waiting + 1,
-                )
+                    break
+                code, compared = cells[place, nodes[node, DEPTH]], np.uint32(nodes[node, DEPTH] + 1)
+                # A known cell goes on to its own branch. All the others that it matches must wait.
+                is_known = code >= FIRST_KNOWN
+                for child in range(
+                    first, first + (nodes[first, CODE] == ANY) if is_known else last + 1
+                ):
+                    waiting[n_waiting], compared_of[n_waiting] = child, compared
+                    n_waiting += 1
+                node = _child_with(nodes, first, last, code)
+                if not is_known or nodes[node, CODE] != code:
+                    break
     return ones[:n_found].copy(), others[:n_found].copy()
+
+
+@step
+def _child_with(nodes: Rows, first: int, last: int, code: int) -> np.uint32:
+    """The child with this code, if there is one."""
+    # Where no value is skipped, it stands as far from the last child as its code is.
+    guess = signed(last) - (signed(nodes[last, CODE]) - signed(code))
+    if first <= guess <= last and nodes[np.uint32(guess), CODE] == code:
+        return np.uint32(guess)
+    low, high = signed(first), signed(last)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if nodes[middle, CODE] < code else (low, middle)
+    return np.uint32(low)
+
+
+@step
+def _scan_leaf(
+    place: int,
+    leaf: tuple[int, int, int],
+    order: Rows,
+    cells: Codes,
+    labels: Rows,
+    run_ends: Rows,
+    all_cells: Codes,
+    passed_by: NDArray[np.int32],
+    one_per_label: bool,
+    found: tuple[Rows, Rows, int, int],
+) -> int:
+    """List one row's opponents in a leaf, up to a limit. Give the new number of pairs."""
+    (begin, end, depth), (ones, others, n_found, limit) = leaf, found
+    size, row, visited = signed(end - begin), order[place], 0
+    # Rows start at different places in a large leaf, so that their pairs are a fair sample.
+    offset = signed(place) * 7919 % size if size > LEAF_ROWS else 0
+    while visited < size and n_found < limit:
+        other = np.uint32(begin + offset + visited - (size if offset + visited >= size else 0))
+        if passed_by[labels[other]] == place:
+            visited += signed(min(run_ends[other], end)) - signed(other)
+            continue
+        visited += 1
+        if _is_told(cells, place, other, depth, cells.shape[1]):
+            continue
+        if not len(all_cells) or _is_told(all_cells, row, order[other], 0, all_cells.shape[1]):
+            ones[n_found], others[n_found], n_found = row, order[other], n_found + 1
+            if one_per_label:
+                passed_by[labels[other]] = place
+    return n_found
