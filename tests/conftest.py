@@ -12,6 +12,16 @@ settings.load_profile("seeded")
 os.environ["PAWLAK_TRACEBACK"] = "1"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With PAWLAK_REQUIRE_TOOLS set, only a test that needs the public tables may be skipped."""
+    report = yield
+    is_required = report.skipped and os.environ.get("PAWLAK_REQUIRE_TOOLS")
+    if is_required and "public tables" not in (reason := str(report.longrepr)):
+        report.outcome, report.longrepr = "failed", f"This test may not be skipped: {reason}"
+    return report
+
+
 @pytest.fixture
 def run():
     """Run the command in this process."""

@@ -148,7 +148,8 @@ def test_the_command_takes_a_column_of_counts_and_writes_it_out(saved, run, tmp_
 def test_arff_weights_may_be_fractional(saved, tmp_path):
     table = pawlak.read(
         saved(
-            "@relation r\n@attribute a {x,z}\n@attribute d {p,q}\n@data\nx,p,{2.5}\nx,q\nz,q,{0.5}\n"
+            "@relation r\n@attribute a {x,z}\n@attribute d {p,q}\n@data\n"
+            "x,p,{2.5}\nx,q\nz,q,{0.5}\n"
         )
     )
     assert (table.total_weight, pawlak.regions(table).dependency) == (4, 0.125)

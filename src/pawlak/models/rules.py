@@ -1,7 +1,7 @@
 """A list of IF-THEN rules, and how it decides."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, overload
 
@@ -28,6 +28,7 @@ class Rules(Model):
     boxes: Boxes
     tally: Tally
     votes: Weights | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.tally)
@@ -57,7 +58,7 @@ class Rules(Model):
     @property
     def structure(self) -> RuleList:
         """The rules as arrays."""
-        return RuleList(self.boxes, self.tally, self.votes)
+        return RuleList(self.boxes, self.tally, self.votes, self.parameters)
 
     @cached_property
     def _boxes_on_grid(self) -> Boxes:

@@ -14,11 +14,15 @@ from pawlak.kernels.trees.nodes import Nodes
 
 
 class RuleList(NamedTuple):
-    """Rules as arrays. If there are `votes`, one for each count in `tally`, all the rules vote."""
+    """Rules as arrays. If there are `votes`, one for each count in `tally`, all the rules vote.
+
+    `parameters` are named lists of floats that shape probabilities, and never change a decision.
+    """
 
     boxes: Boxes
     tally: Tally
-    votes: Weights | None = None
+    votes: Weights | None
+    parameters: Mapping[str, Any]
 
 
 Structure: TypeAlias = RuleList | Nodes

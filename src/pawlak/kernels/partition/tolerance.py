@@ -6,7 +6,7 @@ that it is not told from: its own value and `ANY`, or all of them where its cell
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -119,7 +119,7 @@ def _build(cells: Codes, labels: Rows) -> tuple[Rows, Rows]:
 
 
 @step
-def _is_told(cells: Codes, one: int, other: int, first: int, last: int) -> bool:
+def _is_told(cells: Codes, one: Any, other: Any, first: int, last: int) -> bool:
     """Whether some column from `first` up to `last` tells one row from another."""
     for column in range(unsigned(first), unsigned(last)):
         own, theirs = cells[one, column], cells[other, column]

@@ -85,6 +85,7 @@ def _record(
         arrays = dict(zip(("attribute", "low", "high"), model.boxes.tests.T, strict=True))
         arrays = {"n_conditions": model.boxes.lengths, **arrays}
         arrays |= {} if model.votes is None else {"votes": model.votes}
+        arrays |= {f"parameter {name}": numbers for name, numbers in model.parameters.items()}
     else:
         kind, nodes, tally = "tree", model, model.tally
         arrays = {"n_children": np.diff(nodes.children), "attribute": nodes.attribute}
@@ -248,7 +249,15 @@ def _model(record: Any) -> tuple[Schema, str, tuple[str, ...], Structure]:
     _require_ranges(schema, attribute, low, high)
     votes = _weights(record, "votes", starts[-1]) if "votes" in record else None
     tests = np.column_stack([attribute, low, high]).astype(np.int32)
-    return *common, RuleList(Boxes(firsts, tests), tally, votes)
+    return *common, RuleList(Boxes(firsts, tests), tally, votes, _parameters(record))
+
+
+def _parameters(record: Any) -> dict[str, Any]:
+    keys = (key for key in record if key.startswith("parameter "))
+    parameters = {key.removeprefix("parameter "): np.array(record[key], np.float64) for key in keys}
+    for name, numbers in parameters.items():
+        _require(numbers.ndim == 1 and np.isfinite(numbers), f"{name} is not a list of numbers")
+    return parameters
 
 
 def _nodes(record: Any, schema: Schema, tally: Tally) -> Nodes:
@@ -272,6 +281,6 @@ def _require_ranges(schema: Schema, attribute: Ints, low: Ints, high: Ints) -> N
     sizes = np.array([len(each.values) for each in schema.encoders], np.int64)
     _require((low <= high) & (high < sizes[attribute]), "a condition names no value")
     wide = (low < high) & (high >= np.array(schema.n_bins, np.int64)[attribute])
-    named = set(zip(*(part[wide].tolist() for part in (attribute, low, high)), strict=True))
-    _require(named <= set(schema.concepts), "a condition names no concept")
-    _require(not any(schema.n_bins[a] for a, _, _ in named), "a bin is named as a concept")
+    _require(
+        not np.array(schema.n_bins, np.int64)[attribute[wide]].any(), "a range is out of order"
+    )
