@@ -7,7 +7,10 @@ from numbers import Integral, Real
 
 
 class PawlakError(ValueError):
-    """Bad input or a bad option. The message names the place and the remedy."""
+    """Bad input or a bad option. The message names the place and the remedy.
+
+    It is a `ValueError`, and the base of every error that a user can cause.
+    """
 
 
 class NoReductError(PawlakError):

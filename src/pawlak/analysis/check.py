@@ -13,11 +13,19 @@ from pawlak.table.decision_table import DecisionTable
 
 @dataclass(frozen=True, repr=False)
 class Check(Result):
-    """The verdict on a set of attributes.
+    """The verdict on a set of attributes. It is true if the set is a reduct.
 
-    `conflict` is two rows that must be told apart yet agree on the whole set, if there are any.
-    Each attribute that the set needs has a witness, and the others are `redundant`: any one of
-    them can go, and the set keeps all that it keeps now.
+    Attributes
+    ----------
+    attributes : tuple
+        The set, in column order.
+    positive_region : int or float
+        How many rows it decides, counted by their weights.
+    conflict : tuple or None
+        Two rows that must be told apart, and that the whole set does not tell apart.
+    witnesses : dict
+        For each attribute that the set needs, two rows that only it tells apart. Any one of the
+        others can go, and the set keeps all that it keeps now.
     """
 
     preserve: Preserve
@@ -69,8 +77,26 @@ def check(
     preserve: Preserve = "positive-region",
     threads: int | None = None,
 ) -> Check:
-    """Test whether these attributes are sufficient and minimal.
+    """Test whether some attributes are a reduct: sufficient, with none to spare.
 
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    attributes : column or list of columns
+        The set to test.
+    preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
+        What must be kept on an inconsistent table. All four agree on a consistent one.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
+
+    Returns
+    -------
+    Check
+        The verdict, which is true for a reduct, and the rows that prove it.
+
+    Examples
+    --------
     >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
     >>> check(table, ["a", "b"]).redundant, check(table, ["a"]).conflict
     (('a',), (0, 1))

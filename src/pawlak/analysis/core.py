@@ -10,14 +10,38 @@ from pawlak.table.decision_table import DecisionTable
 
 @dataclass(frozen=True, repr=False)
 class Core(AttributeSet):
-    """The core. Each witness is two rows that differ on that condition alone."""
+    """The attributes that belong to every reduct. It iterates over their names.
+
+    Attributes
+    ----------
+    attributes : tuple
+        The names, in column order.
+    witnesses : dict
+        For each, the positions of two rows with different decisions that differ on it alone.
+    """
 
 
 def core(
     table: DecisionTable, *, preserve: Preserve = "positive-region", threads: int | None = None
 ) -> Core:
-    """Find the attributes that belong to every reduct.
+    """Find the core: the attributes that belong to every reduct.
 
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
+        What must be kept on an inconsistent table. All four agree on a consistent one.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
+
+    Returns
+    -------
+    Core
+        The attributes, each with two rows that only it tells apart.
+
+    Examples
+    --------
     >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
     >>> core(table).witnesses
     {'b': (0, 1)}

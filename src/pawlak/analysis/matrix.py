@@ -195,11 +195,27 @@ def matrix(
     memory: int | str | None = None,
     threads: int | None = None,
 ) -> Matrix:
-    """Lay out a discernibility matrix: "hu", "ye", "idm", "merged-idm" or "sidm".
+    """Lay out a discernibility matrix: for pairs of rows, the attributes that tell them apart.
 
-    One that takes more than `memory` (bytes, or a size such as "2GB"; by default half of what
-    the table's budget leaves) can be counted, but is refused when anything needs its cells.
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    kind : {"hu", "ye", "idm", "merged-idm", "sidm"}, default "sidm"
+        Which pairs of rows to store. "sidm" is the paper's compressed matrix.
+    memory : int or str, optional
+        The most that the cells may take, in bytes or as in "2GB". By default, half of what the
+        table's budget leaves. A larger matrix can be counted, but not filled.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
 
+    Returns
+    -------
+    Matrix
+        Its size at once, and its cells, core and function on first use.
+
+    Examples
+    --------
     >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
     >>> found = matrix(table)
     >>> found.entries, found.cells, found.core

@@ -69,9 +69,27 @@ def rank(
 ) -> Ranking:
     """Score each attribute over approximate reducts of random samples of the rows and columns.
 
-    By default there are at least 100 trials, and enough to offer each attribute 10 times.
-    Each trial's reduct may lose `epsilon` of the information that its sub-table has.
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    trials : int, optional
+        How many samples to reduce. By default at least 100, and enough to offer each attribute 10
+        times.
+    epsilon : float, default 0.1
+        The share of its sample's information that each reduct may lose.
+    seed : int, default 0
+        Fixes the samples.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
 
+    Returns
+    -------
+    Ranking
+        Every condition with its gain and frequency, best first.
+
+    Examples
+    --------
     >>> table = DecisionTable({"a": [0, 1] * 20, "b": [0, 0, 1, 1] * 10, "d": [0, 0, 1, 1] * 10})
     >>> rank(table).attributes
     ('b', 'a')

@@ -46,16 +46,50 @@ def reduct(
 ) -> Reduct:
     """Find a set of attributes that decides as well as all of them, and has none to spare.
 
-    - `require`, `exclude`: attributes to keep even if they are needless, and to leave out.
-    - `order` ("segment-sig", "ordered"): the preferred attributes, best first. The others
-      follow, rightmost first.
-    - `min_significance` ("segment-sig"): add no attribute that gains fewer rows than this, or a
-      smaller share of them if it is below 1. `trace` records the method's steps.
-    - `costs`, `time_limit` ("shortest"): a cost for some attributes, where the others cost 1,
-      and the seconds to search for, 10 by default.
-    - `epsilon` ("greedy", "ordered"): the share of the table's quality under `measure` that may
-      be lost. With "auto", an attribute must instead beat copies of itself shuffled from `seed`.
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    method : {"greedy", "segment-sig", "ordered", "shortest"}, default "greedy"
+        "greedy" gives a short reduct, and "segment-sig" is the paper's method. "ordered" drops the
+        least preferred attributes first. "shortest" proves the cheapest, or gives a bound.
+    preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
+        What must be kept on an inconsistent table. All four agree on a consistent one.
+    require, exclude : column or list of columns, optional
+        Attributes to keep even if they are needless, and attributes to leave out.
+    order : list of columns, optional
+        For "segment-sig" and "ordered": the preferred attributes, best first. The others follow,
+        rightmost first.
+    min_significance : int or float, optional
+        For "segment-sig": add no attribute that gains fewer rows, or below 1, a smaller share.
+    trace : bool, default False
+        For "segment-sig": record each step in the result's `trace`.
+    costs : dict, optional
+        For "shortest": what some attributes cost. The others cost 1.
+    time_limit : float, default 10
+        For "shortest": the seconds to search for.
+    epsilon : float or "auto", optional
+        For "greedy" and "ordered": the share of the table's quality that may be lost. With "auto",
+        an attribute must instead beat shuffled copies of itself.
+    measure : {"positive-region", "conflicts", "entropy", "accuracy"}, optional
+        The quality that `epsilon` is a share of.
+    seed : int, default 0
+        Fixes the shuffles of `epsilon="auto"`.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
 
+    Returns
+    -------
+    Reduct
+        The attributes, each with two rows that prove it is needed.
+
+    Raises
+    ------
+    NoReductError
+        If the excluded attributes leave no reduct.
+
+    Examples
+    --------
     >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
     >>> reduct(table)
     <Reduct: 'b'; dependency 1>

@@ -100,10 +100,32 @@ def reducts(
     time_limit: float | None = None,
     threads: int | None = None,
 ) -> Reducts:
-    """Stream all the reducts, or those of at most `max_size` attributes, in bounded memory.
+    """List all the reducts, lazily and in bounded memory.
 
-    The stream ends early after `limit` reducts or `time_limit` seconds.
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
+        What must be kept on an inconsistent table. All four agree on a consistent one.
+    require, exclude : column or list of columns, optional
+        Attributes to keep even if they are needless, and attributes to leave out.
+    max_size : int, optional
+        Take only the reducts with at most this many attributes.
+    limit : int, optional
+        Stop after this many reducts.
+    time_limit : float, optional
+        Stop after this many seconds.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
 
+    Returns
+    -------
+    Reducts
+        An iterator over tuples of names. Afterwards, `complete` says whether a limit cut it short.
+
+    Examples
+    --------
     >>> table = DecisionTable({"a": [0, 1], "b": [0, 1], "d": ["no", "yes"]})
     >>> list(reducts(table))
     [('a',), ('b',)]
@@ -126,7 +148,31 @@ def count_reducts(
     max_size: int | None = None,
     threads: int | None = None,
 ) -> int:
-    """Count the reducts without building them. For a time limit, use `reducts(...).count()`."""
+    """Count the reducts without building them. For a time limit, use `reducts(...).count()`.
+
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
+        What must be kept on an inconsistent table. All four agree on a consistent one.
+    require, exclude : column or list of columns, optional
+        Attributes to keep even if they are needless, and attributes to leave out.
+    max_size : int, optional
+        Take only the reducts with at most this many attributes.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> table = DecisionTable({"a": [0, 1], "b": [0, 1], "d": ["no", "yes"]})
+    >>> count_reducts(table)
+    2
+    """
     return reducts(
         table,
         preserve=preserve,

@@ -166,8 +166,24 @@ def regions(
     *,
     threads: int | None = None,
 ) -> Regions:
-    """Find which rows these attributes decide. By default, all the conditions are used.
+    """Find which rows some attributes decide, and the approximations of each decision.
 
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    attributes : column or list of columns, optional
+        The attributes to compare rows by. All the conditions by default.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
+
+    Returns
+    -------
+    Regions
+        The positive region, the boundary and the approximations.
+
+    Examples
+    --------
     >>> found = regions(DecisionTable({"a": [0, 0, 1], "d": ["no", "yes", "yes"]}))
     >>> found.lower["yes"].tolist(), found.upper["yes"].tolist(), found.boundary.tolist()
     ([2], [0, 1, 2], [0, 1])

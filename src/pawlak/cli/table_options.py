@@ -1,10 +1,10 @@
 """The file and table options of `pawlak.options`, as the flags of a command."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import Field, fields
 from inspect import Parameter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 import typer
 
@@ -33,15 +33,17 @@ def _parameter(name: str, kind: Any, flag: Any, default: Any = Parameter.empty) 
     )
 
 
+def _is_by_column(option: "Field[Any]") -> bool:
+    return any(get_origin(each) is Mapping for each in get_args(option.type))
+
+
 def _flag(option: "Field[Any]") -> Parameter:
     """An option that holds several values may be repeated, and any other is one word."""
     flag, kind, default = f"--{option.name.replace('_', '-')}", option.type, option.default
     if kind == bool | None:
         flag += f"/--no-{flag[2:]}"
     elif kind not in (bool, int, Binning, Missing | None):
-        is_several = get_origin(kind) in (tuple, frozenset) or option.metadata[
-            "accepts"
-        ].startswith("dict")
+        is_several = get_origin(kind) in (tuple, frozenset) or _is_by_column(option)
         kind, default = list[str] | None if is_several else str | None, None
     about = typer.Option(
         flag, help=option.metadata["description"], metavar=option.metadata["metavar"]
@@ -106,10 +108,8 @@ class GivenTable(GivenFile):
         if named:
             decision = split_names(named, source.names) or named
         options = {each.name: self._typed[each.name] for each in _TABLE_OPTIONS}
-        for each in _TABLE_OPTIONS:
-            if (accepts := each.metadata["accepts"]).startswith("dict"):
-                given = by_column(each.name, options[each.name], source.names).items()
-                options[each.name] = {
-                    name: v if accepts == "dict" else v.split(",") for name, v in given
-                }
+        for name in (each.name for each in filter(_is_by_column, _TABLE_OPTIONS)):
+            options[name] = by_column(name, options[name], source.names)
+            if name != "roles":
+                options[name] = {column: text.split(",") for column, text in options[name].items()}
         return DecisionTable(source, decision, **options)

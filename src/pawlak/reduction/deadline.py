@@ -8,7 +8,7 @@ from pawlak.errors import PawlakError
 
 
 class OutOfTimeError(Exception):
-    """Ends a search from wherever it is. It never reaches the user."""
+    """Raised to end a search when its time is up. Users never see it."""
 
 
 class Deadline:

@@ -81,9 +81,9 @@ class DifferenceSets:
     def _explore(
         self, conflicts: Conflicts, agreed: Words, differing: Words, allowed: float, depth: int
     ) -> bool:
-        """Cover the conflicts that differ on all of `differing`, unless that is too dear.
+        """Add the sets of the pairs that differ on all of `differing`, within the `allowed` work.
 
-        Branching can be far cheaper than comparing the pairs, or far dearer. So it gets half of
+        Branching can cost far less than comparing the pairs, or far more. So it gets half of
         what comparing would cost, and if that does not suffice the pairs are compared.
         """
         if not conflicts:

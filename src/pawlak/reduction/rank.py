@@ -54,11 +54,13 @@ def score_attributes(
 def _offers(
     n_attributes: int, width: int, trials: int, rng: np.random.Generator
 ) -> list[list[int]]:
-    """Deal the attributes out, pack after shuffled pack, so that all are offered equally often."""
+    """The attributes of each trial. Shuffles are cut up, so all are offered equally often."""
     offers: list[list[int]] = []
     while len(offers) < trials:
-        pack = rng.permutation(n_attributes)
-        offers += [hand.tolist() for hand in np.array_split(pack, math.ceil(n_attributes / width))]
+        shuffled = rng.permutation(n_attributes)
+        offers += [
+            part.tolist() for part in np.array_split(shuffled, math.ceil(n_attributes / width))
+        ]
     return offers
 
 

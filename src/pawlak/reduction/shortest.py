@@ -22,7 +22,7 @@ from pawlak.reduction.problem import Problem
 from pawlak.reduction.prune import beyond_core, prune
 from pawlak.relations.base import Pair
 
-PAIRS_PER_LESSON = 1024
+PAIRS_PER_FAILED_SET = 1024
 MOST_FIRST_SETS = 2048
 MOST_FIRST_STEPS = 1000
 # Sums of fractional costs that differ by less than this share count as equal.
@@ -67,57 +67,58 @@ class _Search:
         self.candidates, self.after_core = beyond_core(problem, core)
         self.best = {a: witness for a, witness in known.items() if a not in core}
         self.lower, self.upper = float(costs[self.candidates].min()), self._cost(list(self.best))
-        self.whole = bool((costs == costs.round()).all())
+        self.has_whole_costs = bool((costs == costs.round()).all())
 
     def run(self) -> None:
-        """Work at both ends in turn, with a patience that doubles, until they meet."""
+        """Alternately raise the lower bound and improve the best reduct, until they meet."""
         self.deadline.check()
         family = DifferenceSets(
             self.problem.relation, self.candidates, [self.after_core], self.deadline
         )
         # Many tables have a small family, and then no set that the search finds can fail.
         if not family.add_all(self.after_core, MOST_FIRST_SETS, MOST_FIRST_STEPS):
-            family.add_some(self.after_core, [], PAIRS_PER_LESSON)
-        patience = 16
+            family.add_some(self.after_core, [], PAIRS_PER_FAILED_SET)
+        turns_allowed = 16
         while self.lower < self.upper:
             progress.report(
                 f"Searching: a reduct at most {self.upper - self.lower:g} better may exist"
             )
             rise = (self.upper - self.lower) / 8
-            low = self.lower + (rise // 1 if self.whole else rise)
+            low = self.lower + (rise // 1 if self.has_whole_costs else rise)
             # The low end is the easier to settle, and the only one that raises the bound at once.
-            settled = self._try(family, min(low, self._cheaper()), patience)
+            settled = self._try(family, min(low, self._cheaper()), turns_allowed)
             if low < self._cheaper():
-                settled |= self._try(family, self._cheaper(), patience // 4)
-            patience *= 1 if settled else 2
+                settled |= self._try(family, self._cheaper(), turns_allowed // 4)
+            turns_allowed *= 1 if settled else 2
 
     def _cheaper(self) -> float:
-        return self.upper - (1 if self.whole else TOLERANCE * self.upper)
+        """The greatest cost that would improve on the best reduct so far."""
+        return self.upper - (1 if self.has_whole_costs else TOLERANCE * self.upper)
 
-    def _try(self, family: DifferenceSets, limit: float, patience: int) -> bool:
+    def _try(self, family: DifferenceSets, limit: float, turns_allowed: int) -> bool:
         """Look for a sufficient set within the limit. Say whether a bound moved."""
-        while patience > 0:
+        while turns_allowed > 0:
             turns, hitting = (
                 hitting_sets(family.sets, self.costs[self.candidates], limit=limit),
                 None,
             )
-            for turn in islice(turns, patience):
+            for turn in islice(turns, turns_allowed):
                 self.deadline.check()
-                patience -= 1
+                turns_allowed -= 1
                 if turn.found:
                     hitting = members(turn.sets[0])
                     break
             if hitting is None:
-                if not patience:
+                if not turns_allowed:
                     return False
                 proven = limit >= self._cheaper()
-                self.lower = self.upper if proven else max(self.lower, limit + self.whole)
+                self.lower = self.upper if proven else max(self.lower, limit + self.has_whole_costs)
                 return True
             chosen = [self.candidates[place] for place in hitting]
             if not (left_open := self.problem.refine(self.after_core, chosen)):
                 self._improve(chosen)
                 return True
-            family.add_some(left_open, hitting, PAIRS_PER_LESSON)
+            family.add_some(left_open, hitting, PAIRS_PER_FAILED_SET)
         return False
 
     def _improve(self, sufficient: list[int]) -> None:

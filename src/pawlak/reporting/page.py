@@ -27,10 +27,33 @@ def report(
     seed: int = 0,
     threads: int | None = None,
 ) -> None:
-    """Write an HTML page that explains the table to someone who knows nothing of rough sets.
+    """Write an HTML page that explains a table to someone who knows nothing of rough sets.
 
-    `time_limit` is the seconds to spend looking for other reducts. `seed` fixes the ranking, the
-    samples and the held-out rows. It needs the `report` extra.
+    It needs the `report` extra.
+
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    path : str or path
+        The file to write. It appears whole or not at all.
+    preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
+        What must be kept on an inconsistent table. All four agree on a consistent one.
+    time_limit : float or None, default 3
+        The seconds to spend looking for other reducts.
+    seed : int, default 0
+        Fixes the ranking, the samples and the held-out rows.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": ["no", "yes", "yes"]})
+    >>> report(table, "report.html")
     """
     with analysing(table, threads):
         check_target(Path(path).expanduser(), table.source.origin)

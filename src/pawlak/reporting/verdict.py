@@ -13,7 +13,7 @@ MARGIN = 0.02
 WIDE_GAP = 0.2
 
 
-class Verdict(NamedTuple):
+class Headline(NamedTuple):
     """The answer in one line, and what it means."""
 
     headline: str
@@ -33,15 +33,15 @@ def outcome(findings: Findings) -> str:
     return f"“{shown(findings.table.decision, 30)}”"
 
 
-def verdict(findings: Findings) -> Verdict:
+def verdict(findings: Findings) -> Headline:
     """Which columns decide the outcome, and how completely."""
     table, reduct = findings.table, findings.reduct
     total, kept, target = len(table.conditions), len(reduct), outcome(findings)
     if table.data.decision.size == 1:
         same = f"has the same {target}" if table.decision else "is the same"
-        return Verdict(f"Every row {same}", "There is nothing to explain, so no column is needed.")
+        return Headline(f"Every row {same}", "There is nothing to explain, so no column is needed.")
     if not reduct.positive_region:
-        return Verdict(
+        return Headline(
             f"No row's {target} follows for certain from the other columns",
             "Every row has a twin that looks the same and has another outcome. The columns may "
             "still shift the odds, which the rules below show.",
@@ -54,16 +54,16 @@ def verdict(findings: Findings) -> Verdict:
         subject = "The one column" if total == 1 else f"All {total:,} columns together"
         rest = "No column can be spared."
     if not table.decision:
-        return Verdict(
+        return Headline(
             f"{subject} tell{ending} the rows apart",
             f"No outcome was named. Rows that agree on {these} agree on all that were used. {rest}",
         )
     if findings.regions.is_consistent:
-        return Verdict(
+        return Headline(
             f"{subject} decide{ending} {target} in every row",
             f"In this table, rows that agree on {these} always have the same outcome. {rest}",
         )
-    return Verdict(
+    return Headline(
         f"{subject} decide{ending} {target} in {percent(reduct.dependency)} of the rows",
         f"A row is decided if all the rows that agree with it on {these} have its outcome. {rest}",
     )
@@ -74,13 +74,13 @@ def _some(names: Sequence[Name]) -> str:
 
 
 def cautions(findings: Findings) -> Iterator[Caution]:
-    """Whatever a careful colleague would add."""
+    """Warnings about contradictions, noise, overfitting and small samples."""
     table, reduct, regions = findings.table, findings.reduct, findings.regions
     if reduct.positive_region and not regions.is_consistent:
-        binned = table.has_bins
+        binned = ", once numbers are grouped into ranges," if table.has_bins else ""
         yield Caution(
             f"{counted(len(regions.boundary), 'row')} contradict each other.",
-            f"They look the same{', once numbers are grouped into ranges,' * binned} yet have "
+            f"They look the same{binned} yet have "
             "different outcomes. That may be a typing error, or a cause that the table lacks.",
             "contradictions",
         )

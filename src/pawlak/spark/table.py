@@ -73,7 +73,8 @@ class ClusterTable:
         if not self._profile.n_rows:
             raise PawlakError(f"Every row has {reason}, so none is left. Check the columns used.")
         if count := before - self._profile.n_rows:
-            self._row_notes.append(f"Left out {count:,} row{'s' * (count > 1)} with {reason}.")
+            rows = "row" if count == 1 else "rows"
+            self._row_notes.append(f"Left out {count:,} {rows} with {reason}.")
         return count
 
     def _notes(self) -> Iterable[str]:

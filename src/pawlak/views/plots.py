@@ -24,13 +24,34 @@ LONGEST_LABEL = 24
 
 
 def dependency(reduct: Reduct, ax: "Axes | None" = None, *, most: int = MOST_BARS) -> "Axes":
-    """The share of the rows that is decided as the reduct's attributes are added, one by one.
+    """Draw the share of the rows that is decided as a reduct's attributes are added.
 
-    The attributes after the first `most` share one bar.
+    Parameters
+    ----------
+    reduct : Reduct
+        The result of `pawlak.reduct`.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. A new figure by default.
+    most : int, default 20
+        The attributes after this many share one bar.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import pawlak
+    >>> from matplotlib.figure import Figure
+    >>> table = pawlak.DecisionTable({"a": [0, 1] * 5, "b": [0, 1] * 5, "d": [0, 1] * 5})
+    >>> dependency(pawlak.reduct(table), Figure().subplots())
+    <Axes: xlabel='Rows decided'>
     """
     _require(reduct, Reduct, "reduct", most)
     names, shares = list(reduct.steps), list(reduct.steps.values())
-    labels = [f"{'+ ' * bool(place)}{_label(name)}" for place, name in enumerate(names[:most])]
+    labels = [
+        f"+ {_label(name)}" if place else _label(name) for place, name in enumerate(names[:most])
+    ]
     if names[most:]:
         labels.append(f"+ {len(names) - most:,} more")
         shares = [*shares[:most], shares[-1]]
@@ -43,23 +64,66 @@ def dependency(reduct: Reduct, ax: "Axes | None" = None, *, most: int = MOST_BAR
 
 
 def ranking(ranking: Ranking, ax: "Axes | None" = None, *, most: int = MOST_BARS) -> "Axes":
-    """The gain of the `most` best attributes."""
+    """Draw the gain of the best attributes.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        The result of `pawlak.rank`.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. A new figure by default.
+    most : int, default 20
+        How many attributes to draw.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import pawlak
+    >>> from matplotlib.figure import Figure
+    >>> table = pawlak.DecisionTable({"a": [0, 1] * 5, "b": [0, 1] * 5, "d": [0, 1] * 5})
+    >>> ranking(pawlak.rank(table), Figure().subplots())
+    <Axes: xlabel='Gain'>
+    """
     _require(ranking, Ranking, "rank", most)
     best = ranking.scores[:most]
     gains = [each.gain for each in best]
     ax = _rows(ax, [_label(each.attribute) for each in best])
     _bars(ax, gains, (f"{gain:.1%}" for gain in gains), gains[0] or 1)
     ax.locator_params("x", nbins=4)
-    ax.set_xlabel("Gain" + f" (best {most:,} of {len(ranking):,})" * (len(ranking) > most))
+    ax.set_xlabel(f"Gain (best {most:,} of {len(ranking):,})" if len(ranking) > most else "Gain")
     return ax
 
 
 def reducts(
     reducts: Iterable[Iterable[Name]], ax: "Axes | None" = None, *, most: int = MOST_REDUCTS
 ) -> "Axes":
-    """A column of dots for each of the first `most` reducts, and a line for each attribute.
+    """Draw reducts as columns of dots, with a line for each attribute.
 
     Attributes that are in all of them come first, in a darker colour.
+
+    Parameters
+    ----------
+    reducts : iterable of lists of names
+        Such as the result of `pawlak.reducts`.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. A new figure by default.
+    most : int, default 20
+        How many reducts to draw.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import pawlak
+    >>> from matplotlib.figure import Figure
+    >>> table = pawlak.DecisionTable({"a": [0, 1] * 5, "b": [0, 1] * 5, "d": [0, 1] * 5})
+    >>> reducts(pawlak.reducts(table), Figure().subplots())
+    <Axes: xlabel='Reduct'>
     """
     _require(reducts, Iterable, "reducts", most)
     sets = [tuple(each) for each in islice(reducts, most)]
@@ -78,7 +142,9 @@ def reducts(
     ax.set_xlim(0.4, max(len(sets), 1) + 0.6)
     ax.set_xticks(range(1, len(sets) + 1, len(sets) // 12 + 1))
     hidden = len(uses) - len(names)
-    ax.set_xlabel("Reduct" + f" ({counted(hidden, 'rarer attribute')} not shown)" * bool(hidden))
+    ax.set_xlabel(
+        f"Reduct ({counted(hidden, 'rarer attribute')} not shown)" if hidden else "Reduct"
+    )
     return ax
 
 

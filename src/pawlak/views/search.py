@@ -56,7 +56,9 @@ def reducts_json(found: Reducts, *, listed: bool) -> Iterator[str]:
     yield f"{to_json(table_record(found.table))[:-1]},"
     if listed:
         yield '"reducts": ['
-        yield from (f"{',' * (found.found > 1)}[{line}]" for line in _spelled(found, to_json))
+        yield from (
+            f",[{line}]" if found.found > 1 else f"[{line}]" for line in _spelled(found, to_json)
+        )
         yield "],"
     yield to_json({"count": found.found, "complete": found.complete})[1:]
 

@@ -59,4 +59,6 @@ def _step(step: Step) -> tuple[str, str]:
     if step.added is None:
         return "nothing", f"{scores} (all below the least significance)"
     tied = len(ranked) > 1 and ranked[0][1] == ranked[1][1]
-    return printable(step.added), scores + " (a tie: the fewest value combinations win)" * tied
+    return printable(
+        step.added
+    ), f"{scores} (a tie: the fewest value combinations win)" if tied else scores
