@@ -87,63 +87,60 @@ def _chosen(attributes: list[str] | None, table: Any) -> Any:
     return split_names(attributes, table.source.names) if attributes else None
 
 
-def rules(
-    given: GivenTable,
-    shown: ModelOutput,
-    method: Annotated[
-        choices.RuleMethod, typer.Option(help="How to induce the rules.")
-    ] = "value-reduction",
-    attributes: Attributes = None,
-    preserve: Preserve = "positive-region",
-    max_length: Annotated[int | None, typer.Option(help="The most conditions in a rule.")] = None,
-    min_support: Annotated[int, typer.Option(help="The fewest rows that a rule gets right.")] = 1,
-    min_confidence: Annotated[float, typer.Option(help="The least confidence, 0 to 1.")] = 0.0,
+@dataclass(frozen=True)
+class RuleOptions:
+    """The options of `pawlak.rules`."""
+
+    method: Annotated[choices.RuleMethod, typer.Option(help="How to induce the rules.")] = (
+        "value-reduction"
+    )
+    attributes: Attributes = None
+    preserve: Preserve = "positive-region"
+    max_length: Annotated[int | None, typer.Option(help="The most conditions in a rule.")] = None
+    min_support: Annotated[int, typer.Option(help="The fewest rows that a rule gets right.")] = 1
+    min_confidence: Annotated[float, typer.Option(help="The least confidence, 0 to 1.")] = 0.0
     hierarchy: Annotated[
         Path | None, typer.Option(help="A CSV of attribute, value and parent, for general rules.")
-    ] = None,
-) -> None:
+    ] = None
+
+    def keywords(self, table: Any) -> dict[str, Any]:
+        """The keyword arguments of `pawlak.rules` for this table."""
+        return vars(self) | {"attributes": _chosen(self.attributes, table)}
+
+
+@dataclass(frozen=True)
+class TreeOptions:
+    """The options of `pawlak.tree`."""
+
+    method: Annotated[choices.TreeMethod, typer.Option(help="How to choose splits.")] = "segment"
+    attributes: Attributes = None
+    preserve: Preserve = "positive-region"
+    max_depth: Annotated[int | None, typer.Option(help="The most branches to a leaf.")] = None
+    min_split: Annotated[int, typer.Option(help="Split no node with fewer rows.")] = 2
+    pruning: Annotated[
+        float, typer.Option(help="How hard to prune: 0 is not at all, 1 is usual.")
+    ] = 0.0
+
+    def keywords(self, table: Any) -> dict[str, Any]:
+        """The keyword arguments of `pawlak.tree` for this table."""
+        return vars(self) | {"attributes": _chosen(self.attributes, table)}
+
+
+def rules(given: GivenTable, shown: ModelOutput, options: RuleOptions) -> None:
     """Induce IF-THEN rules."""
     from pawlak.views import models
 
-    shown.check("rules", given.file, hierarchy)
+    shown.check("rules", given.file, options.hierarchy)
     table = given.open()
-    found = pawlak.rules(
-        table,
-        method,
-        attributes=_chosen(attributes, table),
-        preserve=preserve,
-        max_length=max_length,
-        min_support=min_support,
-        min_confidence=min_confidence,
-        hierarchy=hierarchy,
-    )
+    found = pawlak.rules(table, **options.keywords(table))
     shown.deliver(table, found, models.rules_record, models.rules_blocks)
 
 
-def tree(
-    given: GivenTable,
-    shown: ModelOutput,
-    method: Annotated[choices.TreeMethod, typer.Option(help="How to choose splits.")] = "segment",
-    attributes: Attributes = None,
-    preserve: Preserve = "positive-region",
-    max_depth: Annotated[int | None, typer.Option(help="The most branches to a leaf.")] = None,
-    min_split: Annotated[int, typer.Option(help="Split no node with fewer rows.")] = 2,
-    pruning: Annotated[
-        float, typer.Option(help="How hard to prune: 0 is not at all, 1 is usual.")
-    ] = 0.0,
-) -> None:
+def tree(given: GivenTable, shown: ModelOutput, options: TreeOptions) -> None:
     """Grow a decision tree."""
     from pawlak.views import models
 
     shown.check("tree", given.file)
     table = given.open()
-    found = pawlak.tree(
-        table,
-        method,
-        attributes=_chosen(attributes, table),
-        preserve=preserve,
-        max_depth=max_depth,
-        min_split=min_split,
-        pruning=pruning,
-    )
+    found = pawlak.tree(table, **options.keywords(table))
     shown.deliver(table, found, models.tree_record, models.tree_blocks)
