@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import os
+import sys
 import threading
 import zipfile
 
@@ -13,8 +14,8 @@ from hypothesis import given, strategies as st
 
 import pawlak
 from pawlak.formats import delimited
-from pawlak.formats.dialect import Dialect
-from pawlak.formats.layout import SYMBOL
+from pawlak.formats.dialect import CsvDialect
+from pawlak.formats.layout import DICTIONARY
 from pawlak.formats.reading import read_source
 from tests.formats.cells import columns_of, row_numbers
 from tests.samples import PUBLIC_DATA, ROOT, needs_public_data
@@ -93,7 +94,7 @@ def test_a_clean_file_is_parsed_once_and_has_no_notes(saved, monkeypatch):
     monkeypatch.delattr(delimited, "split_batches")
     source = read_source(saved("x,d\n" + "".join(f"{i}.5,{i % 2}\n" for i in range(3000))))
     assert (len(calls), source.notes, source.row_numbers) == (1, (), 2)
-    assert [source.fetch(0).type, source.fetch(1).type] == [pa.string(), SYMBOL]
+    assert [source.fetch(0).type, source.fetch(1).type] == [pa.string(), DICTIONARY]
 
 
 def test_rows_keep_their_spreadsheet_numbers(saved):
@@ -359,7 +360,7 @@ def test_both_parsers_read_what_a_csv_writer_wrote(tmp_path_factory, rows, separ
     path.write_bytes(text.getvalue().encode())
     source = read_source(path, separator=separator, header=True, keep_rows=range(2, len(rows) + 2))
     assert list(zip(*columns_of(source).values(), strict=True)) == rows
-    split = Dialect(separator).split(io.StringIO(text.getvalue(), newline=""))
+    split = CsvDialect(separator).split(io.StringIO(text.getvalue(), newline=""))
     assert list(map(tuple, split))[1:] == rows
 
 
@@ -371,3 +372,23 @@ def test_public_tables_with_and_without_their_header(saved, path):
     source = read_source(saved("".join([header, *rows])))
     assert (list(source.names), source.notes) == (next(csv.reader([header])), ())
     assert read_source(saved("".join(rows))).n_rows == len(rows)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("plain_rows", [2, 100_000])
+def test_utf8_with_few_accents_needs_no_detection(saved, monkeypatch, pack, plain_rows):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    data = ("word,d\n" + "x,p\n" * plain_rows + "é\ufffd,q\n").encode()
+    source = read_source(saved(pack(data)))
+    assert (source.cells("word", [plain_rows]), source.notes) == (["é\ufffd"], ())
+
+
+def test_an_accent_in_the_very_last_byte(saved):
+    source = read_source(saved("d,word\np,tea\nq,café".encode("cp1252")), header=True)
+    assert source.cells("word", [1]) == ["café"]
+
+
+def test_a_file_that_changes_its_encoding_names_the_option(saved):
+    data = ("word,d\n" + "thé,p\n" * 400_000).encode() + "café,q\n".encode("cp1252")
+    with pytest.raises(pawlak.PawlakError, match=r"as utf-8 text.*--encoding"):
+        read_source(saved(data))

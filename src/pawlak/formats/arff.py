@@ -1,7 +1,7 @@
 """Weka's ARFF, dense or sparse, and KEEL's dialect of it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,17 +16,15 @@ from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
     QUOTED,
-    Attribute,
+    DeclaredColumn,
+    DeclaredFile,
+    Fetch,
     Line,
-    declared_source,
     dense_columns,
-    lines_before,
-    listed,
-    meaningful_lines,
-    misread,
+    split_at_commas,
+    split_words,
+    token_values,
     unquoted,
-    values_of,
-    words_in,
 )
 from pawlak.options import FileOptions
 
@@ -58,33 +56,36 @@ _PAIR = re.compile(rf"\s*+(\d{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|$)|(\S.*)")
 _WEIGHT = re.compile(r"\{\s*+([-+.\deE]++)\s*+\}")
 
 
-def read_arff(content: Content, hints: FileOptions) -> Source:
-    """An ARFF or KEEL file's columns."""
-    lines = map(_without_comment, meaningful_lines(content, hints, "%"))
-    attributes: list[Attribute] = []
+def read_arff(content: Content, options: FileOptions) -> Source:
+    """Read an ARFF or KEEL file, with its row weights if it has any."""
+    file = DeclaredFile(content, options)
+    lines = map(_without_comment, file.lines("%"))
+    attributes: list[DeclaredColumn] = []
     omitted: list[str] = []
     dates: dict[int, str] = {}
     roles: dict[str, set[str]] = {}
-    for line in lines_before(lines, "@data", content):
+    for line in file.lines_before(lines, "@data"):
         if found := _ATTRIBUTE.fullmatch(line.text):
             kind, values = (found["kind"] or "").lower(), found["values"]
             if kind == "date":
                 dates[len(attributes)] = unquoted(found["detail"]) or DEFAULT_DATE
-            attributes.append(Attribute(unquoted(found["name"]), KINDS.get(kind, "nominal")))
+            attributes.append(DeclaredColumn(unquoted(found["name"]), KINDS.get(kind, "nominal")))
             omitted.append("0" if values is None else _first_value(values))
         elif found := _ROLE.fullmatch(line.text):
-            roles.setdefault(found[1].lower(), set()).update(map(unquoted, listed(found[2])))
+            roles.setdefault(found[1].lower(), set()).update(
+                map(unquoted, split_at_commas(found[2]))
+            )
         elif not line.text.lower().startswith("@relation"):
-            raise misread(line, content, "@attribute, a name and numeric, string, date or {values}")
+            raise file.error(line, "@attribute, a name and numeric, string, date or {values}")
 
-    rows, weights = _without_weights(list(lines), content)
+    rows, weights = _without_weights(list(lines), file)
     if any(row.text[0] == "{" for row in rows):
-        fetch = _sparse_columns(rows, omitted, content)
+        fetch = _sparse_columns(rows, omitted, file)
     else:
         fetch = dense_columns(rows, len(attributes), MISSING, content)
-    times = {place: _times(fetch(place), java, rows, content) for place, java in dates.items()}
+    times = {place: _parse_dates(fetch(place), java, rows, file) for place, java in dates.items()}
     fetch = partial(_time_or_text, times, fetch)
-    source = declared_source(content, hints, _in_roles(attributes, roles, content), rows, fetch)
+    source = file.source(_with_keel_roles(attributes, roles, file), rows, fetch)
     return replace(source, weights=weights)
 
 
@@ -94,30 +95,31 @@ def _without_comment(line: Line) -> Line:
 
 
 def _first_value(values: str) -> str:
-    items = listed(values)
-    return next(iter(items if len(items) > 1 else words_in(values)), "?")
+    """The first declared value of a nominal attribute, which a sparse row may omit."""
+    items = split_at_commas(values)
+    return next(iter(items if len(items) > 1 else split_words(values)), "?")
 
 
-def _in_roles(
-    attributes: list[Attribute], roles: dict[str, set[str]], content: Content
-) -> list[Attribute]:
-    """The attributes under KEEL's lists of inputs and outputs."""
+def _with_keel_roles(
+    attributes: list[DeclaredColumn], roles: dict[str, set[str]], file: DeclaredFile
+) -> list[DeclaredColumn]:
+    """Apply KEEL's @inputs and @outputs: outputs are decisions, unlisted ones are ignored."""
     inputs, outputs = (roles.get(role, set()) - {""} for role in ("input", "output"))
     if unknown := (inputs | outputs) - {attribute.name for attribute in attributes}:
         raise PawlakError(
-            f"{content.title} lists {min(unknown)!r} as an input or output, but has no such "
+            f"{file.content.title} lists {min(unknown)!r} as an input or output, but has no such "
             "attribute. Mend the name."
         )
     if inputs and not outputs and attributes[-1].name not in inputs:
         outputs = {attributes[-1].name}
     used = inputs | outputs
     return [
-        Attribute(name, "ignored" if inputs and name not in used else kind, name in outputs)
+        DeclaredColumn(name, "ignored" if inputs and name not in used else kind, name in outputs)
         for name, kind, _ in attributes
     ]
 
 
-def _without_weights(rows: list[Line], content: Content) -> tuple[list[Line], Any]:
+def _without_weights(rows: list[Line], file: DeclaredFile) -> tuple[list[Line], Any]:
     """Take off weights such as {5} that end rows. The weights are None if all of them are 1."""
     weights = np.ones(len(rows))
     for place, row in enumerate(rows):
@@ -126,14 +128,16 @@ def _without_weights(rows: list[Line], content: Content) -> tuple[list[Line], An
             try:
                 weights[place] = float(found[1])
             except ValueError:
-                raise misread(row, content, "a row whose weight is a number") from None
+                raise file.error(row, "a row whose weight is a number") from None
             rows[place] = Line(row.number, row.text[:start].rstrip(", \t") or "?")
     return rows, weights if (weights != 1).any() else None
 
 
-def _times(
-    texts: pa.ChunkedArray, java_format: str, rows: Sequence[Line], content: Content
+def _parse_dates(
+    texts: pa.ChunkedArray, java_format: str, rows: Sequence[Line], file: DeclaredFile
 ) -> pa.ChunkedArray:
+    """Parse a column by its declared Java date format, or as ISO dates if that fails."""
+
     def translated(found: re.Match[str]) -> str:
         if found[1]:
             return DATE_FIELDS.get(found[0]) or DATE_FIELDS.get(found[1], found[0])
@@ -150,19 +154,15 @@ def _times(
         try:
             parse_times(pa.array([text]), pattern)
         except (ValueError, re.error):
-            raise misread(row, content, f"a row with a date as {java_format}") from None
+            raise file.error(row, f"a row with a date as {java_format}") from None
     return texts
 
 
-def _time_or_text(
-    times: dict[int, pa.ChunkedArray], fetch: Callable[[int], pa.ChunkedArray], place: int
-) -> pa.ChunkedArray:
+def _time_or_text(times: dict[int, pa.ChunkedArray], fetch: Fetch, place: int) -> pa.ChunkedArray:
     return times[place] if place in times else fetch(place)
 
 
-def _sparse_columns(
-    rows: Sequence[Line], omitted: Sequence[str], content: Content
-) -> Callable[[int], pa.ChunkedArray]:
+def _sparse_columns(rows: Sequence[Line], omitted: Sequence[str], file: DeclaredFile) -> Fetch:
     """Keep only the stated cells, and fill a column in when it is asked for."""
     width = len(omitted)
     counts, places, tokens = [], [], []
@@ -170,26 +170,26 @@ def _sparse_columns(
         if row.text[0] == "{":
             pairs = _PAIR.findall(row.text[1:-1].strip())
             cells = {int(place): token for place, token, _ in pairs if place}
-            sound = (
+            is_valid = (
                 row.text[-1] == "}" and len(cells) == len(pairs) and max(cells, default=0) < width
             )
         else:
-            items = listed(row.text)
-            cells = dict(enumerate(items if len(items) == width else words_in(row.text)))
-            sound = len(cells) == width
-        if not sound:
-            raise misread(row, content, f"a row of {width} values, or {{index value, ...}} from 0,")
+            items = split_at_commas(row.text)
+            cells = dict(enumerate(items if len(items) == width else split_words(row.text)))
+            is_valid = len(cells) == width
+        if not is_valid:
+            raise file.error(row, f"a row of {width} values, or {{index value, ...}} from 0,")
         counts.append(len(cells))
         places += list(cells)
         tokens += list(cells.values())
     order = np.argsort(places, kind="stable")
     starts = np.searchsorted(np.array(places)[order], np.arange(width + 1))
     row_of = np.arange(len(rows)).repeat(counts)
-    values = values_of(pa.array([*tokens, *omitted], pa.string()), MISSING)
-    return partial(_filled_in, values, order, starts, row_of, len(rows))
+    values = token_values(pa.array([*tokens, *omitted], pa.string()), MISSING)
+    return partial(_sparse_column, values, order, starts, row_of, len(rows))
 
 
-def _filled_in(
+def _sparse_column(
     values: pa.Array, order: Any, starts: Any, row_of: Any, n_rows: int, place: int
 ) -> pa.ChunkedArray:
     stated = order[starts[place] : starts[place + 1]]

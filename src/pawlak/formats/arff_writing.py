@@ -36,7 +36,7 @@ def write_arff(batches: pa.RecordBatchReader, draft: Path, target: Path) -> None
 
 
 def _declared_type(kind: pa.DataType) -> str | None:
-    """None stands for a list of values."""
+    """The ARFF type for an Arrow type, or None for a nominal attribute."""
     if pa.types.is_integer(kind):
         return "integer"
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):

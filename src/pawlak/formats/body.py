@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pawlak.data.source import abridge
 from pawlak.errors import PawlakError
-from pawlak.formats.heading import SAVED_INDEX, Heading, distinct_names, rows_named
+from pawlak.formats.heading import SAVED_INDEX, Heading, describe_rows, distinct_names
 from pawlak.formats.odd_rows import refuse_odd_rows
 from pawlak.formats.texts import FEW_ROWS, Positions, blank_cells, take_texts, text_at
 from pawlak.options import FileOptions
@@ -16,7 +16,7 @@ from pawlak.options import FileOptions
 
 @dataclass(frozen=True)
 class Body:
-    """The named columns and their places, and the rows that hold data: None for all."""
+    """Where the data is: the name at each used column position, and the rows (None for all)."""
 
     places: dict[int, str]
     rows: Positions | None
@@ -26,22 +26,22 @@ class Body:
 
 
 def find_body(
-    columns: Sequence[pa.ChunkedArray], heading: Heading, hints: FileOptions, title: str
+    columns: Sequence[pa.ChunkedArray], heading: Heading, options: FileOptions, title: str
 ) -> Body:
-    """Leave out blank rows and columns. Refuse rows that are short, or may not be data."""
+    """Select the data, without blank rows and columns. Raise if a row is short or doubtful."""
     first, total = heading.rows_above + 1, len(columns[0])
-    if (last := max(hints.skip_rows | hints.keep_rows, default=0)) >= first + total:
+    if (last := max(options.skip_rows | options.keep_rows, default=0)) >= first + total:
         raise PawlakError(f"There is no row {last}: {title} ends at row {first + total - 1}.")
     notes = list(heading.notes)
     is_data = np.ones(total, bool)
-    is_data[[n - first for n in hints.skip_rows if n >= first]] = False
-    if hints.skip_rows:
-        notes.append(f"Left out {rows_named(sorted(hints.skip_rows))}, as asked.")
+    is_data[[n - first for n in options.skip_rows if n >= first]] = False
+    if options.skip_rows:
+        notes.append(f"Left out {describe_rows(sorted(options.skip_rows))}, as asked.")
     blank = _blank_rows(columns)
     is_data[blank] = False
     rows = None if is_data.all() else np.flatnonzero(is_data)
     if rows is not None and len(rows) and len(inner := blank[blank < rows[-1]]):
-        notes.append(f"Passed over blank {rows_named((inner + first).tolist())}.")
+        notes.append(f"Passed over blank {describe_rows((inner + first).tolist())}.")
 
     n_rows = total if rows is None else len(rows)
     places = {
@@ -50,7 +50,7 @@ def find_body(
         if name or is_data[blank_cells(columns[place])].sum() < n_rows
     }
     if places and n_rows and not heading.is_declared:
-        is_data[[n - first for n in hints.keep_rows if n >= first]] = False
+        is_data[[n - first for n in options.keep_rows if n >= first]] = False
         kept = [columns[place] for place in places]
         refuse_odd_rows(kept, list(places.values()), is_data, first, title)
     places = _with_names(places, heading, notes)
@@ -58,6 +58,7 @@ def find_body(
 
 
 def _with_names(places: dict[int, str], heading: Heading, notes: list[str]) -> dict[int, str]:
+    """Give every used column a distinct name, and add a note where one is made up."""
     named = {place: name or f"column {place + 1}" for place, name in places.items()}
     if heading.has_header:
         if places.get(0) == "" and SAVED_INDEX not in heading.names:
@@ -68,6 +69,7 @@ def _with_names(places: dict[int, str], heading: Heading, notes: list[str]) -> d
 
 
 def _blank_rows(columns: Sequence[pa.ChunkedArray]) -> Positions:
+    """The positions of the rows whose cells are all empty."""
     rows = blank_cells(columns[-1])
     for column in columns[:-1] if len(rows) else ():
         if len(rows) > FEW_ROWS:

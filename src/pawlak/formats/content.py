@@ -1,5 +1,6 @@
-"""A file's bytes and text, wherever they come from and however they are packed."""
+"""Access to an input's bytes and text: a file, a pipe or standard input, maybe compressed."""
 
+import codecs
 import io
 import lzma
 import re
@@ -7,7 +8,7 @@ import sys
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, dropwhile, islice
 from json import JSONDecodeError
 from pathlib import Path
@@ -35,22 +36,23 @@ ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp949", "cp874"),
     *(f"cp{page}" for page in range(1250, 1258)),
 )
-SAMPLE_BYTES, SAMPLE_BLOCKS = 1 << 16, 32
+BLOCK_BYTES, SAMPLE_BLOCKS = 1 << 18, 8
+MOST_UNPACKED = 1 << 30
 # Zip archives with a password or a rare method raise RuntimeError.
-DAMAGE = (
+READ_ERRORS = (
     *(OSError, EOFError, UnicodeError, RuntimeError, JSONDecodeError),
     *(pa.ArrowException, BadZipFile, lzma.LZMAError, zlib.error),
 )
 
 
 @contextmanager
-def reporting_damage(title: str) -> Iterator[None]:
+def reporting_read_errors(title: str) -> Iterator[None]:
     """Turn what the libraries raise on a broken or locked file into one message."""
     try:
         yield
     except MemoryError:
         raise
-    except DAMAGE as error:
+    except READ_ERRORS as error:
         raise PawlakError(
             f"Cannot read {title}: {error}. Check that it is a whole table."
         ) from error
@@ -58,16 +60,19 @@ def reporting_damage(title: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Content:
-    """Bytes that can be read any number of times. What came down a pipe is held in `piped`."""
+    """An input that can be read any number of times.
+
+    `in_memory` holds the bytes of a pipe, or of a compressed file once it is unpacked.
+    """
 
     path: Path | None
     budget: Budget
-    piped: bytes | None = None
+    in_memory: bytes | None = None
     encoding: str = "utf-8"
 
     @classmethod
     def at(cls, path: Path, budget: Budget) -> Self:
-        """A file, a pipe, or standard input for `-`."""
+        """Open a file, a named pipe, or standard input if the path is `-`."""
         if str(path) == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise PawlakError("Nothing is piped to standard input. Name a file instead.")
@@ -80,41 +85,43 @@ class Content:
 
     @property
     def title(self) -> str:
-        """What messages call it."""
+        """The input's name in messages."""
         return str(self.path or "standard input")
 
     def packed(self) -> pa.NativeFile:
-        """The bytes as they are stored."""
-        return (
-            pa.OSFile(bytes(self.path or Path()))
-            if self.piped is None
-            else pa.BufferReader(self.piped)
-        )
+        """Open the bytes as they are stored, without unpacking them."""
+        if self.in_memory is not None:
+            return pa.BufferReader(self.in_memory)
+        return pa.OSFile(bytes(self.path or Path()))
 
     def magic(self) -> bytes:
-        """The first stored bytes, by which binary formats are known."""
+        """The first 8 stored bytes, which identify binary formats."""
         with self.packed() as stream:
             return bytes(stream.read(8))
 
+    def is_compressed(self) -> bool:
+        """Whether the stored bytes are compressed or are a zip archive."""
+        magic = self.magic()
+        return magic.startswith((XZ, ZIP)) or any(re.match(pattern, magic) for pattern in CODECS)
+
     def largest_size(self) -> int:
-        """The most bytes that unpacking can give."""
+        """An upper bound on the number of bytes after unpacking."""
         with self.packed() as stream:
-            size, magic = int(stream.size()), self.magic()
-        if magic.startswith((GZIP, ZIP)):
+            size = int(stream.size())
+        if self.magic().startswith((GZIP, ZIP)):
             return size * BEST_DEFLATE_RATIO
-        # The other methods can pack any amount into next to nothing.
-        is_packed = magic.startswith(XZ) or any(re.match(pattern, magic) for pattern in CODECS)
-        return sys.maxsize if is_packed else size
+        # The other compression methods have no limit on their ratio.
+        return sys.maxsize if self.is_compressed() else size
 
     def members(self) -> list[str]:
-        """The files in a zip archive, hidden ones aside. Any other file has none."""
+        """The names of a zip archive's files, except hidden ones. Empty for any other input."""
         if not self.magic().startswith(ZIP):
             return []
         with self.packed() as stream, ZipFile(stream) as archive:
             return [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
 
     def open(self) -> pa.NativeFile | IO[bytes]:
-        """The bytes, unpacked."""
+        """Open the bytes, unpacking them if they are compressed."""
         stream, magic = self.packed(), self.magic()
         for pattern, codec in CODECS.items():
             if re.match(pattern, magic):
@@ -128,7 +135,7 @@ class Content:
         return ZipFile(stream).open(names[0])
 
     def lines(self) -> Generator[str, None, None]:
-        """The text, a line at a time, with its line ends."""
+        """Yield the decoded lines with their line ends. Raise UnicodeError if they are not text."""
         longest = min(MAX_ROW_LENGTH, max(self.budget.spare // COPIES_OF_A_CELL, 1 << 20))
         with io.TextIOWrapper(self.open(), self.encoding, newline="") as text:
             line = text.readline(longest + 1).removeprefix("\ufeff")
@@ -144,16 +151,33 @@ class Content:
                 yield line
                 line = text.readline(longest + 1)
 
-    def detect_encoding(self) -> str | None:
-        """The encoding of text that is not UTF-8, or None if it is not text."""
+    def unpacked_if_small(self) -> Self:
+        """Hold compressed data unpacked if memory allows, so that it is unpacked only once."""
+        if not self.is_compressed():
+            return self
+        most = min(self.largest_size(), max(self.budget.spare // 16, 0), MOST_UNPACKED)
+        with self.open() as stream:
+            data = stream.read(most)
+            return self if stream.read(1) else replace(self, in_memory=data)
+
+    def detect_encoding(self) -> str:
+        """The text's encoding, judged from where its first non-ASCII byte is, however late."""
+        with self.open() as stream:
+            blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
+            sample = next(blocks, b"")
+            # UTF-16 and UTF-32 have zero bytes, and may have none outside ASCII.
+            is_wide = sample.count(0) * 8 > len(sample)
+            if not is_wide:
+                from_non_ascii = dropwhile(bytes.isascii, chain([sample], blocks))
+                sample = b"".join(islice(from_non_ascii, SAMPLE_BLOCKS))
+            text, length = codecs.utf_8_decode(sample, "ignore", not stream.read(1))
+        # Loading chardet takes longer than reading most tables.
+        if not is_wide and len(text.encode()) == length:
+            return "utf-8"
         import chardet
 
-        with self.open() as stream:
-            blocks = iter(lambda: stream.read(SAMPLE_BYTES), b"")
-            sample = next(blocks, b"")
-            if b"\0" not in sample:
-                # The bytes that tell may come late, and a few words said over and over mislead.
-                telling = dropwhile(bytes.isascii, chain([sample], blocks))
-                cells = re.split(rb"[,;\t\r\n]", b"".join(islice(telling, SAMPLE_BLOCKS)))
-                sample = b"\n".join(cell for cell in dict.fromkeys(cells) if not cell.isascii())
-        return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
+        if b"\0" not in sample:
+            # ASCII cells and repeated words would mislead chardet's letter statistics.
+            cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", sample))
+            sample = b"\n".join(cell for cell in cells if not cell.isascii())
+        return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"

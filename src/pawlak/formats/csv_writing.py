@@ -11,7 +11,7 @@ from pyarrow import csv
 
 from pawlak import progress
 from pawlak.data.parsing.numbers import PATTERNS
-from pawlak.formats.texts import may_hold
+from pawlak.formats.texts import may_contain
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 FORMULA = r"^\s*[-+=@]"
@@ -51,7 +51,7 @@ def delimited_lines(
         # An empty cell that is alone in its row would be a blank line.
         alone = len(batches.schema) == 1
         special = f"[{marks.decode()}]" + ("|^$" if alone else "")
-        suspect = texts.type in TEXT_TYPES and (alone or may_hold(texts, marks))
+        suspect = texts.type in TEXT_TYPES and (alone or may_contain(texts, marks))
         return suspect and bool(pc.any(pc.match_substring_regex(texts, special)).as_py())
 
     def lines(cells: list[pa.Array]) -> pa.Buffer:
@@ -77,7 +77,7 @@ def _formulas(texts: pa.Array) -> Any:
     _, offsets, data = texts.buffers()
     if not data:
         return []
-    # Most columns are cleared by their first bytes, and negative numbers by one cast.
+    # For speed, first bytes rule out most cells, and one cast rules out negative numbers.
     starts = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts)]
     first_bytes = np.frombuffer(data, np.uint8).take(starts, mode="clip")
     rows = np.flatnonzero(_MAY_OPEN_FORMULA[first_bytes])

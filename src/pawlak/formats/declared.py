@@ -1,8 +1,8 @@
-"""What the field's own formats share: declared attributes, then a row on each line."""
+"""Shared parts of the formats whose header declares each column, such as ARFF and RSES."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,9 +13,12 @@ import pyarrow.compute as pc
 from pawlak.data.source import Declared, Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
-from pawlak.formats.heading import SPACES, distinct_names, rows_named
+from pawlak.formats.heading import SPACES, describe_rows, distinct_names
 from pawlak.formats.limits import check_width
 from pawlak.options import FileOptions
+
+# Gives the cells of the column at a position.
+Fetch = Callable[[int], pa.ChunkedArray]
 
 QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
@@ -32,7 +35,7 @@ class Line(NamedTuple):
     text: str
 
 
-class Attribute(NamedTuple):
+class DeclaredColumn(NamedTuple):
     """A column as a header declares it."""
 
     name: str
@@ -40,31 +43,60 @@ class Attribute(NamedTuple):
     is_decision: bool = False
 
 
-def meaningful_lines(content: Content, hints: FileOptions, *comments: str) -> Iterator[Line]:
-    """The lines that are not blank, comments or to be skipped."""
-    hints.refuse("a file that declares its columns", "separator", "header", "keep_rows")
-    for number, line in enumerate(content.lines(), 1):
-        text = line.strip(SPACES)
-        if text and not text.startswith(comments) and number not in hints.skip_rows:
-            yield Line(number, text)
+@dataclass
+class DeclaredFile:
+    """A file that declares its columns, with the notes collected while it is read."""
 
+    content: Content
+    options: FileOptions
+    notes: list[str] = field(default_factory=list)
 
-def misread(line: Line, content: Content, expected: str) -> PawlakError:
-    """The error for a line that breaks its format's grammar."""
-    return PawlakError(
-        f"Line {line.number} of {content.title} is {line.text[:60]!r}, where {expected} "
-        "should stand. Mend the line."
-    )
+    def lines(self, *comment_marks: str) -> Iterator[Line]:
+        """Yield the lines that are not blank, comments or in `skip_rows`."""
+        self.options.refuse("a file that declares its columns", "separator", "header", "keep_rows")
+        for number, line in enumerate(self.content.lines(), 1):
+            text = line.strip(SPACES)
+            if text and not text.startswith(comment_marks) and number not in self.options.skip_rows:
+                yield Line(number, text)
 
+    def lines_before(self, lines: Iterator[Line], mark: str) -> Iterator[Line]:
+        """Yield lines until one starts with `mark`, in upper or lower case. That one is dropped."""
+        title = self.content.title
+        for count, line in enumerate(lines):
+            if line.text.lower().startswith(mark.lower()):
+                return
+            check_width(count, title)
+            yield line
+        raise PawlakError(f"{title} has no {mark} line. Check that the file is whole.")
 
-def lines_before(lines: Iterator[Line], mark: str, content: Content) -> Iterator[Line]:
-    """Take lines up to and with the one that starts with a mark, in any case."""
-    for count, line in enumerate(lines):
-        if line.text.lower().startswith(mark.lower()):
-            return
-        check_width(count, content.title)
-        yield line
-    raise PawlakError(f"{content.title} has no {mark} line. Check that the file is whole.")
+    def error(self, line: Line, expected: str) -> PawlakError:
+        """The error for a line that breaks the format's grammar."""
+        return PawlakError(
+            f"Line {line.number} of {self.content.title} is {line.text[:60]!r}, where {expected} "
+            "should stand. Mend the line."
+        )
+
+    def source(self, columns: list[DeclaredColumn], rows: list[Line], fetch: Fetch) -> Source:
+        """Build the table from its declared columns. Its row numbers are the line numbers."""
+        if skipped := sorted(self.options.skip_rows):
+            self.notes.append(f"Left out {describe_rows(skipped)}, as asked.")
+        source = Source(
+            distinct_names([column.name for column in columns], self.notes),
+            len(rows),
+            fetch,
+            self.content.path,
+            np.array([row.number for row in rows], np.int64),
+            raw_text=True,
+            decimal=self.options.decimal or ".",
+            notes=tuple(self.notes),
+        )
+        return with_roles(source, columns)
+
+    def dense_source(
+        self, columns: list[DeclaredColumn], rows: list[Line], missing: Iterable[str]
+    ) -> Source:
+        """Build the table from lines that each list all of a row's values."""
+        return self.source(columns, rows, dense_columns(rows, len(columns), missing, self.content))
 
 
 def unquoted(token: str) -> str:
@@ -74,18 +106,18 @@ def unquoted(token: str) -> str:
     return re.sub(r"""\\([nrt'"%\\])""", lambda found: ESCAPES.get(found[1], found[1]), token[1:-1])
 
 
-def listed(text: str) -> list[str]:
-    """The items of a comma-separated list, quotes and all."""
+def split_at_commas(text: str) -> list[str]:
+    """Split at commas outside quotes. The items keep their quotes."""
     return [token.strip() for token in _BY_COMMAS.findall(" " + text)]
 
 
-def words_in(text: str) -> list[str]:
-    """The items between any runs of commas and blanks, which is how Weka splits a line."""
+def split_words(text: str) -> list[str]:
+    """Split at runs of commas and blanks outside quotes, as Weka does."""
     return _BY_EITHER.findall(text)
 
 
-def values_of(tokens: pa.Array, missing: Iterable[str]) -> pa.Array:
-    """Tokens without blanks and quotes round them. An empty one or a bare mark is null."""
+def token_values(tokens: pa.Array, missing: Iterable[str]) -> pa.Array:
+    """Trim and unquote tokens. An empty one, or an unquoted `missing` mark, becomes null."""
     coded = pc.dictionary_encode(tokens)
     values = pc.utf8_trim_whitespace(coded.dictionary)
     marks = pa.array(["", *(mark.lower() for mark in missing)], values.type)
@@ -95,10 +127,8 @@ def values_of(tokens: pa.Array, missing: Iterable[str]) -> pa.Array:
     return pc.if_else(is_missing, None, values).take(coded.indices)
 
 
-def dense_columns(
-    rows: Sequence[Line], width: int, missing: Iterable[str], content: Content
-) -> Callable[[int], pa.ChunkedArray]:
-    """Split rows at commas, blanks or both: whichever gives the first one its width."""
+def dense_columns(rows: list[Line], width: int, missing: Iterable[str], content: Content) -> Fetch:
+    """Split lines into columns at commas, blanks or both: whichever fits the first line."""
     ways = (_BY_COMMAS, _BY_EITHER, _BY_BLANKS)
     first = " " + rows[0].text if rows else ""
     way = min(ways, key=lambda way: abs(len(way.findall(first)) - width))
@@ -107,16 +137,16 @@ def dense_columns(
     if pc.any(pc.match_substring_regex(texts, irregular)).as_py():
         split = (way.findall(" " + row.text) for row in rows)
         tokens = pa.array(split, pa.large_list(pa.large_string()))
+    elif way is _BY_COMMAS:
+        tokens = pc.split_pattern(texts, ",")
     else:
-        tokens = (
-            pc.split_pattern(texts, ",") if way is _BY_COMMAS else pc.utf8_split_whitespace(texts)
-        )
+        tokens = pc.utf8_split_whitespace(texts)
     lengths = pc.list_value_length(tokens).to_numpy()
     if len(wrong := np.flatnonzero(lengths != width)):
         split_rows = tokens.to_pylist()
         for place in wrong.tolist():
             number, text = rows[place]
-            split_rows[place] = words_in(text)
+            split_rows[place] = split_words(text)
             if len(split_rows[place]) != width:
                 raise PawlakError(
                     f"Row {number} of {content.title} has {lengths[place]} values, but {width} "
@@ -127,44 +157,17 @@ def dense_columns(
     return columns_in(tokens.flatten(), width, missing)
 
 
-def columns_in(
-    tokens: pa.Array, width: int, missing: Iterable[str]
-) -> Callable[[int], pa.ChunkedArray]:
-    """The columns of tokens that are listed row after row."""
-    return partial(_column, values_of(tokens, missing), width)
+def columns_in(tokens: pa.Array, width: int, missing: Iterable[str]) -> Fetch:
+    """Arrange a flat list of tokens, row after row, into `width` columns."""
+    return partial(_column, token_values(tokens, missing), width)
 
 
 def _column(cells: pa.Array, width: int, place: int) -> pa.ChunkedArray:
     return pa.chunked_array([cells.take(np.arange(place, len(cells), width)).cast(pa.string())])
 
 
-def with_roles(source: Source, attributes: Sequence[Attribute]) -> Source:
-    """A source with the decision and the kinds that are declared for its columns."""
+def with_roles(source: Source, attributes: Sequence[DeclaredColumn]) -> Source:
+    """Add the declared decision and column kinds to a source."""
     named = list(zip(source.names, attributes, strict=True))
     decision = tuple(name for name, each in named if each.is_decision)
     return replace(source, decision=decision, declared={n: a.kind for n, a in named if a.kind})
-
-
-def declared_source(
-    content: Content,
-    hints: FileOptions,
-    attributes: Sequence[Attribute],
-    rows: Sequence[Line],
-    fetch: Callable[[int], pa.ChunkedArray],
-    notes: Sequence[str] = (),
-) -> Source:
-    """A table whose rows are numbered by their lines."""
-    notes = list(notes)
-    if hints.skip_rows:
-        notes.append(f"Left out {rows_named(sorted(hints.skip_rows))}, as asked.")
-    source = Source(
-        distinct_names([attribute.name for attribute in attributes], notes),
-        len(rows),
-        fetch,
-        content.path,
-        np.array([row.number for row in rows], np.int64),
-        raw_text=True,
-        decimal=hints.decimal or ".",
-        notes=tuple(notes),
-    )
-    return with_roles(source, attributes)

@@ -1,4 +1,4 @@
-"""CSV and its kin, parsed with a known layout, and written."""
+"""Reading delimited text such as CSV and TSV."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,28 +15,26 @@ from pawlak.errors import PawlakError
 from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
 from pawlak.formats.gathering import fits_in_memory, gather
-from pawlak.formats.heading import SPACES, ragged
+from pawlak.formats.heading import SPACES, Heading, ragged_row_error
 from pawlak.formats.layout import LARGE_BLOCK, LARGEST_BLOCK, Layout, find_layout, split_rows
-from pawlak.formats.texts import Positions, distinct_texts, may_hold, padded, take_texts
+from pawlak.formats.texts import Positions, distinct_texts, may_contain, padded, take_texts
 from pawlak.options import BLANKS, FileOptions
 
 CELLS_PER_BATCH = 1 << 20
-# Arrow's parser takes this much for a column, however short it is.
+# Arrow's parser takes this much memory for each column, however short it is.
 BYTES_PER_PARSED_COLUMN = 9000
 
 
-def read_delimited(content: Content, hints: FileOptions) -> Source:
-    """A text file's columns, every cell as it was typed."""
-    return read_with_layout(content, find_layout(content, hints), hints)
-
-
-def read_with_layout(content: Content, layout: Layout, hints: FileOptions) -> Source:
-    """The columns of a file whose layout is settled."""
+def read_delimited(
+    content: Content, options: FileOptions, heading: Heading | None = None
+) -> Source:
+    """Read delimited text, with every cell as it was typed. The heading is found if not given."""
+    layout = find_layout(content, options, heading)
     content.budget.require_columns(len(layout.schema), BYTES_PER_PARSED_COLUMN, content.title)
-    columns = parse(content, layout, hints)
-    body = find_body(columns, layout.heading, hints, content.title)
+    columns = parse(content, layout, options)
+    body = find_body(columns, layout.heading, options, content.title)
     separator, notes = layout.dialect.separator, body.notes
-    if separator not in (",", "\t", hints.separator):
+    if separator not in (",", "\t", options.separator):
         named = "blanks" if separator == BLANKS else repr(separator)
         notes = (f"Cells are separated by {named}.", *notes)
     return Source(
@@ -46,7 +44,7 @@ def read_with_layout(content: Content, layout: Layout, hints: FileOptions) -> So
         content.path,
         body.row_numbers,
         raw_text=True,
-        decimal=hints.decimal,
+        decimal=options.decimal,
         separator=separator,
         notes=notes,
     )
@@ -56,23 +54,24 @@ def _column(columns: list[pa.ChunkedArray], rows: Positions | None, place: int) 
     return padded(columns[place] if rows is None else take_texts(columns[place], rows))
 
 
-def parse(content: Content, layout: Layout, hints: FileOptions) -> list[pa.ChunkedArray]:
-    """The columns below the heading. Arrow parses all but irregular files, in one threaded pass."""
+def parse(content: Content, layout: Layout, options: FileOptions) -> list[pa.ChunkedArray]:
+    """Parse the rows below the heading: with Arrow if it reads them correctly, else in Python."""
     width = len(layout.heading.names)
     if layout.is_plain:
         for attempt in (layout, replace(layout, has_quotes=True, block_size=LARGEST_BLOCK)):
             if (columns := _parse_with_arrow(content, attempt)) is not None:
                 return columns[:width]
-    schema = pa.schema(islice(layout.schema, width))
-    return list(gather(split_batches(content, layout, hints), schema, content).columns)
+    layout = replace(layout, schema=pa.schema(islice(layout.schema, width)))
+    return list(gather(split_batches(content, layout, options), layout.schema, content).columns)
 
 
 def _parse_with_arrow(content: Content, layout: Layout) -> list[pa.ChunkedArray] | None:
+    """Parse on Arrow's threads. Return None if the file is too irregular for that."""
     reading, parsing, converting = layout.arrow_options()
     reading.encoding = content.encoding
 
-    def faithful(table: pa.Table) -> pa.Table:
-        if not is_faithful(table.columns, layout):
+    def checked(table: pa.Table) -> pa.Table:
+        if not is_parsed_correctly(table.columns, layout):
             raise pa.ArrowInvalid("irregular rows")
         return table
 
@@ -88,19 +87,17 @@ def _parse_with_arrow(content: Content, layout: Layout) -> list[pa.ChunkedArray]
                 }
                 if content.largest_size() > 16 * LARGE_BLOCK:
                     reading.block_size = max(layout.block_size, LARGE_BLOCK)
-                return list(faithful(csv.read_csv(stream, reading, parsing, converting)).columns)
+                return list(checked(csv.read_csv(stream, reading, parsing, converting)).columns)
             # Arrow reads dozens of blocks ahead.
             reading.block_size = min(layout.block_size, max(content.budget.spare // 256, 1 << 18))
             batches = csv.open_csv(stream, reading, parsing, converting)
-            return list(gather(batches, layout.schema, content, faithful).columns)
-    except pa.ArrowInvalid as error:
-        if "invalid UTF8" in str(error):
-            raise UnicodeError("it is not UTF-8") from error
+            return list(gather(batches, layout.schema, content, checked).columns)
+    except pa.ArrowInvalid:
         return None
 
 
-def is_faithful(columns: list[pa.ChunkedArray], layout: Layout) -> bool:
-    """Whether Arrow's cells show none of the irregularities that it would misread."""
+def is_parsed_correctly(columns: list[pa.ChunkedArray], layout: Layout) -> bool:
+    """Check Arrow's cells for signs of overlong rows, padded quotes or an unclosed quote."""
     separator, quote = layout.dialect.separator, layout.dialect.quote
     width = len(layout.heading.names)
 
@@ -113,8 +110,8 @@ def is_faithful(columns: list[pa.ChunkedArray], layout: Layout) -> bool:
     texts = pa.chunked_array(chunks, pa.string())
     if separator == BLANKS and any_cell(texts, r"^$|\t"):
         return False
-    marks = (quote + "\r\n" * layout.has_quotes).encode()
-    texts = pa.chunked_array([c for c in texts.chunks if may_hold(c, marks)], pa.string())
+    marks = (quote + "\r\n" if layout.has_quotes else quote).encode()
+    texts = pa.chunked_array([c for c in texts.chunks if may_contain(c, marks)], pa.string())
     if any_cell(texts, f"^ +{quote}" if layout.has_quotes else f"^ *{quote}"):
         return False
     # An unclosed quote leaves whole rows in one cell.
@@ -122,19 +119,20 @@ def is_faithful(columns: list[pa.ChunkedArray], layout: Layout) -> bool:
     return not pc.any(pc.greater_equal(pc.count_substring(spanning, separator), width - 1)).as_py()
 
 
-def split_batches(content: Content, layout: Layout, hints: FileOptions) -> Iterator[pa.RecordBatch]:
-    """The rows below the heading, split line by line: slower, but sure of every row's number."""
+def split_batches(
+    content: Content, layout: Layout, options: FileOptions
+) -> Iterator[pa.RecordBatch]:
+    """Split the rows below the heading in Python, which is slow but can name a faulty row."""
     width, first = len(layout.heading.names), layout.heading.rows_above + 1
-    schema = pa.schema(islice(layout.schema, width))
     lines = islice(content.lines(), layout.lines_above, None)
     rows = enumerate(split_rows(lines, layout.dialect, first, content.title), first)
     spanning: dict[int, bool] = {}
-    separator = layout.dialect.separator
+    separator, schema = layout.dialect.separator, layout.schema
     while batch := list(islice(rows, max(1, CELLS_PER_BATCH // width))):
         progress.report(f"Reading {content.title} from row {batch[0][0]:,}")
         for number, row in batch:
-            if "".join(row[width:]).strip(SPACES) and number not in hints.skip_rows:
-                raise ragged(number, len(row), width, content.title)
+            if "".join(row[width:]).strip(SPACES) and number not in options.skip_rows:
+                raise ragged_row_error(number, len(row), width, content.title)
             if "\n" in (text := separator.join(row)) or "\r" in text:
                 counts = {line.count(separator) for line in text.splitlines() if line}
                 spanning[number] = counts == {width - 1} != {0}
@@ -142,8 +140,9 @@ def split_batches(content: Content, layout: Layout, hints: FileOptions) -> Itera
         cells = zip_longest([""] * width, *(row[:width] for _, row in batch))
         columns = [pa.array(c[1:], kind) for c, kind in zip(cells, schema.types, strict=True)]
         yield pa.record_batch(columns, schema=schema)
-    # Two stray quotes make one cell of the rows between them. Real text is not so regular.
-    unsettled = spanning.keys() - hints.keep_rows - hints.skip_rows
+    # Two stray quotes join the rows between them into one cell. Unlike real multi-line text,
+    # each line of such a cell has a full row's number of separators.
+    unsettled = spanning.keys() - options.keep_rows - options.skip_rows
     if unsettled and all(spanning.values()):
         number = min(unsettled)
         raise PawlakError(

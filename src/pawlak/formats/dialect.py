@@ -9,7 +9,7 @@ from functools import cached_property
 from pawlak.formats.limits import MAX_COLUMNS, MAX_ROW_LENGTH
 from pawlak.options import BLANKS
 
-# Best first: commas also occur inside numbers, and so prove the least.
+# Ties go to the first. The comma is last, since it also occurs inside numbers.
 CANDIDATES = "\t;|,"
 
 
@@ -18,7 +18,7 @@ class UnclosedQuoteError(Exception):
 
 
 @dataclass(frozen=True)
-class Dialect:
+class CsvDialect:
     """A separator, which may be runs of `BLANKS`, and a quote mark."""
 
     separator: str
@@ -26,7 +26,7 @@ class Dialect:
 
     @cached_property
     def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-        """A quoted cell from after its quote, a bare cell, and the start of a quoted cell."""
+        """Patterns for a quoted cell after its opening quote, a bare cell and an opening quote."""
         quote, marks = self.quote, " \t" if self.separator == BLANKS else re.escape(self.separator)
         end = f"(?:([{marks}]+(?!\\s*\\Z))|\\s*\\Z)" if self.separator == BLANKS else ""
         closing = end or f" *+(?:({marks})|[\r\n]*\\Z)"
@@ -37,7 +37,7 @@ class Dialect:
         )
 
     def split(self, lines: Iterable[str]) -> Iterator[list[str]]:
-        """Each row's cells. Blanks round a quoted cell are dropped, and it may span lines."""
+        """Yield each row's cells. A quoted cell may span lines, and blanks round it are dropped."""
         lines = iter(lines)
         for line in lines:
             if self.quote in line:
@@ -85,7 +85,7 @@ def _matched(pattern: re.Pattern[str], line: str, at: int) -> re.Match[str]:
     return found
 
 
-def find_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
+def find_dialect(lines: Sequence[str], separator: str | None) -> CsvDialect:
     """The dialect under which most of these lines have the same number of cells."""
     text = "".join(lines)
     cell_start, cell_end = r"(?<![^\s,;|])", r"(?![^\s,;|])"
@@ -94,7 +94,7 @@ def find_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
     single = closed >= max(0.9 * opened, len(lines) / 2) and closed > text.count('"')
     quote = "'" if single else '"'
     if separator:
-        return Dialect(separator, quote)
+        return CsvDialect(separator, quote)
 
     # A quoted cell may hold separators and lines of prose, and may run on past these lines.
     quoted_cell = f"{cell_start}{quote}(?:[^{quote}]++|{quote}{quote})*+(?:{quote}|\\Z)"
@@ -103,17 +103,17 @@ def find_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
     scores = {mark: _score(mark, filled) for mark in CANDIDATES if mark in text}
     best = max(scores, key=lambda mark: scores[mark], default=",")
     score = scores.get(best, 0)
-    # Blanks also stand beside other separators and inside words, so they come last.
+    # Blanks also occur next to other separators and inside text, so they are the last choice.
     regular = score >= (1.2 if best == "\t" else 2) * len(filled)
     beside = sum(bool(re.search(r"[;|]|,(?!\d)|\D,", line)) for line in filled)
     has_no_other = not regular and beside * 2 < len(filled)
     if has_no_other and _score(BLANKS, filled) > max(score, len(filled)):
-        return Dialect(BLANKS, quote)
-    return Dialect(best if score else ",", quote)
+        return CsvDialect(BLANKS, quote)
+    return CsvDialect(best if score else ",", quote)
 
 
 def _score(separator: str, lines: Sequence[str]) -> int:
-    """A point for each line that is split, and another where it has the commonest width."""
+    """Rate a separator: one point a line that it splits, two if into the commonest width."""
     widths = Counter(
         len(line.split()) - 1 if separator == BLANKS else line.count(separator) for line in lines
     )

@@ -1,4 +1,4 @@
-"""Whether a row holds names or data: the odds, from how well the rows below predict its cells."""
+"""Deciding whether a row is a header or data, by how well the rows below predict its cells."""
 
 import math
 import re
@@ -21,10 +21,10 @@ COUNTING, IN_ORDER, REPEATED = 0.01, 0.003, 0.1
 # How often a cell of data is a word among numbers, or a number very far from all the others.
 WORD_AMONG_NUMBERS, OUTLIER = 0.001, 0.02
 
-Fit = Literal["recurs", "number", "word above numbers", "new word", "no telling"]
+Fit = Literal["recurs", "number", "word above numbers", "new word", "unclear"]
 
 
-class Cell(NamedTuple):
+class ComparedCell(NamedTuple):
     """A cell of the row in question, and how often each text occurs below it."""
 
     text: str
@@ -40,10 +40,10 @@ class Cell(NamedTuple):
         if self.text in self.below:
             # A column of "milk" and empty cells may well be called milk.
             blanks = len(values) == 1 < len(self.below) and not is_number(self.text)
-            return "no telling" if blanks else "recurs"
+            return "unclear" if blanks else "recurs"
         if not values and is_number(self.text):
             return "number"
-        return "new word" if 0 < len(self.below) * 2 <= self.below.total() else "no telling"
+        return "new word" if 0 < len(self.below) * 2 <= self.below.total() else "unclear"
 
     @property
     def chance_of_new(self) -> float:
@@ -55,10 +55,10 @@ class Cell(NamedTuple):
     def chance(self) -> float:
         """The chance that one more row of data has this very value."""
         seen = self.below[self.text] / max(self.below.total(), 1)
-        return seen or self.chance_of_new * self.chance_of_as_far / 10
+        return seen or self.chance_of_new * self.chance_of_outlier / 10
 
     @property
-    def chance_of_as_far(self) -> float:
+    def chance_of_outlier(self) -> float:
         """The chance that one more row of data has a number as far from those below."""
         others = [number for number in map(_plain_number, self.below) if not math.isnan(number)]
         if len(others) < 2:
@@ -69,16 +69,16 @@ class Cell(NamedTuple):
         return max(OUTLIER, (high - low) / gap) if gap > high - low else 1
 
 
-def compared(row: Sequence[str], below: Sequence[Sequence[str]]) -> list[Cell]:
-    """The row's filled cells, each with its column."""
+def compare_with_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> list[ComparedCell]:
+    """Pair each non-missing cell of a row with the counts of the texts below it."""
     others = [other for other in below if len(other) >= len(row)]
     places = [place for place, cell in enumerate(row) if not is_missing_mark(cell)]
     if len(places) > 2 * COMPARED_COLUMNS:
         places = places[:COMPARED_COLUMNS] + places[-COMPARED_COLUMNS:]
-    return [Cell(row[place], Counter(other[place] for other in others)) for place in places]
+    return [ComparedCell(row[place], Counter(other[place] for other in others)) for place in places]
 
 
-def odds_of_names(cells: Sequence[Cell]) -> float:
+def odds_of_names(cells: Sequence[ComparedCell]) -> float:
     """How many times as likely the row is to be a header as to be data."""
     counting = _counting_names(cells)
     rest = [cell for place, cell in enumerate(cells) if place not in counting]
@@ -93,13 +93,13 @@ def odds_of_names(cells: Sequence[Cell]) -> float:
     return odds * (REPEATED if len({cell.text for cell in words}) < len(words) else 1)
 
 
-def _counting_names(cells: Sequence[Cell]) -> set[int]:
-    """The places of all the numbers if they go up by one, or of first letters a, b, c."""
+def _counting_names(cells: Sequence[ComparedCell]) -> set[int]:
+    """The positions of cells that count up: numbers such as 1, 2, 3, or letters a, b, c."""
     places = [place for place, cell in enumerate(cells) if is_number(cell.text)]
     texts = [cells[place].text for place in places[:COMPARED_COLUMNS]]
     if len(texts) > 1 and all(re.fullmatch(r"\d{1,9}", text) for text in texts):
         steps = {int(b) - int(a) for a, b in pairwise(texts)}
-        # Two neighbouring numbers are chance, unless they are the first positions or are years.
+        # Just two consecutive numbers may be a coincidence, unless they start at 0, 1 or a year.
         is_run = steps == {1} and (len(texts) > 2 or int(texts[0]) not in range(2, 1000))
         return set(places) if is_run else set()
     letters = [cell.text.lower() for cell in cells[:-1]]
@@ -107,7 +107,8 @@ def _counting_names(cells: Sequence[Cell]) -> set[int]:
     return set(range(len(letters))) if from_a else set()
 
 
-def _word_odds(cell: Cell) -> float:
+def _word_odds(cell: ComparedCell) -> float:
+    """The factor by which one word raises the odds of a header."""
     if cell.fit == "word above numbers":
         return 1 / WORD_AMONG_NUMBERS
     if cell.fit == "recurs":
@@ -123,18 +124,19 @@ def _word_odds(cell: Cell) -> float:
 
 
 def _shape(text: str) -> str:
+    """A text with each run of digits replaced by 0."""
     return re.sub(r"\d+", "0", text)
 
 
-def _number_odds(cells: Sequence[Cell]) -> float:
-    """Years, doses and wavelengths name columns too, but then they are in order."""
+def _number_odds(cells: Sequence[ComparedCell]) -> float:
+    """The factor for the row's numbers. As names (years, doses) they are usually sorted."""
     if not cells:
         return 1
     values = [_plain_number(cell.text) for cell in cells]
     rising, falling = (all(sign * (b - a) > 0 for a, b in pairwise(values)) for sign in (1, -1))
     if not (rising or falling):
         return IN_ORDER ** min(len(cells), 20)
-    return IN_ORDER / math.prod(cell.chance_of_as_far for cell in cells)
+    return IN_ORDER / math.prod(cell.chance_of_outlier for cell in cells)
 
 
 def _plain_number(text: str) -> float:

@@ -14,7 +14,7 @@ SURE_TO_FIT, SMALLEST_GROUP, LARGEST_GROUP = 1 << 24, 1 << 22, 1 << 28
 
 
 def fits_in_memory(content: Content) -> bool:
-    """Whether a text file is sure to fit once it is parsed."""
+    """Whether a text file is sure to fit the memory budget once it is parsed."""
     return BYTES_PER_BYTE * content.largest_size() < max(content.budget.spare // 2, SURE_TO_FIT)
 
 
@@ -24,7 +24,10 @@ def gather(
     content: Content,
     checked: Callable[[pa.Table], pa.Table] = lambda table: table,
 ) -> pa.Table:
-    """One table of all the batches. All but the last group of them go to disk, if they must."""
+    """Join batches into one table, spilling groups of them to disk if the budget requires it.
+
+    `checked` is applied to each group before it is kept, and may raise.
+    """
     budget, fits = content.budget, fits_in_memory(content)
     groups: list[pa.Table] = []
     waiting: list[pa.RecordBatch] = []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pawlak.data.parsing.numbers import is_number
 from pawlak.data.source import abridge
 from pawlak.errors import PawlakError
-from pawlak.formats.first_row import compared, odds_of_names
+from pawlak.formats.first_row import compare_with_columns, odds_of_names
 from pawlak.formats.limits import check_width
 from pawlak.options import FileOptions
 
@@ -22,7 +22,7 @@ SAVED_INDEX = "Unnamed: 0"
 SPACES = " \t\r\n\xa0\u3000\ufeff\x1a"
 
 
-class Row(NamedTuple):
+class NumberedRow(NamedTuple):
     """A row's number as a spreadsheet shows it, and its cells without spaces round them."""
 
     number: int
@@ -46,35 +46,39 @@ class Heading:
     is_declared: bool = False
 
 
-def find_heading(head: Sequence[Sequence[str]], hints: FileOptions, title: str) -> Heading:
-    """Pass over titles, and decide whether the first full row holds names or data."""
+def find_heading(head: Sequence[Sequence[str]], options: FileOptions, title: str) -> Heading:
+    """Find the header among a file's first rows, below any titles. It may have none."""
     check_width(max(map(len, head), default=0), title)
-    numbered = (Row(n, [cell.strip(SPACES) for cell in row]) for n, row in enumerate(head, 1))
-    rows = [row for row in numbered if any(row.cells) and row.number not in hints.skip_rows]
+    numbered = (
+        NumberedRow(n, [cell.strip(SPACES) for cell in row]) for n, row in enumerate(head, 1)
+    )
+    rows = [row for row in numbered if any(row.cells) and row.number not in options.skip_rows]
     if not rows:
         raise PawlakError(f"Cannot find a table in {title}: it is empty. Check the file.")
-    n_titles = _count_titles(rows, hints)
+    n_titles = _count_titles(rows, options)
     titles, (first, *below) = rows[:n_titles], rows[n_titles:]
     notes = []
     if titles:
-        notes.append(f"Passed over {rows_named([row.number for row in titles])} above the table.")
+        notes.append(
+            f"Passed over {describe_rows([row.number for row in titles])} above the table."
+        )
 
-    has_header = hints.header
+    has_header = options.header
     if has_header is None:
-        has_header = first.number not in hints.keep_rows and _holds_names(first, below, title)
+        has_header = first.number not in options.keep_rows and _holds_names(first, below, title)
     if not has_header:
-        if hints.header is None:
+        if options.header is None:
             if titles and len(titles[-1].filled) > 1 and titles[-1].filled[0][0] not in "#%":
-                raise _short_header(titles[-1], len(first.cells), title)
+                raise _short_header_error(titles[-1], len(first.cells), title)
             notes.append(
                 f"Row {first.number} looks like data, so the columns are called column 1, "
                 "column 2 and so on. Use --header if it holds their names."
             )
         return Heading(("",) * len(first.cells), first.number - 1, tuple(notes), has_header=False)
 
-    if hints.header is None and below and all(map(is_number, first.filled)):
+    if options.header is None and below and all(map(is_number, first.filled)):
         notes.append(f"Took row {first.number} as the column names. Use --no-header if it is data.")
-    if below and below[0].number not in hints.keep_rows:
+    if below and below[0].number not in options.keep_rows:
         _refuse_second_header(first, below, title)
     names = [" ".join(map(str.strip, name.splitlines())) for name in first.cells]
     if names[0] == "#" and below and len(below[0].cells) == len(names) - 1:
@@ -86,7 +90,7 @@ def find_heading(head: Sequence[Sequence[str]], hints: FileOptions, title: str) 
 
 
 def distinct_names(names: Sequence[str], notes: list[str]) -> tuple[str, ...]:
-    """The names with a suffix on each repeat, as pandas gives them. This adds a note if needed."""
+    """Add a suffix to each repeated name, as pandas does, and if so append to `notes`."""
     taken, seen, result, renamed = set(names), Counter[str](), [], []
     if len(taken) == len(names):
         return tuple(names)
@@ -104,26 +108,26 @@ def distinct_names(names: Sequence[str], notes: list[str]) -> tuple[str, ...]:
     return tuple(result)
 
 
-def rows_named(numbers: Sequence[int]) -> str:
-    """As in "row 2" and "rows 2, 57"."""
-    return f"row{'s' * (len(numbers) > 1)} {abridge(numbers, 5)}"
+def describe_rows(numbers: Sequence[int]) -> str:
+    """Row numbers for a message, as in "row 2" or "rows 2, 57"."""
+    return f"{'rows' if len(numbers) > 1 else 'row'} {abridge(numbers, 5)}"
 
 
-def ragged(number: int, n_cells: int, width: int, title: str) -> PawlakError:
+def ragged_row_error(number: int, n_cells: int, width: int, title: str) -> PawlakError:
     """The error for a row with too few or too many cells."""
     remedy = (
         "Quote values that hold the separator"
         if n_cells > width
         else f"Use --keep-rows {number} if its last cells are missing"
     )
+    cells, columns = "cell" if n_cells == 1 else "cells", "column" if width == 1 else "columns"
     return PawlakError(
-        f"Row {number} of {title} has {n_cells} cell{'s' * (n_cells != 1)}, but the table has "
-        f"{width} column{'s' * (width != 1)}. {remedy}, or use --skip-rows {number} to leave it "
-        "out."
+        f"Row {number} of {title} has {n_cells} {cells}, but the table has {width} {columns}. "
+        f"{remedy}, or use --skip-rows {number} to leave it out."
     )
 
 
-def doubtful(number: int, what: str, title: str, other_remedy: str = "") -> PawlakError:
+def doubtful_row_error(number: int, what: str, title: str, other_remedy: str = "") -> PawlakError:
     """The error for a row that may not be data."""
     return PawlakError(
         f"Row {number} of {title} looks like {what}. Leave it out with --skip-rows {number}"
@@ -131,20 +135,21 @@ def doubtful(number: int, what: str, title: str, other_remedy: str = "") -> Pawl
     )
 
 
-def _short_header(row: Row, width: int, title: str) -> PawlakError:
+def _short_header_error(row: NumberedRow, width: int, title: str) -> PawlakError:
     return PawlakError(
         f"Row {row.number} of {title} has {len(row.filled)} cells, but the rows below have "
         f"{width}. Name every column in it, or use --skip-rows {row.number} if it is no header."
     )
 
 
-def _holds_names(first: Row, below: Sequence[Row], title: str) -> bool:
+def _holds_names(first: NumberedRow, below: Sequence[NumberedRow], title: str) -> bool:
+    """Whether the first row is a header. Raise if the evidence is too weak either way."""
     # A header that comes again on each page must not make the names look like values.
     others = [row.cells for row in below if row.cells != first.cells]
     n_equal = len(below) - len(others)
     if n_equal > 1 and (below[0].cells == first.cells or n_equal > len(others) // 2):
         others = [row.cells for row in below]
-    odds = odds_of_names(compared(first.cells, others))
+    odds = odds_of_names(compare_with_columns(first.cells, others))
     if SURELY_DATA < odds < SURELY_NAMES:
         raise PawlakError(
             f"Row {first.number} of {title} ({abridge(first.filled, 5)}) could be data or the "
@@ -153,7 +158,7 @@ def _holds_names(first: Row, below: Sequence[Row], title: str) -> bool:
     return odds > 1
 
 
-def _count_titles(rows: Sequence[Row], hints: FileOptions) -> int:
+def _count_titles(rows: Sequence[NumberedRow], options: FileOptions) -> int:
     """How many of the first rows are titles, comments or details of an export."""
     full = [row for row in rows[:100] if len(row.filled) > 1 and row.cells[0][:1] != "#"]
     if not full:
@@ -171,20 +176,23 @@ def _count_titles(rows: Sequence[Row], hints: FileOptions) -> int:
             or (len(filled) == 2 < width - 1 and (apart or filled[0].endswith(":")))
             or len(row.cells) < width - 1
             or (gap and (len(row.cells) < width or (count and ": " in filled[0])))
-            or (comment and (len(row.cells) != length or not _is_data_row(rows[count + 1 :])))
+            or (comment and (len(row.cells) != length or not _starts_with_data(rows[count + 1 :])))
         )
-        if not is_title or is_number(filled[0]) or row.number in hints.keep_rows:
+        if not is_title or is_number(filled[0]) or row.number in options.keep_rows:
             return count
     return 0
 
 
-def _is_data_row(rows: Sequence[Row]) -> bool:
-    return odds_of_names(compared(rows[0].cells, [row.cells for row in rows[1:]])) < 1
+def _starts_with_data(rows: Sequence[NumberedRow]) -> bool:
+    return odds_of_names(compare_with_columns(rows[0].cells, [row.cells for row in rows[1:]])) < 1
 
 
-def _refuse_second_header(header: Row, below: Sequence[Row], title: str) -> None:
+def _refuse_second_header(header: NumberedRow, below: Sequence[NumberedRow], title: str) -> None:
+    """Raise if the row below the header looks like units or more names."""
     second, *rest = below
-    count = Counter(cell.fit for cell in compared(second.cells, [row.cells for row in rest]))
+    count = Counter(
+        cell.fit for cell in compare_with_columns(second.cells, [row.cells for row in rest])
+    )
     if len(second.cells) != len(header.cells) or count["recurs"] or count["number"]:
         return
     grouped = len(set(header.filled)) < len(set(second.filled)) - (not header.cells[0])
@@ -194,11 +202,13 @@ def _refuse_second_header(header: Row, below: Sequence[Row], title: str) -> None
         or all(re.fullmatch(r"\(\D*\)|\[\D*\]|[-=:]{3,}", cell) for cell in second.filled)
     ):
         other = f" (or --skip-rows {header.number} to take the names from it)"
-        raise doubtful(second.number, "a row of units or a second header row", title, other)
+        raise doubtful_row_error(
+            second.number, "a row of units or a second header row", title, other
+        )
 
 
-def _lacks_row_names(names: Sequence[str], below: Sequence[Row]) -> bool:
-    """R writes no name above its row names."""
+def _lacks_row_names(names: Sequence[str], below: Sequence[NumberedRow]) -> bool:
+    """Whether the first column holds row names and has no name itself, as R writes it."""
     return (
         len(below) > 1
         and all(len(row.cells) == len(names) + 1 for row in below)

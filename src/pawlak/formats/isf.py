@@ -6,14 +6,7 @@ from itertools import takewhile
 from pawlak.data.source import Declared, Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
-from pawlak.formats.declared import (
-    Attribute,
-    declared_source,
-    dense_columns,
-    lines_before,
-    meaningful_lines,
-    misread,
-)
+from pawlak.formats.declared import DeclaredColumn, DeclaredFile
 from pawlak.options import FileOptions
 
 OPENING = r"\*\*ATTRIBUTES"
@@ -28,13 +21,14 @@ KINDS: dict[str, Declared | None] = {
 _ATTRIBUTE = re.compile(r"([-+]?)([^:]++):\s*+(\[.*\]|\(\w+\))(.*)")
 
 
-def read_isf(content: Content, hints: FileOptions) -> Source:
-    """An ISF file's columns."""
-    lines = meaningful_lines(content, hints)
-    attributes: list[Attribute] = []
+def read_isf(content: Content, options: FileOptions) -> Source:
+    """Read an ISF file."""
+    file = DeclaredFile(content, options)
+    lines = file.lines()
+    attributes: list[DeclaredColumn] = []
     decisions: set[str] = set()
     section = ""
-    for line in lines_before(lines, "**EXAMPLES", content):
+    for line in file.lines_before(lines, "**EXAMPLES"):
         found = _ATTRIBUTE.fullmatch(line.text)
         label, _, value = line.text.partition(":")
         if line.text.startswith("**"):
@@ -43,17 +37,16 @@ def read_isf(content: Content, hints: FileOptions) -> Source:
             continue
         elif found and (found[3][0] == "[" or found[3].lower() in KINDS):
             kind = "ignored" if found[1] == "-" else KINDS.get(found[3].lower(), "nominal")
-            attributes.append(Attribute(found[2].strip(), kind))
+            attributes.append(DeclaredColumn(found[2].strip(), kind))
         elif label.strip().lower() == "decision":
             decisions.add(value.strip())
         else:
-            raise misread(line, content, "a name, a colon, and [values] or (continuous)")
+            raise file.error(line, "a name, a colon, and [values] or (continuous)")
     if unknown := decisions - {attribute.name for attribute in attributes}:
         raise PawlakError(
             f"{content.title} names {min(unknown)!r} as its decision, but has no such attribute. "
             "Mend the name."
         )
-    attributes = [Attribute(name, kind, name in decisions) for name, kind, _ in attributes]
+    attributes = [DeclaredColumn(name, kind, name in decisions) for name, kind, _ in attributes]
     rows = list(takewhile(lambda line: not line.text.upper().startswith("**END"), lines))
-    fetch = dense_columns(rows, len(attributes), ["?"], content)
-    return declared_source(content, hints, attributes, rows, fetch)
+    return file.dense_source(attributes, rows, ["?"])

@@ -1,4 +1,4 @@
-"""How large a file's parts may be."""
+"""Limits on the size of a file's rows."""
 
 from pawlak.errors import PawlakError
 

@@ -29,16 +29,16 @@ def is_matlab(content: Content) -> bool:
     return header[124:] in VERSION_MARKS or (named and header[2:4] == b"\0\0")
 
 
-def read_matlab(content: Content, hints: FileOptions) -> Source:
+def read_matlab(content: Content, options: FileOptions) -> Source:
     """The chosen variables side by side. A matrix's columns are called column 1, column 2, ..."""
-    hints.refuse("a MATLAB file", *(name for name in vars(hints) if name != "variables"))
+    options.refuse("a MATLAB file", *(name for name in vars(options) if name != "variables"))
     arrays = _load(content)
-    chosen = hints.variables or _evident_choice(arrays, content.title)
+    chosen = options.variables or _only_table(arrays, content.title)
     if unknown := [name for name in chosen if name not in arrays]:
-        raise PawlakError(f"{content.title} has no matrix {unknown[0]!r}. {_choices(arrays)}")
+        raise PawlakError(f"{content.title} has no matrix {unknown[0]!r}. {_remedy(arrays)}")
     if not (blocks := _side_by_side([arrays[name] for name in chosen])):
         shapes = abridge([_described(name, arrays[name]) for name in chosen])
-        raise PawlakError(f"{shapes} differ in their number of rows. {_choices(arrays)}")
+        raise PawlakError(f"{shapes} differ in their number of rows. {_remedy(arrays)}")
     check_width(sum(block.shape[1] for block in blocks), content.title)
     columns = [(block, place) for block in blocks for place in range(block.shape[1])]
     names: list[str] = []
@@ -105,7 +105,7 @@ def _is_single(cell: Any) -> bool:
 
 
 def _side_by_side(arrays: list[Any]) -> list[Any]:
-    """The arrays, turned where that gives them all the same rows; or none, if nothing does."""
+    """Transpose arrays as needed to give all the same number of rows. Empty if that fails."""
     upright = [array.T if array.shape[0] == 1 else array for array in arrays]
     for n_rows in upright[0].shape:
         if all(array.shape[0] == n_rows for array in upright[1:]):
@@ -129,16 +129,19 @@ def _tables(arrays: dict[str, Any]) -> list[tuple[str, ...]]:
 
 
 def _are_names(vector: Any) -> bool:
+    """Whether a vector holds texts that all differ, as column names do."""
     return vector.dtype.kind in "OU" and len(set(vector.flat)) == vector.size > 2
 
 
-def _evident_choice(arrays: dict[str, Any], title: str) -> tuple[str, ...]:
+def _only_table(arrays: dict[str, Any], title: str) -> tuple[str, ...]:
+    """The variables of the file's one table. Raise if it has none or several."""
     if len(tables := _tables(arrays)) != 1:
-        raise PawlakError(f"{title} does not hold just one table. {_choices(arrays)}")
+        raise PawlakError(f"{title} does not hold just one table. {_remedy(arrays)}")
     return tables[0]
 
 
-def _choices(arrays: dict[str, Any]) -> str:
+def _remedy(arrays: dict[str, Any]) -> str:
+    """The end of an error message: the file's variables, and how to choose among them."""
     if not arrays:
         return "It has no matrix. Save a MATLAB table as CSV, with writetable."
     listed = abridge([_described(name, array) for name, array in arrays.items()])

@@ -12,7 +12,7 @@ EXACT_DIGITS = 15
 
 
 def as_numbers(cells: pa.ChunkedArray, cleaner: Cleaner) -> pa.ChunkedArray:
-    """The cells as numbers if all read so, with every digit, and no two texts become one."""
+    """Convert text to numbers, unless that would lose a digit or make two texts equal."""
     if not is_text(cells.type):
         return cells
     # Only the distinct texts are cleaned, which spares several copies of a long column.

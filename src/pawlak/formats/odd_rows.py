@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pawlak.data.parsing.numbers import is_number
-from pawlak.formats.heading import SPACES, doubtful, ragged
+from pawlak.formats.heading import SPACES, doubtful_row_error, ragged_row_error
 from pawlak.formats.texts import FEW_ROWS, Positions, rows_where, text_at
 
 TOTALS = (
@@ -24,46 +24,50 @@ SUMMARIES = (*TOTALS, "average", "mean", "平均")
 def refuse_odd_rows(
     columns: Sequence[pa.ChunkedArray],
     names: Sequence[str],
-    unsettled: NDArray[np.bool_],
+    to_check: NDArray[np.bool_],
     first: int,
     title: str,
 ) -> None:
-    """Look at the rows that are flagged as unsettled. `first` is the first row's number."""
+    """Raise if a row flagged in `to_check` is short, a total, a footer or the header again.
+
+    `first` is the number that messages give to the first row.
+    """
 
     def cells_of(row: int) -> list[str]:
         return [text_at(column, row) for column in columns]
 
     def among(rows: Positions) -> list[int]:
-        return list(map(int, rows[unsettled[rows]][:FEW_ROWS]))
+        return list(map(int, rows[to_check[rows]][:FEW_ROWS]))
 
     def is_label(texts: Any) -> Any:
         return pc.is_in(pc.utf8_lower(texts), pa.array([names[0].lower(), *TOTALS]))
 
-    if not unsettled.any():
+    if not to_check.any():
         return
     if columns[-1].null_count and (short := among(np.flatnonzero(columns[-1].is_null()))):
         if _is_total(cells_of(short[0]), TOTALS):
-            raise doubtful(short[0] + first, "a totals row", title)
+            raise doubtful_row_error(short[0] + first, "a totals row", title)
         length = sum(column[short[0]].is_valid for column in columns)
-        raise ragged(short[0] + first, length, len(columns), title)
+        raise ragged_row_error(short[0] + first, length, len(columns), title)
 
     labelled = {row: cells_of(row) for row in among(rows_where(columns[0], is_label))}
     headers = [row for row, cells in labelled.items() if cells == names]
     # Among letters, or where a column is named after its value, a row may equal the header.
     if headers and max(map(len, names)) > 2 and _occur_together(columns, names):
-        raise doubtful(headers[0] + first, "the header again", title)
+        raise doubtful_row_error(headers[0] + first, "the header again", title)
     totals = [row for row, cells in labelled.items() if _is_total(cells, TOTALS)]
     if totals and all("" in labelled[row] for row in totals):
-        raise doubtful(totals[0] + first, "a totals row", title)
+        raise doubtful_row_error(totals[0] + first, "a totals row", title)
 
-    last = len(unsettled) - 1 - int(unsettled[::-1].argmax())
-    if last >= 2 and (what := _last_row_kind(columns, cells_of(last), last, unsettled)):
-        raise doubtful(last + first, what, title)
+    last = len(to_check) - 1 - int(to_check[::-1].argmax())
+    if last >= 2 and (what := _last_row_kind(columns, cells_of(last), last, to_check)):
+        raise doubtful_row_error(last + first, what, title)
 
 
 def _last_row_kind(
     columns: Sequence[pa.ChunkedArray], cells: Sequence[str], last: int, rows: NDArray[np.bool_]
 ) -> str | None:
+    """Describe the last row if it is a footer or a total, and otherwise return None."""
     place = next((place for place, cell in enumerate(cells) if cell), 0)
     label = cells[place]
     alone = len(cells) > 2 and not any(cells[place + 1 :]) and not is_number(label)
@@ -90,6 +94,7 @@ def _occur_together(columns: Sequence[pa.ChunkedArray], names: Sequence[str]) ->
 
 
 def _is_total(cells: Sequence[str], labels: Iterable[str]) -> bool:
+    """Whether a row is one of the labels followed by numbers only."""
     label, *rest = [cell for cell in cells if cell.strip("-")] or [""]
     label = label.lower().rstrip(": ")
     # "Total (4 regions)" is a label too, where it leaves some cell empty. "Total Recall" need not.
@@ -98,7 +103,10 @@ def _is_total(cells: Sequence[str], labels: Iterable[str]) -> bool:
 
 
 def _adds_up(column: pa.ChunkedArray, rows: NDArray[np.bool_], last: int, start: int) -> bool:
-    """Whether the last number is the sum of all above. From a later start, whether it could be."""
+    """Whether the number in row `last` is the sum of those above it.
+
+    With `start` above 0 this is only a quick test that it exceeds the sum from that row on.
+    """
     span = slice(start, last + 1)
     texts = pc.utf8_trim(column[span].filter(rows[span]).cast(pa.string()), SPACES)
     try:

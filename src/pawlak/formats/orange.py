@@ -10,11 +10,10 @@ import pyarrow.compute as pc
 
 from pawlak.data.source import Declared, Source
 from pawlak.formats.content import Content
-from pawlak.formats.declared import Attribute, with_roles
-from pawlak.formats.delimited import read_with_layout
-from pawlak.formats.dialect import Dialect, UnclosedQuoteError
+from pawlak.formats.declared import DeclaredColumn, with_roles
+from pawlak.formats.delimited import read_delimited
+from pawlak.formats.dialect import CsvDialect, UnclosedQuoteError
 from pawlak.formats.heading import Heading, distinct_names
-from pawlak.formats.layout import find_layout
 from pawlak.formats.limits import check_width
 from pawlak.options import FileOptions
 
@@ -32,26 +31,31 @@ MISSING = ("?", "", "~", ".", "NA", "nan")
 _FLAGGED_NAME = re.compile(r"([cmiw][CDST]?|[CDST][cmiw]?)#(\S.*)")
 
 
-def read_three_line_header(content: Content, hints: FileOptions) -> Source | None:
+def read_three_line_header(content: Content, options: FileOptions) -> Source | None:
     """The columns of a file that opens with such a header, or None if it does not."""
     lines = list(islice(content.lines(), 3))
-    for separator in "\t,;" if len(lines) == 3 else "":
-        if separator in lines[0] and (attributes := _declared(lines, separator, content)):
+    if len(lines) < 3:
+        return None
+    for separator in "\t,;":
+        if separator in lines[0] and (attributes := _parse_header(lines, separator, content)):
             heading = Heading(tuple(each.name for each in attributes), 3, (), is_declared=True)
-            hints = replace(hints, separator=separator, decimal=hints.decimal or ".")
-            source = read_with_layout(content, find_layout(content, hints, heading), hints)
+            options = replace(options, separator=separator, decimal=options.decimal or ".")
+            source = read_delimited(content, options, heading)
             named = iter(each for each in attributes if each.name)
             # A column with no name is left out if it is empty, and otherwise given one.
             made = set(source.names) - set(distinct_names([n for n in heading.names if n], []))
             return _as_declared(
-                source, [Attribute("") if n in made else next(named) for n in source.names]
+                source, [DeclaredColumn("") if n in made else next(named) for n in source.names]
             )
     return None
 
 
-def _declared(lines: list[str], separator: str, content: Content) -> list[Attribute] | None:
+def _parse_header(
+    lines: list[str], separator: str, content: Content
+) -> list[DeclaredColumn] | None:
+    """The columns that three lines declare, or None if they are not an Orange header."""
     try:
-        rows = [next(Dialect(separator).split([line])) for line in lines]
+        rows = [next(CsvDialect(separator).split([line])) for line in lines]
     except UnclosedQuoteError:
         return None
     check_width(len(rows[0]), content.title)
@@ -69,9 +73,9 @@ def _declared(lines: list[str], separator: str, content: Content) -> list[Attrib
 
 
 def with_one_line_header(source: Source) -> Source:
-    """A delimited file under the flags in its names, if they have any.
+    """Apply flags in column names, such as cD#y, and take them off the names.
 
-    A name such as C#1 has a type by chance, so there must be a role or several types.
+    A name such as C#1 looks flagged by chance, so there must be a role or several types.
     """
     if "#" not in "".join(names := list(map(str, source.names))):
         return source
@@ -90,13 +94,16 @@ def with_one_line_header(source: Source) -> Source:
     return _as_declared(replace(source, names=plain, notes=tuple(notes)), attributes)
 
 
-def _attribute(name: str, kind: str, flags: set[str]) -> Attribute:
+def _attribute(name: str, kind: str, flags: set[str]) -> DeclaredColumn:
     is_class = bool(flags & CLASS)
     declared = "ignored" if flags & UNUSED else TYPES.get(kind, "nominal")
-    return Attribute(name, "nominal" if is_class and declared == "ignored" else declared, is_class)
+    return DeclaredColumn(
+        name, "nominal" if is_class and declared == "ignored" else declared, is_class
+    )
 
 
-def _as_declared(source: Source, attributes: list[Attribute]) -> Source:
+def _as_declared(source: Source, attributes: list[DeclaredColumn]) -> Source:
+    """Give a source its declared roles, and read Orange's missing marks as null."""
     return with_roles(replace(source, fetch=partial(_without_marks, source)), attributes)
 
 

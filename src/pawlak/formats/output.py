@@ -40,14 +40,17 @@ def _is_same(path: Path, other: Path | int) -> bool:
 
 @contextmanager
 def replacing(target: str | os.PathLike[str], *inputs: Path | None) -> Iterator[Path]:
-    """Give a hidden file to write to, which takes the target's place if all goes well."""
+    """Yield a temporary file that replaces `target` if the block ends without an error.
+
+    Raise PawlakError if the target is one of the `inputs` or cannot be written.
+    """
     path = Path(target).expanduser()
     try:
         check_target(path, *inputs)
         final = path.resolve()
         # Beside the target and not in a private folder, whose rights Windows would pass on.
         draft = final.with_name(f".pawlak-{secrets.token_hex(8)}")
-        with _cleaning_up_before_a_stop():
+        with _cleanup_on_stop_signals():
             try:
                 draft.touch(0o600 if final.exists() else 0o666, exist_ok=False)
                 yield draft
@@ -62,8 +65,8 @@ def replacing(target: str | os.PathLike[str], *inputs: Path | None) -> Iterator[
 
 
 @contextmanager
-def _cleaning_up_before_a_stop() -> Iterator[None]:
-    """Let `finally` blocks run before a signal that would end the process at once does so."""
+def _cleanup_on_stop_signals() -> Iterator[None]:
+    """Let `finally` blocks run before SIGTERM or SIGHUP ends the process."""
     received: list[int] = []
 
     def unwind(number: int, _: object) -> None:

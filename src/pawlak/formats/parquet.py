@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pawlak.data.cells import categorical, in_common_type
 from pawlak.data.source import Declared, Name, Source
-from pawlak.formats.content import Content, reporting_damage
+from pawlak.formats.content import Content, reporting_read_errors
 from pawlak.formats.heading import distinct_names
 from pawlak.formats.limits import check_width
 from pawlak.options import FileOptions
@@ -22,25 +22,25 @@ Opened = tuple[pa.Schema, int, Callable[[int], pa.ChunkedArray], list[str]]
 
 
 def is_parquet(content: Content) -> bool:
-    """Whether this is a folder, or a file with Parquet's mark and then no text."""
+    """Whether this is a folder, or a file that starts with PAR1 and then binary data."""
     if content.path and content.path.is_dir():
         return True
     return content.magic().startswith(MAGIC) and not content.magic().decode("latin1").isprintable()
 
 
-def read_parquet(content: Content, hints: FileOptions) -> Source:
+def read_parquet(content: Content, options: FileOptions) -> Source:
     """The columns of a file or a folder. An index that pandas saved is declared ignored."""
-    hints.refuse("Parquet", *vars(hints))
+    options.refuse("Parquet", *vars(options))
     path = content.path
     opened = _open_folder(path) if path and path.is_dir() else _open_file(content)
     schema, n_rows, read, notes = opened
     check_width(len(schema), content.title)
 
     def fetch(place: int) -> pa.ChunkedArray:
-        with reporting_damage(content.title):
+        with reporting_read_errors(content.title):
             if len(cells := read(place)) != n_rows:
                 raise OSError("a column's length is not the table's")
-            # Kernels trust a dictionary's indices.
+            # Kernels do not check that a dictionary's indices are in range.
             cells.validate(full=True)
             return in_common_type(cells)
 
@@ -59,7 +59,7 @@ def read_parquet(content: Content, hints: FileOptions) -> Source:
 def _open_file(content: Content) -> Opened:
     import pyarrow.parquet as pq
 
-    # Without the unit, Spark's old timestamps wrap round outside the years 1677 to 2262.
+    # Without the unit, Spark's INT96 timestamps overflow outside the years 1677 to 2262.
     reader = partial(pq.ParquetFile, content.packed(), coerce_int96_timestamp_unit="us")
     opened = reader()
     schema, metadata = opened.schema_arrow, opened.metadata
@@ -70,6 +70,7 @@ def _open_file(content: Content) -> Opened:
     def read(place: int) -> pa.ChunkedArray:
         if not hasattr(own, "file"):
             own.file = reader(metadata=metadata, read_dictionary=texts)
+        # `ParquetFile.read` costs five times as much a column, and cannot tell equal names apart.
         return own.file.reader.read_column(place)
 
     return schema, metadata.num_rows, read, []

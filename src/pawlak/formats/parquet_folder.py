@@ -21,7 +21,7 @@ KEY_TYPES = (pa.int64(), pa.float64(), pa.bool_(), pa.date32())
 
 
 def open_folder(path: Path, magic: bytes) -> tuple[Any, list[str]]:
-    """The folder as an Arrow dataset with its columns in their first order, and any notes."""
+    """Open a folder as an Arrow dataset, in its original column order. Also return notes."""
     whole = path.resolve()
     for folder in (whole, *whole.parents):
         for pattern, (name, reader) in LOGGED_FORMATS.items():
@@ -30,7 +30,7 @@ def open_folder(path: Path, magic: bytes) -> tuple[Any, list[str]]:
                     f"{folder} is a {name} table, whose files also hold deleted rows. Open it with "
                     f"{reader}(path), and pass that to pawlak.DecisionTable or save it as Parquet."
                 )
-    # Without the unit, Spark's old timestamps wrap round outside the years 1677 to 2262.
+    # Without the unit, Spark's INT96 timestamps overflow outside the years 1677 to 2262.
     parquet = ds.ParquetFileFormat(read_options={"coerce_int96_timestamp_unit": "us"})
     files = ds.dataset(whole, pa.schema([]), parquet)
     if not any(pa.OSFile(file).read(len(magic)) == magic for file in files.files):

@@ -12,7 +12,7 @@ from pawlak.data.source import Source
 from pawlak.data.storage import BYTES_PER_COLUMN, Budget
 from pawlak.errors import PawlakError
 from pawlak.formats import arff, isf, lers, orange, rses, rseslib
-from pawlak.formats.content import Content, reporting_damage
+from pawlak.formats.content import Content, reporting_read_errors
 from pawlak.formats.delimited import read_delimited
 from pawlak.formats.matlab import is_matlab, read_matlab
 from pawlak.formats.parquet import is_parquet, read_parquet
@@ -21,7 +21,7 @@ from pawlak.options import FileOptions
 
 MOST_COMMENT_LINES = 20_000
 ENCODING_REMEDY = "name its encoding as in --encoding cp1252"
-# Several of these share .tab and .dat, so each is known by how it opens.
+# Several of these share the extensions .tab and .dat, so each is recognised by its first lines.
 DECLARED_FORMATS = {
     arff.OPENING: arff.read_arff,
     rses.OPENING: rses.read_rses,
@@ -31,63 +31,62 @@ DECLARED_FORMATS = {
 }
 
 
-def read_source(path: str | os.PathLike[str], **options: Any) -> Source:
-    """A file's columns, with their original values."""
-    hints = FileOptions.of(options)
+def read_source(path: str | os.PathLike[str], **keywords: Any) -> Source:
+    """Read a file's columns with their original values. The keywords are `FileOptions`."""
+    options = FileOptions.of(keywords)
     if not isinstance(path, str | os.PathLike):
         raise PawlakError("read takes a file's path. Pass a frame to pawlak.DecisionTable.")
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on Excel's ~$ files)
     progress.report(f"Reading {path}")
-    with reporting_damage(str(path)):
-        content = Content.at(path, Budget.of(hints.memory))
+    with reporting_read_errors(str(path)):
+        content = Content.at(path, Budget.of(options.memory))
         if is_parquet(content):
-            source = read_parquet(content, hints)
+            source = read_parquet(content, options)
         elif is_matlab(content):
-            source = read_matlab(content, hints)
+            source = read_matlab(content, options)
         else:
-            source = (read_workbook if is_workbook(content) else _read_text)(content, hints)
+            source = (read_workbook if is_workbook(content) else _read_text)(content, options)
     content.budget.require(source.n_rows, content.title)
     content.budget.require_columns(len(source.names), BYTES_PER_COLUMN, content.title)
     origin = source.path and source.path.absolute()
-    return replace(source, budget=content.budget, origin=origin, read_options=options)
+    return replace(source, budget=content.budget, origin=origin, read_options=keywords)
 
 
-def _read_text(content: Content, hints: FileOptions) -> Source:
-    """Text is UTF-8 until a byte proves otherwise, so that a clean file pays for no detection."""
-    hints.refuse("a text file", "sheet", "variables")
-    encoding = hints.encoding or "utf-8"
+def _read_text(content: Content, options: FileOptions) -> Source:
+    """Settle the encoding, then read the text once."""
+    options.refuse("a text file", "sheet", "variables")
+    if not options.encoding:
+        content = content.unpacked_if_small()
+    encoding = options.encoding or content.detect_encoding()
     try:
-        return _read_decoded(replace(content, encoding=encoding), hints)
+        source = _read_decoded(replace(content, encoding=encoding), options)
     except UnicodeError:
-        detected = None if hints.encoding else content.detect_encoding()
-    try:
-        if detected:
-            source = _read_decoded(replace(content, encoding=detected), hints)
-            note = f"Read the text as {detected}. If letters look wrong, {ENCODING_REMEDY}"
-            return replace(source, notes=(note, *source.notes))
-    except UnicodeError:
-        pass
-    raise PawlakError(
-        f"Cannot read {content.title} as {detected or encoding} text. Check that it is a table, "
-        f"and {ENCODING_REMEDY}"
-    )
+        raise PawlakError(
+            f"Cannot read {content.title} as {encoding} text. Check that it is a table, "
+            f"and {ENCODING_REMEDY}"
+        ) from None
+    if encoding in (options.encoding, "utf-8"):
+        return source
+    note = f"Read the text as {encoding}. If letters look wrong, {ENCODING_REMEDY}"
+    return replace(source, notes=(note, *source.notes))
 
 
-def _read_decoded(content: Content, hints: FileOptions) -> Source:
+def _read_decoded(content: Content, options: FileOptions) -> Source:
+    """Choose the reader of a text format by the first lines, and run it."""
     opening = _opening(content)
     for pattern, reader in DECLARED_FORMATS.items():
         if re.match(pattern, opening, re.IGNORECASE):
-            return reader(content, hints)
+            return reader(content, options)
     if re.match(rseslib.HEADER_OPENING, opening):
         raise PawlakError(f"{content.title} is only a header. Name the data file beside it.")
     if re.match(r'\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table', opening, re.IGNORECASE):
         raise PawlakError(f"{content.title} is JSON, XML or HTML. Save the table as CSV or xlsx.")
-    if hints.separator is None and hints.header is None:
+    if options.separator is None and options.header is None:
         if header := rseslib.header_beside(content.path):
-            return rseslib.read_with_header(content, hints, header)
-        if source := orange.read_three_line_header(content, hints):
+            return rseslib.read_rseslib(content, options, header)
+        if source := orange.read_three_line_header(content, options):
             return source
-    return orange.with_one_line_header(read_delimited(content, hints))
+    return orange.with_one_line_header(read_delimited(content, options))
 
 
 def _opening(content: Content) -> str:

@@ -7,11 +7,8 @@ from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
     QUOTED,
-    Attribute,
-    declared_source,
-    dense_columns,
-    meaningful_lines,
-    misread,
+    DeclaredColumn,
+    DeclaredFile,
     unquoted,
 )
 from pawlak.formats.limits import check_width
@@ -24,23 +21,24 @@ _ATTRIBUTE = re.compile(rf"({QUOTED}|\S+)\s+(?:symbolic|(numeric)(?:\s+\d+)?)", 
 _OBJECTS = re.compile(r"OBJECTS\s+(\d{1,12})", re.IGNORECASE)
 
 
-def read_rses(content: Content, hints: FileOptions) -> Source:
-    """An RSES table's columns."""
-    lines = meaningful_lines(content, hints, "%")
-    attributes: list[Attribute] = []
+def read_rses(content: Content, options: FileOptions) -> Source:
+    """Read an RSES table."""
+    file = DeclaredFile(content, options)
+    lines = file.lines("%")
+    attributes: list[DeclaredColumn] = []
     for line in lines:
         if objects := _OBJECTS.fullmatch(line.text):
             break
         if found := _ATTRIBUTE.fullmatch(line.text):
-            attributes.append(Attribute(unquoted(found[1]), "numeric" if found[2] else "nominal"))
+            attributes.append(
+                DeclaredColumn(unquoted(found[1]), "numeric" if found[2] else "nominal")
+            )
             check_width(len(attributes), content.title)
         elif attributes or not line.text.upper().startswith(("TABLE", "ATTRIBUTES")):
-            raise misread(line, content, "a name and symbolic or numeric, or OBJECTS and a count,")
+            raise file.error(line, "a name and symbolic or numeric, or OBJECTS and a count,")
     else:
         raise PawlakError(f"{content.title} has no OBJECTS line. Check that the file is whole.")
     rows = list(lines)
-    notes = []
     if len(rows) != (stated := int(objects[1])):
-        notes.append(f"The file announces {stated:,} objects, but {len(rows):,} were read.")
-    fetch = dense_columns(rows, len(attributes), MISSING, content)
-    return declared_source(content, hints, attributes, rows, fetch, notes)
+        file.notes.append(f"The file announces {stated:,} objects, but {len(rows):,} were read.")
+    return file.dense_source(attributes, rows, MISSING)

@@ -9,20 +9,16 @@ from pawlak.data.source import Declared, Source
 from pawlak.formats.content import Content
 from pawlak.formats.declared import (
     QUOTED,
-    Attribute,
+    DeclaredColumn,
+    DeclaredFile,
     Line,
-    declared_source,
-    dense_columns,
-    lines_before,
-    meaningful_lines,
-    misread,
     unquoted,
 )
 from pawlak.formats.limits import check_width
 from pawlak.options import FileOptions
 
 OPENING = r"\\beginheader"
-# A lone header is not a table, but it is known, so that it is not taken for one.
+# Recognises a header file, so that it is not read as a table.
 HEADER_OPENING = r"missing_value\s|\S++\s++(?:conditional|decision|skip)\s*+,\s*+n(?:umeric|ominal)"
 
 _NAMED = re.compile(rf"({QUOTED}|[^\s,]+)[\s,=]+(.*)")
@@ -37,29 +33,24 @@ def header_beside(path: Path | None) -> Path | None:
     return None
 
 
-def read_rseslib(content: Content, hints: FileOptions) -> Source:
-    """The columns of a file that opens with its header."""
-    lines = meaningful_lines(content, hints, "#")
-    next(lines, None)
-    attributes, missing = _read_header(lines_before(lines, r"\endheader", content), content)
-    rows = list(lines)
-    fetch = dense_columns(rows, len(attributes), missing, content)
-    return declared_source(content, hints, attributes, rows, fetch)
+def read_rseslib(content: Content, options: FileOptions, header_path: Path | None = None) -> Source:
+    """Read a data file whose header is at its start, or in the file at `header_path`."""
+    file = DeclaredFile(content, options)
+    lines = file.lines("#", r"\beginheader")
+    if header_path:
+        header = DeclaredFile(replace(content, path=header_path, in_memory=None), FileOptions())
+        columns, missing = _read_header(header.lines("#", r"\beginheader", r"\endheader"), header)
+        file.notes.append(f"Took the columns from {header_path.name}.")
+    else:
+        columns, missing = _read_header(file.lines_before(lines, r"\endheader"), file)
+    return file.dense_source(columns, list(lines), missing)
 
 
-def read_with_header(content: Content, hints: FileOptions, path: Path) -> Source:
-    """The columns of a file whose header is another file."""
-    header = replace(content, path=path, piped=None)
-    lines = meaningful_lines(header, FileOptions(), "#", r"\beginheader", r"\endheader")
-    attributes, missing = _read_header(lines, header)
-    rows = list(meaningful_lines(content, hints, "#"))
-    fetch = dense_columns(rows, len(attributes), missing, content)
-    notes = [f"Took the columns from {path.name}."]
-    return declared_source(content, hints, attributes, rows, fetch, notes)
-
-
-def _read_header(lines: Iterable[Line], content: Content) -> tuple[list[Attribute], list[str]]:
-    attributes: list[Attribute] = []
+def _read_header(
+    lines: Iterable[Line], file: DeclaredFile
+) -> tuple[list[DeclaredColumn], list[str]]:
+    """Parse header lines into the columns and the marks for a missing value."""
+    attributes: list[DeclaredColumn] = []
     missing = ["?"]
     for line in lines:
         found = _NAMED.fullmatch(line.text)
@@ -69,8 +60,8 @@ def _read_header(lines: Iterable[Line], content: Content) -> tuple[list[Attribut
         elif found and words and words <= _WORDS:
             kind: Declared = "numeric" if "numeric" in words else "nominal"
             kind = "ignored" if words & {"skip", "text"} else kind
-            attributes.append(Attribute(unquoted(found[1]), kind, "decision" in words))
-            check_width(len(attributes), content.title)
+            attributes.append(DeclaredColumn(unquoted(found[1]), kind, "decision" in words))
+            check_width(len(attributes), file.content.title)
         else:
-            raise misread(line, content, "a name, its role, and numeric or nominal")
+            raise file.error(line, "a name, its role, and numeric or nominal")
     return attributes, missing

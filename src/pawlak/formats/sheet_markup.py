@@ -1,7 +1,7 @@
-"""What a sheet's XML says and the workbook library does not.
+"""Facts read from a sheet's XML because Calamine, the workbook library, does not give them.
 
-The library allocates every cell between a sheet's corners, however few are filled. It also gives
-a formula that was never computed as an empty cell, and knows no merged cells in OpenDocument.
+Calamine allocates every cell between a sheet's corners, however few are filled. It also gives a
+formula that was never computed as an empty cell, and knows no merged cells in OpenDocument.
 """
 
 import re
@@ -41,7 +41,7 @@ def cell_name(place: Place) -> str:
 
 
 def xlsx_markup(archive: ZipFile, sheet: str, title: str) -> Markup:
-    """Look at one sheet of an xlsx file. Refuse it if a stray cell makes it huge."""
+    """Find an xlsx sheet's uncomputed formulas. Raise if a stray cell makes the sheet huge."""
     book = archive.read("xl/workbook.xml")
     xml = archive.read(_xlsx_part(archive, book, sheet))
     n_cells, stated = xml.count(b"c>"), _DIMENSION.search(xml, 0, 4096)
@@ -62,6 +62,7 @@ def xlsx_markup(archive: ZipFile, sheet: str, title: str) -> Markup:
 
 
 def _xlsx_part(archive: ZipFile, book: bytes, sheet: str) -> str:
+    """The name of the archive member that holds a sheet."""
     listed = ElementTree.fromstring(book).iterfind(".//{*}sheet")
     about = {each.get("name"): each.attrib for each in listed}[sheet]
     link = {key.rpartition("}")[2]: value for key, value in about.items()}["id"]
@@ -78,7 +79,7 @@ def _place(letters: bytes, digits: bytes) -> Place:
 
 
 def ods_markup(archive: ZipFile, title: str) -> dict[str, Markup]:
-    """Look at every sheet of an ods file, since the library loads them all."""
+    """Find the merged cells of each ods sheet. Raise if a stray cell makes any sheet huge."""
     tags: list[tuple[str, dict[str, str]]] = []
     parser = expat.ParserCreate()
     parser.StartElementHandler = lambda tag, attributes: tags.append((tag, attributes))
@@ -119,6 +120,7 @@ def _count(attributes: dict[str, str], what: str) -> int:
 
 
 def _refuse_far_cells(filled: list[Place], n_cells: int, title: str) -> None:
+    """Raise if the filled cells span an area far larger than their number."""
     height, width = (max((place[axis] + 1 for place in filled), default=0) for axis in (0, 1))
     if height * width > FREE_AREA + AREA_PER_CELL * n_cells:
         farthest = max(filled, key=lambda place: (place[0] + 1) * (place[1] + 1))

@@ -1,6 +1,6 @@
-"""Finding rows in a column of text, at no cost for each row where it is a dictionary.
+"""Searching a text column. A dictionary column is searched through its distinct values.
 
-A null stands where a row ended early, and counts as empty text.
+A null marks a cell of a row that ended early, and counts as empty text.
 """
 
 from collections.abc import Callable
@@ -26,8 +26,8 @@ def distinct_texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column
 
 
-def may_hold(texts: pa.Array, marks: bytes) -> bool:
-    """Whether one of these bytes may occur. Numbers and single words fail on the first test."""
+def may_contain(texts: pa.Array, marks: bytes) -> bool:
+    """Whether the texts' buffer holds one of these bytes. False means that no text does."""
     data = np.frombuffer(texts.buffers()[2] or b"", np.uint8)
     return bool(data.min(initial=255) <= max(marks)) and any(mark in data for mark in marks)
 
@@ -47,7 +47,7 @@ def blank_cells(column: pa.ChunkedArray) -> Positions:
 
 
 def padded(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A column with empty text for null."""
+    """Replace nulls by empty text."""
     return column.cast(pa.string()).fill_null("") if column.null_count else column
 
 
@@ -57,7 +57,7 @@ def text_at(column: pa.ChunkedArray, row: int) -> str:
 
 
 def take_texts(column: pa.ChunkedArray, rows: Positions) -> pa.ChunkedArray:
-    """Some rows of a column, in order. A filter does not join the chunks first, as a take would."""
+    """Select rows by rising position. Arrow's `take` would first copy all chunks into one."""
     if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
         return column.slice(rows[0], len(rows))
     wanted = np.zeros(len(column), bool)

@@ -32,27 +32,27 @@ def is_workbook(content: Content) -> bool:
     return content.magic().startswith(b"\xd0\xcf\x11\xe0") or bool(members & {*content.members()})
 
 
-def read_workbook(content: Content, hints: FileOptions) -> Source:
+def read_workbook(content: Content, options: FileOptions) -> Source:
     """One sheet's columns. A column of one type keeps it, and any other becomes text."""
-    rows, markup, notes = _load(content, hints)
+    rows, markup, notes = _load(content, options)
     # Above the data, a cell merged sideways is a title or names a group of columns.
     downwards = [(first, last) for first, last in markup.merged if first[1] == last[1]]
     spread = _spread_merged_cells(downwards, rows)
-    mark = hints.decimal or "."
+    mark = options.decimal or "."
     head = [[_text(cell, mark) for cell in row] for row in rows[:HEAD_ROWS]]
-    heading = find_heading(head, hints, content.title)
+    heading = find_heading(head, options, content.title)
     below = [corners for corners in markup.merged if corners[0][0] >= heading.rows_above]
     if _spread_merged_cells(below, rows) or spread:
         notes.append("Gave the value of each merged cell to all the cells that it spans.")
     for formula in markup.uncomputed:
-        if formula[0] >= heading.rows_above and formula[0] + 1 not in hints.skip_rows:
+        if formula[0] >= heading.rows_above and formula[0] + 1 not in options.skip_rows:
             raise PawlakError(
                 f"Cell {cell_name(formula)} of {content.title} has a formula that was never "
                 "computed. Open the file in a spreadsheet program and save it."
             )
     cells = list(zip(*rows[heading.rows_above :], strict=True)) or [()] * len(heading.names)
     texts = [pa.chunked_array([[_text(c, mark) for c in column]], pa.string()) for column in cells]
-    body = find_body(texts, heading, hints, content.title)
+    body = find_body(texts, heading, options, content.title)
 
     columns, has_numbers = [], False
     for place in body.places:
@@ -68,15 +68,16 @@ def read_workbook(content: Content, hints: FileOptions) -> Source:
         content.path,
         body.row_numbers,
         raw_text=True,
-        decimal=mark if has_numbers else hints.decimal,
+        decimal=mark if has_numbers else options.decimal,
         notes=(*notes, *body.notes),
     )
 
 
-def _load(content: Content, hints: FileOptions) -> tuple[list[Any], Markup, list[str]]:
+def _load(content: Content, options: FileOptions) -> tuple[list[Any], Markup, list[str]]:
+    """Return the chosen sheet's rows, its markup, and notes on the choice."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    hints.refuse("a workbook", "encoding", "separator", "variables")
+    options.refuse("a workbook", "encoding", "separator", "variables")
     with content.packed() as file:
         data, members = file.read(), content.members()
     try:
@@ -90,7 +91,7 @@ def _load(content: Content, hints: FileOptions) -> tuple[list[Any], Markup, list
                     markups[name] = xlsx_markup(archive, name, content.title)
                 return book.get_sheet_by_name(name, load_merged_cells=not is_ods)
 
-            sheet, notes = _choose_sheet(book, load, hints.sheet, content.title)
+            sheet, notes = _choose_sheet(book, load, options.sheet, content.title)
             rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except PawlakError:
         raise
@@ -109,6 +110,7 @@ def _choose_sheet(
     wanted: str | int | None,
     title: str,
 ) -> tuple["CalamineSheet", list[str]]:
+    """Load the wanted sheet, or else the first visible one with a table. Also return notes."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     names = book.sheet_names
@@ -140,7 +142,10 @@ def _choose_sheet(
 
 
 def _spread_merged_cells(merged: list[tuple[Place, Place]], rows: list[list[Any]]) -> bool:
-    """A merged cell is stored in its first corner only. One that is alone in a row is a caption."""
+    """Copy each merged cell's value over its range, and return whether any was copied.
+
+    A merged cell that is alone in its row is a caption, and is left as it is.
+    """
     spread = False
     for (top, left), (bottom, right) in merged:
         for row in rows[top : bottom + 1]:
@@ -157,6 +162,7 @@ def _text(cell: Any, decimal: str) -> str:
 
 
 def _typed(cells: Sequence[Any]) -> pa.ChunkedArray | None:
+    """The cells as a typed column, or None if they are text or of mixed types."""
     values = [None if cell == "" else cell for cell in cells]
     kinds = set(map(type, values)) - {type(None)}
     if kinds and kinds <= {int, float}:

@@ -21,7 +21,7 @@ from pawlak.formats.csv_writing import COMPRESSIONS, delimited_lines, write_deli
 from pawlak.formats.numerals import as_numbers
 from pawlak.formats.output import check_target, replacing
 from pawlak.formats.parquet import write_parquet
-from pawlak.formats.xlsx_writing import SHEET_ROWS, too_much, write_workbook
+from pawlak.formats.xlsx_writing import SHEET_ROWS, sheet_limit_error, write_workbook
 
 # A writer takes the rows, the file to write them to, and the name that the file will get.
 Writer = Callable[[pa.RecordBatchReader, Path, Path], None]
@@ -104,7 +104,7 @@ def write_table(
         if not table:
             raise PawlakError(f"No column is left to write to {target}, so no file was made.")
         if write is write_workbook and len(next(iter(table.values()))) >= SHEET_ROWS:
-            raise too_much(SHEET_ROWS - 1, "rows")
+            raise sheet_limit_error(SHEET_ROWS - 1, "rows")
     if write is write_delimited:
         write = partial(write_delimited, verbatim=verbatim)
     with replacing(target, *inputs) as draft, _reporting_unfit_types(str(target)):
@@ -112,7 +112,7 @@ def write_table(
 
 
 def csv_text(table: Writable, storage: Storage, *, verbatim: bool) -> Iterator[str]:
-    """A table as CSV, some whole lines at a time."""
+    """Yield a table as CSV text, in pieces of whole lines."""
     with _reporting_unfit_types("CSV"):
         for lines in delimited_lines(_batches(table, "CSV", storage), ",", verbatim=verbatim):
             yield lines.to_pybytes().decode()
@@ -127,7 +127,7 @@ def _reporting_unfit_types(title: str) -> Iterator[None]:
 
 
 def _batches(table: Writable, title: str, storage: Storage) -> pa.RecordBatchReader:
-    """The rows with no dictionaries, in batches that fit the budget."""
+    """Cut a table into batches that fit the memory budget, with dictionaries decoded."""
     if isinstance(table, Mapping):
         whole = pa.table({str(name): _as_arrow(cells) for name, cells in table.items()})
         cells = CELLS_PER_BATCH // 8 if storage.on_disk else CELLS_PER_BATCH

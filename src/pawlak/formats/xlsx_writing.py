@@ -19,7 +19,7 @@ SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 TIME_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}
 
 
-def too_much(limit: int, what: str) -> PawlakError:
+def sheet_limit_error(limit: int, what: str) -> PawlakError:
     """The error for a table that a sheet cannot hold."""
     return PawlakError(f"A sheet holds at most {limit:,} {what}. Write CSV or Parquet instead.")
 
@@ -30,7 +30,7 @@ def write_workbook(batches: pa.RecordBatchReader, draft: Path, _: Path) -> None:
     from xlsxwriter.exceptions import FileCreateError
 
     if len(batches.schema) > SHEET_COLUMNS:
-        raise too_much(SHEET_COLUMNS, "columns")
+        raise sheet_limit_error(SHEET_COLUMNS, "columns")
     # Packed in memory, since XlsxWriter leaves its archive open when a write fails.
     packed = io.BytesIO()
     with tempfile.TemporaryDirectory(prefix="pawlak-") as folder:
@@ -56,7 +56,7 @@ def _fill(sheet: Any, batches: pa.RecordBatchReader, formats: dict[Any, Any]) ->
             sheet.write_datetime(row, place, cell, formats[type(cell)])
         elif cell is not None and cell == cell and (text := str(cell)):
             if len(text) > CELL_LENGTH:
-                raise too_much(CELL_LENGTH, "characters in a cell")
+                raise sheet_limit_error(CELL_LENGTH, "characters in a cell")
             if re.fullmatch("<r>.*</r>", text, re.DOTALL):
                 # XlsxWriter would copy this into the file as markup.
                 sheet.write_rich_string(row, place, *text[:2], text[2:])
@@ -68,7 +68,7 @@ def _fill(sheet: Any, batches: pa.RecordBatchReader, formats: dict[Any, Any]) ->
     done = 1
     for batch in batches:
         if done + len(batch) > SHEET_ROWS:
-            raise too_much(SHEET_ROWS - 1, "rows")
+            raise sheet_limit_error(SHEET_ROWS - 1, "rows")
         for row, cells in enumerate(zip(*map(python_values, batch.columns), strict=True), done):
             for place, cell in enumerate(cells):
                 write(row, place, cell)

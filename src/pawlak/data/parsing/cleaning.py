@@ -1,4 +1,4 @@
-"""Text as typed in a file to the values that it means: numbers, times or words."""
+"""Turning text as it was typed into the values that it means: numbers, times or words."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -30,7 +30,7 @@ HEAD = 16
 
 
 class Meanings(NamedTuple):
-    """What each text means, null where it is missing, and the convention it was read by."""
+    """The value of each text, null if it is missing, with the decimal mark and date format used."""
 
     values: Any
     decimal: str = "."
@@ -51,7 +51,7 @@ def trimmed(texts: Any) -> Any:
 
 
 def among_numbers(texts: Any, marks: frozenset[str] = MISSING_NUMBERS) -> Any:
-    """Trimmed texts with `NA` and the like as null, as they are in a column of numbers or times."""
+    """Prepare trimmed texts to be numbers or times: normal width, and null for `NA` and such."""
     if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         is_wide = pc.match_substring_regex(texts, "[\uff00-\uffef]")
         texts = pc.if_else(is_wide, pc.utf8_normalize(texts, "NFKC"), texts)
@@ -60,6 +60,7 @@ def among_numbers(texts: Any, marks: frozenset[str] = MISSING_NUMBERS) -> Any:
 
 
 def _head(texts: Any) -> list[str]:
+    """The first few texts that are not null."""
     head: list[str] = texts[: 64 * HEAD].drop_null()[:HEAD].to_pylist()
     return head or texts.drop_null()[:HEAD].to_pylist()
 
@@ -76,7 +77,7 @@ class Cleaner:
     expects_quantities: bool = False
     # The weights of the rows being cleaned, which decide a word's most frequent spelling.
     weights: Any = None
-    # What short lists of texts were found to mean.
+    # A cache of the cleaned values of short lists of texts.
     readings: dict[Any, Any] = field(default_factory=dict)
 
     def quantities(self, texts: Any) -> Meanings | None:
@@ -121,6 +122,7 @@ class Cleaner:
         return evident_mark(cell for cell in cells if isinstance(cell, str))
 
     def _settle_mark(self, example: str) -> str:
+        """Choose the decimal mark for a number such as 1,234, or raise if nothing shows it."""
         if self.decimal:
             return self.decimal
         separator = self.source.separator if self.source.raw_text else ","
@@ -133,19 +135,24 @@ class Cleaner:
 
 
 def words(texts: Any, codes: Any, weights: Any) -> tuple[Any, Spellings | None]:
-    """The word that each distinct text means, given the column's codes for how often it occurs."""
+    """Trim distinct texts, and replace each by the most frequent spelling of its word.
+
+    `codes` gives each row's index into `texts`. Also return the spellings that were compared.
+    """
     bare = trimmed(texts)
     coded = pc.dictionary_encode(bare)
     distinct = coded.dictionary
-    # Few texts have a rival spelling, and only those are looked at one by one.
+    # Few texts have another spelling, and only those are compared in Python.
     keys = pc.dictionary_encode(rough_keys(distinct)).indices.to_numpy()
-    if not (has_rival := np.bincount(keys)[keys] > 1).any():
+    if not (has_variant := np.bincount(keys)[keys] > 1).any():
         return bare, None
     slots = coded.indices.fill_null(len(distinct)).to_numpy()
     counts = np.bincount(slots, np.bincount(codes, weights), len(distinct))[: len(distinct)]
     # Whether single letters are initials depends on all the values.
-    has_rival |= keys.max() < 2
-    rivals = distinct.filter(has_rival).to_pylist()
-    spellings = settle_spellings(rivals, counts[has_rival].tolist(), are_all=bool(has_rival.all()))
-    usual = pc.replace_with_mask(distinct, has_rival, pa.array(spellings.usual, bare.type))
+    has_variant |= keys.max() < 2
+    variants = distinct.filter(has_variant).to_pylist()
+    spellings = settle_spellings(
+        variants, counts[has_variant].tolist(), are_all=bool(has_variant.all())
+    )
+    usual = pc.replace_with_mask(distinct, has_variant, pa.array(spellings.usual, bare.type))
     return usual.take(coded.indices), spellings

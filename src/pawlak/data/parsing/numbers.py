@@ -63,7 +63,7 @@ def evident_mark(texts: Iterable[str]) -> str | None:
 
 
 def plain_numbers(texts: Any, head: list[str]) -> Any:
-    """Cells that need no cleaning, as numbers; else None. `head` is a few of them."""
+    """Cast texts to numbers if none needs cleaning, else return None. `head` is a sample."""
     if evident_mark(head) == ".":
         numbers = _cast(texts, pa.float64())
         numbers = numbers.combine_chunks() if isinstance(numbers, pa.ChunkedArray) else numbers
@@ -112,19 +112,20 @@ def to_numbers(texts: Any, mark: str) -> Any:
 
 
 def _largest(numbers: Any) -> float:
-    """The greatest size among some floats, found many times as fast as by Arrow."""
+    """The largest absolute value. NumPy finds it many times as fast as Arrow."""
     plain = numbers.to_numpy(zero_copy_only=False)
     return float(max(np.fmax.reduce(plain), -np.fmin.reduce(plain)))
 
 
 def _is_code(texts: Any) -> bool:
-    """Too long for a number to hold, or in several currencies."""
+    """Whether numerals are codes: too long for a float, or in several currencies."""
     units = pc.unique(pc.extract_regex(texts, f"(?P<unit>{UNIT})").drop_null().flatten()[0])
     too_long = pc.match_substring_regex(texts, "^[-+]?[0-9]{16,}$")
     return len(units) > 1 or pc.any(too_long).as_py()
 
 
 def _is_padded(texts: Any, follower: str = ".") -> bool:
+    """Whether a whole number has a leading zero, followed by a match of `follower`."""
     leading_zero = texts.filter(pc.starts_with(texts, "0"))
     return bool(pc.any(pc.match_substring_regex(leading_zero, f"^0{follower}[^.,]*$")).as_py())
 

@@ -16,7 +16,7 @@ _NEEDLESS_END = re.compile(r"^(-?\d+)[.,]0{1,2}$|([^\W_])\.$")
 
 
 class Spellings(NamedTuple):
-    """The usual spelling of each text, and the groups that were merged or kept apart."""
+    """The usual spelling of each text, and the groups of texts that were merged or kept apart."""
 
     usual: list[str]
     merged: list[list[str]]
@@ -60,7 +60,7 @@ def settle_spellings(texts: Sequence[str], counts: Sequence[int], *, are_all: bo
 
 
 def case_matters(folded: str) -> bool:
-    """Whether a text is a short code rather than a word."""
+    """Whether a case-folded text is a short code, in which case matters, and not a word."""
     if folded in SHORT_WORDS or len(folded) > LONGEST_CODE:
         return False
     letters = [character for character in folded if character.isalpha()]

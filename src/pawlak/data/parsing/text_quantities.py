@@ -1,6 +1,6 @@
-"""A second look at text with many values, which may be a quantity after all.
+"""Reading a text column with many values as numbers or times, where strict cleaning failed.
 
-Its numbers may be padded with zeros, carry a unit, or stand among a few stray texts. In a frame,
+Its numbers may be padded with zeros, carry a unit, or be mixed with a few other texts. In a frame,
 numbers and dates may simply be held as text.
 """
 
@@ -33,14 +33,18 @@ _WITH_UNIT = re.compile(rf"(.*?\d) ?({UNIT_NAME})")
 
 
 class Reading(NamedTuple):
-    """Text as a quantity, and the first text that is none and so counts as missing."""
+    """A column as numbers or times (or None), and an example of a text that could not be read."""
 
     values: Values | None
     stray: str | None = None
 
 
 def read_as_quantity(values: Values, cleaner: Cleaner) -> Reading:
-    """A column of symbols as numbers or times. It has no values if it is words, or stray dates."""
+    """Try to read a column of symbols as numbers or times.
+
+    A few texts that are not numbers become missing. For words, and for dates mixed with other
+    texts, the result has no values.
+    """
     texts = _texts(values.symbols.values)
     step = -(-len(texts) // SAMPLED_TEXTS)
     sample = [t for t in trimmed(texts[::step]).drop_null().to_pylist() if not is_missing_mark(t)]

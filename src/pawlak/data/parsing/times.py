@@ -1,4 +1,4 @@
-"""Dates and times: reading them from text, and their place on a number line."""
+"""Dates and times: parsing them from text, and converting them to and from microseconds."""
 
 import datetime as dt
 import re
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pawlak.data.cells import in_microseconds
 from pawlak.errors import PawlakError, option
 
-# On the line, each is a count of microseconds: from 1970 in UTC, from midnight, or from zero.
+# As a number, each is a count of microseconds: from 1970 in UTC, from midnight, or from zero.
 TimeKind: TypeAlias = Literal["date", "datetime", "time", "duration"]
 
 EPOCH = dt.datetime(1970, 1, 1)
@@ -20,7 +20,7 @@ SECOND = 1_000_000
 DAY = 86_400 * SECOND
 ROUND_STEPS = (DAY, 3600 * SECOND, 60 * SECOND, SECOND, 1000, 1)
 UNITS = {"day": DAY, "s": SECOND, "ms": 1000, "us": 1}
-FIRST_PLACE, LAST_PLACE = (
+EARLIEST, LATEST = (
     (end - EPOCH).total_seconds() * SECOND
     for end in (dt.datetime(1, 1, 1), dt.datetime(9999, 12, 31, 23, 59, 59))
 )
@@ -47,7 +47,10 @@ def looks_like_time(text: str) -> bool:
 
 
 def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[Any, str | None]:
-    """Trimmed cells as dates or times, and their format if it is not ISO; else None twice."""
+    """Parse trimmed texts as dates or times. Raise if the day, month or century is ambiguous.
+
+    Return the times and their format, which is None for ISO. Both are None for other texts.
+    """
     if date_format and (times := _parse(texts, date_format, head)) is not None:
         return times, date_format
     if not all(map(looks_like_time, head)):
@@ -140,17 +143,17 @@ def time_kind(arrow_type: Any) -> TimeKind | None:
 
 
 def microseconds(times: Any) -> Any:
-    """Times as places on the number line. Those beyond Python's calendar stand at its ends."""
+    """Convert times to microseconds as floats, clipped to the years 1 to 9999."""
     times = times.cast(in_microseconds(times.type), safe=False)
     unit = getattr(times.type, "unit", "day" if pa.types.is_date32(times.type) else "ms")
     counts = times.cast(pa.int32() if times.type.bit_width == 32 else pa.int64())
     places = pc.multiply(counts.cast(pa.float64(), safe=False), float(UNITS[unit]))
-    above_first = pc.max_element_wise(places, FIRST_PLACE, skip_nulls=False)
-    return pc.min_element_wise(above_first, LAST_PLACE, skip_nulls=False)
+    above_first = pc.max_element_wise(places, EARLIEST, skip_nulls=False)
+    return pc.min_element_wise(above_first, LATEST, skip_nulls=False)
 
 
 def time_at(place: float, kind: TimeKind) -> dt.date | dt.time | dt.timedelta:
-    """The time at a place on the number line."""
+    """Convert microseconds back to a time of this kind."""
     elapsed = dt.timedelta(microseconds=int(place))
     if kind == "duration":
         return elapsed

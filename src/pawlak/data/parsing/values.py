@@ -46,7 +46,7 @@ class Lazy(Generic[Outcome]):
 
 @dataclass(eq=False)
 class Values:
-    """Clean values: coded already, or still a cell a row where they are nearly all different."""
+    """A column's cleaned values: `coded`, or one of `cells` a row if nearly all of them differ."""
 
     coded: Symbols | None = None
     cells: Any = None
@@ -59,7 +59,7 @@ class Values:
     obstacle: PawlakError | None = None
     # The text that uncoded `cells` were read from.
     texts: Any = field(default=None, repr=False)
-    # Whether these quantities were read from text at a second look, and any unit such as kg.
+    # Whether `read_as_quantity` gave these values, and any unit such as kg that it took off.
     was_text: bool = False
     unit: str = ""
 
@@ -81,7 +81,7 @@ class Values:
 
     @Lazy
     def numbers(self) -> Numbers:
-        """Each row's place on the number line, and NaN where it is missing."""
+        """Each row's value as a float (microseconds for a time), and NaN where it is missing."""
         if self.coded:
             return on_number_line(self.coded.values).take(self.coded.column.codes)
         return on_number_line(self.cells)
@@ -96,7 +96,7 @@ class Values:
         return pc.index(values.is_null(), True).as_py() if values.null_count else None
 
     def is_missing(self) -> np.ndarray[Any, np.dtype[np.bool_]]:
-        """A flag for each row."""
+        """Flag the rows whose value is missing."""
         if not self.coded and self.kind != "symbol":
             return np.isnan(self.numbers)
         codes = self.symbols.column.codes
@@ -114,7 +114,7 @@ def on_number_line(values: Any) -> Numbers:
 
 
 def has_many_values(cells: Cells) -> bool:
-    """Whether a column's first cells already show that coding it would be slow and idle."""
+    """Whether a long column's first cells differ so much that coding it is not worth while."""
     if isinstance(cells, np.ndarray) or len(cells) < LONG_COLUMN:
         return False
     kinds = (
@@ -132,7 +132,7 @@ def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
     if not isinstance(cells, Symbols):
         if isinstance(cells, np.ndarray) or not is_text(cells.type):
             return Values(cells=cells)
-        if cleaner and (meanings := _attempt(cleaner, cells)[0]):
+        if cleaner and (meanings := _try_quantities(cleaner, cells)[0]):
             return Values(None, *meanings, texts=cells)
         cells = code_cells(cells)
     texts = cells.values
@@ -184,7 +184,7 @@ def _are_alike(one: Values, other: Values) -> bool:
 
 def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
     """The clean values of a column's distinct texts. The codes say how often each occurs."""
-    meanings, obstacle = _attempt(cleaner, texts)
+    meanings, obstacle = _try_quantities(cleaner, texts)
     spellings = None
     if meanings:
         meanings = meanings._replace(values=_whole_if_possible(meanings.values))
@@ -195,8 +195,11 @@ def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
     return Values(recoded, None, *meanings[1:], spellings, (texts, recoded.column.codes), obstacle)
 
 
-def _attempt(cleaner: Cleaner, texts: Any) -> tuple[Meanings | None, PawlakError | None]:
-    """Doubt about how to read a column matters only if its values' order does."""
+def _try_quantities(cleaner: Cleaner, texts: Any) -> tuple[Meanings | None, PawlakError | None]:
+    """Return the texts as numbers or times, or the error that says why they are ambiguous.
+
+    The error is not raised, since it matters only if the order of the values is needed later.
+    """
     try:
         return cleaner.quantities(texts), None
     except PawlakError as error:
