@@ -1,3 +1,4 @@
+import struct
 import subprocess
 import sys
 
@@ -80,3 +81,19 @@ def test_files_that_cannot_be_read(mat, saved):
 def test_files_from_the_field(name, shape):
     table = pawlak.read(PUBLIC_DATA / "formats" / "matlab" / f"{name}.mat")
     assert (table.n_rows, len(table.source.names), table.data.decision.size) == shape
+
+
+def test_an_unknown_data_type_does_not_crash_python(tmp_path):
+    savemat(path := tmp_path / "table.mat", {"X": np.eye(3)})
+    doubles = struct.pack("<II", 9, 72)
+    path.write_bytes(path.read_bytes().replace(doubles, struct.pack("<II", 1 << 15, 72)))
+    with pytest.raises(pawlak.PawlakError, match="whole MATLAB file"):
+        pawlak.read(path)
+
+
+def test_a_sparse_matrix_with_a_row_out_of_range(tmp_path):
+    savemat(path := tmp_path / "table.mat", {"X": sparse.csc_array(np.eye(3))})
+    rows = struct.pack("<5I", 5, 12, 0, 1, 2)
+    path.write_bytes(path.read_bytes().replace(rows, struct.pack("<5I", 5, 12, 0, 1, 1 << 30)))
+    with pytest.raises(pawlak.PawlakError, match="Cannot read"):
+        pawlak.read(path)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pawlak.data.parsing.numbers import try_cast
 from pawlak.data.parsing.times import parse_times
 from pawlak.data.source import Declared, Source
 from pawlak.errors import PawlakError
@@ -63,7 +64,7 @@ def read_arff(content: Content, options: FileOptions) -> Source:
     attributes: list[DeclaredColumn] = []
     omitted: list[str] = []
     dates: dict[int, str] = {}
-    roles: dict[str, set[str]] = {}
+    roles: dict[str, set[str]] = {"input": set(), "output": set()}
     for line in file.lines_before(lines, "@data"):
         if found := _ATTRIBUTE.fullmatch(line.text):
             kind, values = (found["kind"] or "").lower(), found["values"]
@@ -72,9 +73,7 @@ def read_arff(content: Content, options: FileOptions) -> Source:
             attributes.append(DeclaredColumn(unquoted(found["name"]), KINDS.get(kind, "nominal")))
             omitted.append("0" if values is None else _first_value(values))
         elif found := _ROLE.fullmatch(line.text):
-            roles.setdefault(found[1].lower(), set()).update(
-                map(unquoted, split_at_commas(found[2]))
-            )
+            roles[found[1].lower()].update(map(unquoted, split_at_commas(found[2])))
         elif not line.text.lower().startswith("@relation"):
             raise file.error(line, "@attribute, a name and numeric, string, date or {values}")
 
@@ -104,7 +103,7 @@ def _with_keel_roles(
     attributes: list[DeclaredColumn], roles: dict[str, set[str]], file: DeclaredFile
 ) -> list[DeclaredColumn]:
     """Apply KEEL's @inputs and @outputs: outputs are decisions, unlisted ones are ignored."""
-    inputs, outputs = (roles.get(role, set()) - {""} for role in ("input", "output"))
+    inputs, outputs = roles["input"] - {""}, roles["output"] - {""}
     if unknown := (inputs | outputs) - {attribute.name for attribute in attributes}:
         raise PawlakError(
             f"{file.content.title} lists {min(unknown)!r} as an input or output, but has no such "
@@ -147,9 +146,8 @@ def _parse_dates(
     with suppress(ValueError, re.error):
         return pa.chunked_array([parse_times(texts.combine_chunks(), pattern)])
     # Files that Weka did not write often have ISO dates under any declaration.
-    for iso in (pa.date32(), pa.timestamp("us")):
-        with suppress(pa.ArrowInvalid):
-            return texts.cast(iso)
+    if (times := try_cast(texts, pa.date32(), pa.timestamp("us"))) is not None:
+        return times
     for row, text in zip(rows, texts, strict=True):
         try:
             parse_times(pa.array([text]), pattern)
@@ -170,9 +168,8 @@ def _sparse_columns(rows: Sequence[Line], omitted: Sequence[str], file: Declared
         if row.text[0] == "{":
             pairs = _PAIR.findall(row.text[1:-1].strip())
             cells = {int(place): token for place, token, _ in pairs if place}
-            is_valid = (
-                row.text[-1] == "}" and len(cells) == len(pairs) and max(cells, default=0) < width
-            )
+            in_range = max(cells, default=0) < width
+            is_valid = row.text[-1] == "}" and len(cells) == len(pairs) and in_range
         else:
             items = split_at_commas(row.text)
             cells = dict(enumerate(items if len(items) == width else split_words(row.text)))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from pawlak import progress
-from pawlak.data.parsing.numbers import PATTERNS
+from pawlak.data.parsing.numbers import PATTERNS, try_cast
 from pawlak.formats.texts import may_contain
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
@@ -83,9 +83,7 @@ def _formulas(texts: pa.Array) -> Any:
     rows = np.flatnonzero(_MAY_OPEN_FORMULA[first_bytes])
     rows = rows[np.asarray(pc.binary_length(texts.take(rows)).fill_null(0)) > 0]
     suspects = texts.take(rows)
-    try:
-        suspects.cast(pa.float64())
-    except pa.ArrowInvalid:
+    if try_cast(suspects, pa.float64()) is None:
         harmless = pc.match_substring_regex(pc.utf8_trim_whitespace(suspects), HARMLESS)
         return rows[np.asarray(pc.and_not(pc.match_substring_regex(suspects, FORMULA), harmless))]
     return []

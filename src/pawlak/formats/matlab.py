@@ -1,7 +1,8 @@
 """MATLAB's .mat files: one matrix with the decision last, or a matrix and a vector of labels."""
 
-import io
-import warnings
+import pickle
+import subprocess
+import sys
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,6 +20,11 @@ from pawlak.options import FileOptions
 MOST_SUGGESTIONS = 3
 # Versions 5 to 7, and 7.3, in both byte orders.
 VERSION_MARKS = (b"\0\1IM", b"\1\0MI", b"\0\2IM", b"\2\0MI")
+# SciPy's reader can crash the interpreter on a damaged file, so it runs in a process of its own.
+LOADER = """
+import io, pickle, sys, scipy.io
+pickle.dump(scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.buffer, 5)
+"""
 
 
 def is_matlab(content: Content) -> bool:
@@ -57,23 +63,20 @@ def read_matlab(content: Content, options: FileOptions) -> Source:
 
 def _load(content: Content) -> dict[str, Any]:
     """The variables that could be columns of a table. A struct's fields count as variables."""
-    from scipy.io import loadmat
-
     with content.packed() as stream:
-        data = io.BytesIO(stream.read())
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            variables = loadmat(data)
-    except NotImplementedError as error:
+        command = [sys.executable, "-P", "-W", "ignore", "-c", LOADER]
+        loaded = subprocess.run(command, input=stream.read(), capture_output=True)
+    if loaded.returncode:
+        reason = loaded.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        if reason.startswith("NotImplementedError"):
+            raise PawlakError(
+                f"{content.title} has MATLAB's format 7.3. Save it again with save(name, '-v7')."
+            )
         raise PawlakError(
-            f"{content.title} has MATLAB's format 7.3. Save it again with save(name, '-v7')."
-        ) from error
-    except MemoryError:
-        raise
-    except Exception as error:  # SciPy raises many kinds on a damaged file.
-        raise PawlakError(
-            f"Cannot read {content.title}: {error}. Check that it is a whole MATLAB file."
-        ) from error
+            f"Cannot read {content.title}: {reason or 'it is damaged, or too large'}. "
+            "Check that it is a whole MATLAB file."
+        )
+    variables = pickle.loads(loaded.stdout)
     waiting, arrays = [each for each in variables.items() if each[0][:2] != "__"], {}
     for name, value in waiting:
         fields = value.dtype.names if type(value) is np.ndarray and value.size == 1 else None
@@ -87,7 +90,13 @@ def _load(content: Content) -> dict[str, Any]:
 def _as_matrix(value: Any) -> Any:
     """Numbers, rows of characters or a cell array of single values, in two dimensions."""
     if hasattr(value, "tocsc"):
-        return value.tocsc() if value.dtype.kind in "biuf" else None
+        value = value.tocsc()
+        try:
+            # SciPy does not check the stored indices before it uses them.
+            value.check_format(full_check=True)
+        except ValueError as error:
+            raise OSError(error) from error
+        return value if value.dtype.kind in "biuf" else None
     if type(value) is not np.ndarray or value.size < 2:
         return None
     if value.dtype.kind == "U" and value.ndim == 1:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pawlak.data.parsing.numbers import is_number
+from pawlak.data.parsing.numbers import is_number, try_cast
 from pawlak.formats.heading import SPACES, doubtful_row_error, ragged_row_error
 from pawlak.formats.texts import FEW_ROWS, Positions, rows_where, text_at
 
@@ -109,9 +109,7 @@ def _adds_up(column: pa.ChunkedArray, rows: NDArray[np.bool_], last: int, start:
     """
     span = slice(start, last + 1)
     texts = pc.utf8_trim(column[span].filter(rows[span]).cast(pa.string()), SPACES)
-    try:
-        numbers = texts.filter(pc.not_equal(texts, "")).cast(pa.float64())
-    except pa.ArrowInvalid:
+    if (numbers := try_cast(texts.filter(pc.not_equal(texts, "")), pa.float64())) is None:
         return False
     parts, total = numbers[:-1], numbers[-1].as_py()
     above = pc.sum(parts, min_count=0).as_py()

@@ -46,9 +46,8 @@ def read_parquet(content: Content, options: FileOptions) -> Source:
 
     saved = schema.pandas_metadata or {}
     # Parquet itself forgets that a column of numbers was a category.
-    nominal = [
-        c["field_name"] for c in saved.get("columns", []) if c["pandas_type"] == "categorical"
-    ]
+    columns = saved.get("columns", [])
+    nominal = [column["field_name"] for column in columns if column["pandas_type"] == "categorical"]
     declared: dict[Name, Declared] = dict.fromkeys(nominal, "nominal")
     declared |= categorical(schema)
     declared |= {name: "ignored" for name in saved.get("index_columns", []) if type(name) is str}

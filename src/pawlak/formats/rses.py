@@ -2,15 +2,10 @@
 
 import re
 
-from pawlak.data.source import Source
+from pawlak.data.source import Declared, Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
-from pawlak.formats.declared import (
-    QUOTED,
-    DeclaredColumn,
-    DeclaredFile,
-    unquoted,
-)
+from pawlak.formats.declared import QUOTED, DeclaredColumn, DeclaredFile, unquoted
 from pawlak.formats.limits import check_width
 from pawlak.options import FileOptions
 
@@ -30,9 +25,8 @@ def read_rses(content: Content, options: FileOptions) -> Source:
         if objects := _OBJECTS.fullmatch(line.text):
             break
         if found := _ATTRIBUTE.fullmatch(line.text):
-            attributes.append(
-                DeclaredColumn(unquoted(found[1]), "numeric" if found[2] else "nominal")
-            )
+            kind: Declared = "numeric" if found[2] else "nominal"
+            attributes.append(DeclaredColumn(unquoted(found[1]), kind))
             check_width(len(attributes), content.title)
         elif attributes or not line.text.upper().startswith(("TABLE", "ATTRIBUTES")):
             raise file.error(line, "a name and symbolic or numeric, or OBJECTS and a count,")

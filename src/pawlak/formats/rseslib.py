@@ -7,13 +7,7 @@ from pathlib import Path
 
 from pawlak.data.source import Declared, Source
 from pawlak.formats.content import Content
-from pawlak.formats.declared import (
-    QUOTED,
-    DeclaredColumn,
-    DeclaredFile,
-    Line,
-    unquoted,
-)
+from pawlak.formats.declared import QUOTED, DeclaredColumn, DeclaredFile, Line, unquoted
 from pawlak.formats.limits import check_width
 from pawlak.options import FileOptions
 

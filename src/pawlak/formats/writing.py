@@ -133,9 +133,8 @@ def _batches(table: Writable, title: str, storage: Storage) -> pa.RecordBatchRea
         cells = CELLS_PER_BATCH // 8 if storage.on_disk else CELLS_PER_BATCH
         step = max(cells // len(table), FEWEST_BATCH_ROWS)
         parts = (whole.slice(start, step).combine_chunks() for start in range(0, len(whole), step))
-        table = pa.RecordBatchReader.from_batches(
-            whole.schema, (b for part in parts for b in part.to_batches())
-        )
+        batches = (batch for part in parts for batch in part.to_batches())
+        table = pa.RecordBatchReader.from_batches(whole.schema, batches)
     schema = pa.schema((field.name, _plain(field.type)) for field in table.schema)
 
     def plain_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -65,12 +66,12 @@ def evident_mark(texts: Iterable[str]) -> str | None:
 def plain_numbers(texts: Any, head: list[str]) -> Any:
     """Cast texts to numbers if none needs cleaning, else return None. `head` is a sample."""
     if evident_mark(head) == ".":
-        numbers = _cast(texts, pa.float64())
+        numbers = try_cast(texts, pa.float64())
         numbers = numbers.combine_chunks() if isinstance(numbers, pa.ChunkedArray) else numbers
         # Past 2**53, different whole numbers may have become one float.
         return None if numbers is None or _largest(numbers) >= 2**53 else numbers
     if all(text.lstrip("-").isdecimal() for text in head) and not _is_padded(texts):
-        return _cast(texts, pa.int64())
+        return try_cast(texts, pa.int64())
     return None
 
 
@@ -107,7 +108,7 @@ def to_numbers(texts: Any, mark: str) -> Any:
     bare = pc.replace_substring_regex(bare, "^[(]|−", "-")
     bare = pc.replace_substring_regex(bare, f"{UNIT}|{GAP}|[+){'.' if mark == ',' else ','}]", "")
     bare = pc.replace_substring(pc.replace_substring(bare, ",", "."), "--", "-")
-    whole = _cast(bare, pa.int64())
+    whole = try_cast(bare, pa.int64())
     return bare.cast(pa.float64()) if whole is None else whole
 
 
@@ -130,8 +131,9 @@ def _is_padded(texts: Any, follower: str = ".") -> bool:
     return bool(pc.any(pc.match_substring_regex(leading_zero, f"^0{follower}[^.,]*$")).as_py())
 
 
-def _cast(texts: Any, to: Any) -> Any:
-    try:
-        return texts.cast(to)
-    except pa.ArrowInvalid:
-        return None
+def try_cast(values: Any, *types: pa.DataType) -> Any:
+    """Cast Arrow values to the first of the types that fits them all, or return None."""
+    for kind in types:
+        with suppress(pa.ArrowInvalid):
+            return values.cast(kind)
+    return None

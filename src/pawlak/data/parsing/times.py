@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pawlak.data.cells import in_microseconds
+from pawlak.data.parsing.numbers import try_cast
 from pawlak.errors import PawlakError, option
 
 # As a number, each is a count of microseconds: from 1970 in UTC, from midnight, or from zero.
 TimeKind: TypeAlias = Literal["date", "datetime", "time", "duration"]
 
+ISO_TYPES = (pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.timestamp("ns"))
 EPOCH = dt.datetime(1970, 1, 1)
 # A two-digit year that would come out as this or later may well mean the century before.
 FIRST_DOUBTFUL_YEAR = 2040
@@ -55,11 +57,8 @@ def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[An
         return times, date_format
     if not all(map(looks_like_time, head)):
         return None, None
-    for iso in (pa.date32(), pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.timestamp("ns")):
-        try:
-            return texts.cast(iso), None
-        except pa.ArrowInvalid:
-            continue
+    if (times := try_cast(texts, *ISO_TYPES)) is not None:
+        return times, None
     readings = {f: times for f in FORMATS if (times := _parse(texts, f, head)) is not None}
     if not readings:
         return None, None

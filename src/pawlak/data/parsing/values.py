@@ -18,7 +18,7 @@ from pawlak.data.parsing.cleaning import (
     trimmed,
     words,
 )
-from pawlak.data.parsing.numbers import evident_mark, is_number, to_numbers, without_unit
+from pawlak.data.parsing.numbers import evident_mark, is_number, to_numbers, try_cast, without_unit
 from pawlak.data.parsing.spellings import Spellings, plain
 from pawlak.data.parsing.times import TimeKind, looks_like_time, microseconds, time_kind
 from pawlak.data.symbols import Outcome, Symbols, code_cells, merge
@@ -117,14 +117,9 @@ def has_many_values(cells: Cells) -> bool:
     """Whether a long column's first cells differ so much that coding it is not worth while."""
     if isinstance(cells, np.ndarray) or len(cells) < LONG_COLUMN:
         return False
-    kinds = (
-        pa.types.is_floating,
-        pa.types.is_timestamp,
-        pa.types.is_string,
-        pa.types.is_large_string,
-    )
-    first = cells[: LONG_COLUMN // 4]
-    return any(test(cells.type) for test in kinds) and len(pc.unique(first)) > MANY_VALUES
+    is_continuous = pa.types.is_floating(cells.type) or pa.types.is_timestamp(cells.type)
+    may_have_many = is_continuous or cells.type in (pa.string(), pa.large_string())
+    return may_have_many and len(pc.unique(cells[: LONG_COLUMN // 4])) > MANY_VALUES
 
 
 def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
@@ -186,11 +181,11 @@ def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
     """The clean values of a column's distinct texts. The codes say how often each occurs."""
     meanings, obstacle = _try_quantities(cleaner, texts)
     spellings = None
-    if meanings:
-        meanings = meanings._replace(values=_whole_if_possible(meanings.values))
-    else:
+    if not meanings:
         bare, spellings = words(texts, codes, cleaner.weights)
         meanings = Meanings(bare)
+    elif pa.types.is_floating(meanings.values.type):
+        meanings = meanings._replace(values=try_cast(meanings.values, pa.int64(), pa.float64()))
     recoded = code_cells(meanings.values)
     return Values(recoded, None, *meanings[1:], spellings, (texts, recoded.column.codes), obstacle)
 
@@ -204,13 +199,6 @@ def _try_quantities(cleaner: Cleaner, texts: Any) -> tuple[Meanings | None, Pawl
         return cleaner.quantities(texts), None
     except PawlakError as error:
         return None, error
-
-
-def _whole_if_possible(values: Any) -> Any:
-    try:
-        return values.cast(pa.int64()) if pa.types.is_floating(values.type) else values
-    except pa.ArrowInvalid:
-        return values
 
 
 def forced_numbers(values: Values, decimal: str | None, unit: str = "") -> Values:
