@@ -1,5 +1,6 @@
 from . import plots as plots
 from .analysis.check import Check as Check, check as check
+from .analysis.conflicts import Conflicts as Conflicts, conflicts as conflicts
 from .analysis.core import Core as Core, core as core
 from .analysis.matrix import Matrix as Matrix, matrix as matrix
 from .analysis.rank import Ranking as Ranking, rank as rank

@@ -214,7 +214,6 @@ def test_a_row_that_spoils_the_answer_is_named(saved, run):
         "tree",
         "rank",
         "matrix",
-        "report",
         "reduce --method segment-sig",
         "reduce --epsilon 0.1",
         "core --preserve distribution",

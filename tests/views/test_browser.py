@@ -73,9 +73,24 @@ def test_rules_filter_by_every_word(show):
     wanted = [rule for rule in rules if "snow" in repr(rule) and rule.decision == "late"]
     page.fill("#rules input", "SNOW late")
     assert 0 < len(column(page, 1)) == len(wanted) < len(rules)
-    assert page.inner_text("#rules output") == f"{len(wanted)} of {len(rules)} shown"
+    assert (
+        page.inner_text("#rules output") == f"{len(wanted)} of {len(rules)} shown, for “SNOW late”"
+    )
     page.fill("#rules input", "")
     assert len(column(page, 1)) == len(rules)
+
+
+def test_a_filter_does_not_match_the_opposite_word(show):
+    frame = {"sex": ["male", "female"] * 2, "class": ["recurrence", "no-recurrence"] * 2}
+    page = show(pawlak.DecisionTable(frame))
+    for query in ("male", "recurrence", "class=recurrence", "sex = male"):
+        page.fill("#rules input", query)
+        assert column(page, 3) == ["recurrence"]
+    page.fill("#rules input", "")
+    page.select_option("#rules select", "no-recurrence")
+    assert column(page, 3) == ["no-recurrence"]
+    page.emulate_media(media="print")
+    assert page.locator("#rules output").is_visible()
 
 
 def test_the_tree_folds(show):
@@ -94,8 +109,17 @@ def test_hostile_names_show_as_text_in_the_plots(show):
     assert set(HOSTILE_NAMES[:3]) <= set(page.locator("svg text").all_text_contents())
 
 
-def test_a_phone_needs_no_sideways_scrolling(show):
+TOO_WIDE = """width => [...document.querySelectorAll("body *:not(svg *)")]
+    .filter(each => each.checkVisibility() && each.getBoundingClientRect().right > width + 1)
+    .map(each => each.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.parametrize(("media", "width"), [("screen", 360), ("print", 688)])
+@pytest.mark.parametrize("stem", ["W" * 90, "How far do you agree with statement number "])
+def test_nothing_is_wider_than_a_phone_or_a_sheet_of_a4(show, media, width, stem):
     frame = random_sample(80, [3] * 8, 3).frame
-    page = show(pawlak.DecisionTable({f"{'W' * 90}{name}": cells for name, cells in frame.items()}))
-    page.set_viewport_size({"width": 360, "height": 740})
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page = show(pawlak.DecisionTable({f"{stem}{name}": cells for name, cells in frame.items()}))
+    page.click("text=Expand all")
+    page.set_viewport_size({"width": width, "height": 740})
+    page.emulate_media(media=media)
+    assert page.evaluate(TOO_WIDE, width) == []

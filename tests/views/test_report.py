@@ -44,7 +44,31 @@ def test_contradictions_have_the_files_row_numbers(page, saved):
     assert "3 rows contradict each other" in found["top"]
     assert "in 40.0% of the rows" in found["top"]
     assert "yes in rows 5, 8 no in row 7 All 3 have a=x, b=p." in found["contradictions"]
-    assert "no 3 2 3 66.7%" in found["contradictions"]
+    assert "no 3 2 1 66.7%" in found["contradictions"]
+
+
+def test_witnesses_say_which_cells_are_equal_only_as_ranges(page):
+    frame = {"a": [*"xyx"], "b": [*"uuu"], "km": [1.5, 2.5, 9.0], "d": [*"pqq"]}
+    found = page(pawlak.DecisionTable(frame, cuts={"km": [5]}))["core"]
+    assert "Both have b=u. Not the same, but in the same range: km." in found
+
+
+def test_long_names_that_start_alike_stay_apart(page):
+    names = [
+        f"How satisfied are you, all things considered, with the {x} that we gave" for x in "AB"
+    ]
+    frame = {names[0]: [0, 0, 1, 1], names[1]: [0, 1, 0, 1], "d": [0, 1, 1, 0]}
+    found = page(pawlak.DecisionTable(frame))
+    for section in ("top", "columns", "core", "rules", "tree"):
+        assert all(name in found[section] for name in names)
+    assert all(f"How sat…{x} that we gave" in found["importance"] for x in "AB")
+
+
+def test_the_report_speaks_of_unknown_cells_in_their_own_words(page):
+    frame = {"a": ["x", None, "y", "z"], "b": [0, 0, 0, 1], "d": [*"pqqp"]}
+    found = page(pawlak.DecisionTable(frame, missing="any"))
+    assert "given the unknown cells" in found["top"]
+    assert "p in row 0 q in row 1" in found["contradictions"]
 
 
 def test_columns_that_only_fit_odd_rows_are_called_noise(page):
@@ -119,7 +143,7 @@ def test_a_large_table_is_cut_short_and_says_so(page, tmp_path, monkeypatch):
     monkeypatch.setattr(findings, "MOST_MODEL_ROWS", 1500)
     monkeypatch.setattr(findings, "MOST_EVALUATED_ROWS", 300)
     rng = np.random.default_rng(0)
-    frame = {f"{j} {'<' * 500}": rng.integers(0, 3, 2000) for j in range(120)}
+    frame = {f"{j} {'<' * 40}": rng.integers(0, 3, 2000) for j in range(120)}
     found = page(pawlak.DecisionTable(frame | {"d": rng.integers(0, 60, 2000)}), time_limit=0)
     assert "Left out: 21 more columns" in found["columns"]
     assert "Left out: 10 more outcomes" in found["contradictions"]

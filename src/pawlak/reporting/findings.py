@@ -1,13 +1,15 @@
 """The analyses behind a report, each bounded so that any table gets one soon."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
+from pawlak.analysis.conflicts import Conflicts, conflicts
 from pawlak.analysis.rank import Ranking, rank
 from pawlak.analysis.reduct import reduct
 from pawlak.analysis.reduct_result import Reduct
@@ -17,7 +19,7 @@ from pawlak.choices import Preserve
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_seed
 from pawlak.models.evaluation import Evaluation, evaluate
-from pawlak.models.induction import NO_LIMITS, induce
+from pawlak.models.induction import NO_LIMITS, induce, rules
 from pawlak.models.rules import Rules
 from pawlak.models.training import Training
 from pawlak.models.tree import Tree, grow_tree
@@ -25,10 +27,13 @@ from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
+T = TypeVar("T")
+
 MOST_REDUCTS_SOUGHT = 1_000
 # Of the time limit, the search for all the reducts gets this much.
 SYSTEMATIC_SHARE = 0.7
 MOST_MODEL_ROWS = 25_000
+MOST_BRANCHES = 12
 MOST_EVALUATED_ROWS = 5_000
 MOST_EVALUATED_CELLS = 250_000
 FEWEST_SAMPLED_ROWS = 200
@@ -54,7 +59,8 @@ class Findings:
     seed: int
     reduct: Reduct
     regions: Regions
-    alternatives: Alternatives
+    conflicts: Conflicts | None
+    alternatives: Alternatives | None
     # Those of the reduct's attributes that beat shuffled copies of themselves.
     beyond_chance: tuple[Name, ...] = ()
     n_model_rows: int | None = None
@@ -74,13 +80,22 @@ def investigate(table: DecisionTable, preserve: Preserve, time_limit: float, see
     # Checked now, since some tables never reach the searches that use them.
     Deadline(time_limit)
     require_seed(seed)
-    Equality.required(table.relation, "A report")
-    found = reduct(table, preserve=preserve)
+    found, decided = reduct(table, preserve=preserve), regions(table)
+    has_conflicts = table.decision and not decided.is_consistent
     findings = Findings(
-        table, preserve, time_limit, seed, found, regions(table), _alternatives(found, time_limit)
+        table,
+        preserve,
+        time_limit,
+        seed,
+        found,
+        decided,
+        conflicts(table) if has_conflicts else None,
+        _if_offered(_alternatives, found, time_limit),
     )
     if not table.decision or table.data.decision.size == 1:
         return findings
+    if not isinstance(table.relation, Equality):
+        return replace(findings, rules=_if_offered(rules, table), n_model_rows=table.n_rows)
     others = [name for name in table.conditions if name not in found.attributes]
     beyond_chance = reduct(table, exclude=others, epsilon="auto", seed=seed) if found else ()
     training = Training.of(table, found.attributes or None, preserve)
@@ -89,8 +104,9 @@ def investigate(table: DecisionTable, preserve: Preserve, time_limit: float, see
         training = Training(
             replace(training.schema, class_counts=data.count_by(*data.decision)), Equality(data)
         )
-    # A branch for every bin would be hard to read.
-    tree_method = "binary" if any(training.schema.n_bins) else "id3"
+    # A branch for every bin, or for each of many values, would be hard to read.
+    widest = max((len(each.values) for each in training.schema.encoders), default=0)
+    tree_method = "binary" if any(training.schema.n_bins) or widest > MOST_BRANCHES else "id3"
     return replace(
         findings,
         beyond_chance=tuple(beyond_chance),
@@ -100,6 +116,14 @@ def investigate(table: DecisionTable, preserve: Preserve, time_limit: float, see
         tree=grow_tree(training, tree_method, max_depth=None, min_split=2, pruning=0),
         accuracy=_accuracy(table, preserve, seed),
     )
+
+
+def _if_offered(analysis: Callable[..., T], *arguments: Any) -> T | None:
+    """An analysis's result, or None if the table's relation has no such thing."""
+    try:
+        return analysis(*arguments)
+    except PawlakError:
+        return None
 
 
 def _alternatives(own: Reduct, time_limit: float) -> Alternatives:

@@ -1,10 +1,12 @@
 """A report's first screen, in words for someone who has never heard of rough sets."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pawlak.data.source import Name
 from pawlak.reporting.findings import Findings
+from pawlak.views.relation_words import words_for
 from pawlak.views.wording import counted, listing, percent, shown
 
 FEW_ROWS = 50
@@ -30,21 +32,22 @@ class Caution(NamedTuple):
 
 def outcome(findings: Findings) -> str:
     """What the page calls the decision."""
-    return f"“{shown(findings.table.decision, 30)}”"
+    return f"“{shown(findings.table.decision, sys.maxsize)}”"
 
 
 def verdict(findings: Findings) -> Headline:
     """Which columns decide the outcome, and how completely."""
     table, reduct = findings.table, findings.reduct
     total, kept, target = len(table.conditions), len(reduct), outcome(findings)
+    words = words_for(table)
     if table.data.decision.size == 1:
         same = f"has the same {target}" if table.decision else "is the same"
         return Headline(f"Every row {same}", "There is nothing to explain, so no column is needed.")
     if not reduct.positive_region:
         return Headline(
             f"No row's {target} follows for certain from the other columns",
-            "Every row has a twin that looks the same and has another outcome. The columns may "
-            "still shift the odds, which the rules below show.",
+            f"Every row is contradicted by another. {words.contradiction} The columns may still "
+            "shift the odds.",
         )
     these, ending = ("this column", "s") if kept == 1 else ("these columns", "")
     subject = f"{kept:,} of the {total:,} columns"
@@ -58,30 +61,27 @@ def verdict(findings: Findings) -> Headline:
             f"{subject} tell{ending} the rows apart",
             f"No outcome was named. Rows that agree on {these} agree on all that were used. {rest}",
         )
-    if findings.regions.is_consistent:
-        return Headline(
-            f"{subject} decide{ending} {target} in every row",
-            f"In this table, rows that agree on {these} always have the same outcome. {rest}",
-        )
-    return Headline(
-        f"{subject} decide{ending} {target} in {percent(reduct.dependency)} of the rows",
-        f"A row is decided if all the rows that agree with it on {these} have its outcome. {rest}",
-    )
+    where, meaning = "every row", f"A row is decided if {words.decided.format(these)}."
+    if not findings.regions.is_consistent:
+        where = f"{percent(reduct.dependency)} of the rows"
+    elif words.is_equality:
+        meaning = f"In this table, rows that agree on {these} always have the same outcome."
+    return Headline(f"{subject} decide{ending} {target} in {where}", f"{meaning} {rest}")
 
 
 def _some(names: Sequence[Name]) -> str:
-    return listing([f"“{shown(name, 30)}”" for name in names], 4)
+    return listing([f"“{shown(name, sys.maxsize)}”" for name in names], 4)
 
 
 def cautions(findings: Findings) -> Iterator[Caution]:
     """Warnings about contradictions, noise, overfitting and small samples."""
     table, reduct, regions = findings.table, findings.reduct, findings.regions
     if reduct.positive_region and not regions.is_consistent:
-        binned = ", once numbers are grouped into ranges," if table.has_bins else ""
+        binned = " Numbers in the same range count as the same." if table.has_bins else ""
         yield Caution(
             f"{counted(len(regions.boundary), 'row')} contradict each other.",
-            f"They look the same{binned} yet have "
-            "different outcomes. That may be a typing error, or a cause that the table lacks.",
+            f"{words_for(table).contradiction}{binned} "
+            "That may be a typing error, or a cause that the table lacks.",
             "contradictions",
         )
     if accuracy := findings.accuracy:

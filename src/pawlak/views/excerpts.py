@@ -1,18 +1,21 @@
 """The part of each long result that a page has room for, ready for the templates."""
 
+import heapq
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pawlak.analysis.conflicts import Conflicts
 from pawlak.analysis.matrix import Matrix
-from pawlak.analysis.regions import Regions
 from pawlak.analysis.textbook import textbook_names
 from pawlak.data.attribute import Attribute
 from pawlak.data.source import Name
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Rule
 from pawlak.models.tree import Tree
+from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.wording import listing
 
@@ -50,30 +53,41 @@ class Outcome(NamedTuple):
 
 
 class Group(NamedTuple):
-    """Rows with equal conditions: how many, where one is, and the commonest decisions."""
+    """Rows that contradict each other: how many, where one is, and the commonest decisions."""
 
     size: int
     position: int
     outcomes: list[Outcome]
     n_outcomes: int
+    agreement: str
 
 
-def groups(regions: Regions, most: int) -> list[Group]:
-    """The largest groups of contradictory rows."""
-    table, found = regions.table, []
+def groups(conflicts: Conflicts, most: int) -> list[Group]:
+    """The groups that most likely hold an error."""
+    table, found = conflicts.table, []
     analysed = table.data.positions(np.arange(table.n_rows))
-    for positions in regions.largest_groups(most):
+    code_of = {decision: code for code, decision in enumerate(table.decision_values)}
+    for group in islice(conflicts, most):
+        positions, outcomes = np.array(group.rows), []
         codes = table.data.decision.codes[analysed.searchsorted(positions)]
-        counts, outcomes = np.bincount(codes), []
-        present = np.flatnonzero(counts)
-        for code in sorted(present, key=lambda code: -counts[code])[:MOST_DECISIONS_IN_GROUP]:
-            own = positions[codes == code].tolist()
+        for decision in islice(group.counts or [None], MOST_DECISIONS_IN_GROUP):
+            own = (positions[codes == code_of[decision]] if group.counts else positions).tolist()
             # Only the first few are printed, so the rest need not be numbered.
             own[:MOST_ROW_NUMBERS] = map(table.source.row_number, own[:MOST_ROW_NUMBERS])
-            numbers = listing(own, MOST_ROW_NUMBERS)
-            outcomes.append(Outcome(table.decision_values[code], len(own), numbers))
-        found.append(Group(len(positions), int(positions[0]), outcomes, len(present)))
+            outcomes.append(Outcome(decision, len(own), listing(own, MOST_ROW_NUMBERS)))
+        found.append(
+            Group(len(positions), group.rows[0], outcomes, len(group.counts), group.agreement)
+        )
     return found
+
+
+def unequal_cells(
+    table: DecisionTable, names: Sequence[Name], positions: Sequence[int]
+) -> list[Name]:
+    """The columns in which two rows that are not told apart still differ in the source."""
+    is_exact = isinstance(table.relation, Equality)
+    unsure = (n for n in names if table.attribute(n).encoder.binned or not is_exact)
+    return [name for name in unsure if len(set(table.source.cells(name, positions))) > 1]
 
 
 def strongest_rules(rules: Rules, most: int) -> list[tuple[int, Rule]]:
@@ -92,25 +106,34 @@ class Node(NamedTuple):
 
 
 def top_of_tree(tree: Tree, most: int) -> tuple[Node, int]:
-    """The root with the nodes that hold the most rows below it, and how many nodes that is."""
-    # A parent has a lower number and no fewer rows than its children, so it is taken before them.
-    chosen = set(np.argsort(-tree.nodes.tally.totals, kind="stable")[:most].tolist())
-    made = []
+    """The tree cut back to the splits that hold the most rows, and how many nodes that leaves.
 
-    def node(number: int, depth: int) -> Node:
-        made.append(number)
+    A split is shown with all its branches or not at all. Only the root's may be cut short.
+    """
+    totals, split, n_nodes = tree.nodes.tally.totals, set(), 1
+    waiting = [(0, 0, 0)]
+    while waiting:
+        _, number, depth = heapq.heappop(waiting)
         children = tree.children(number)
-        visible = chosen.intersection(children) if depth < DEEPEST_NODE else set()
+        if number and (n_nodes + len(children) > most or depth == DEEPEST_NODE):
+            continue
+        split.add(number)
+        n_nodes += len(children[:most])
+        for child in children[:most]:
+            heapq.heappush(waiting, (-totals[child], child, depth + 1))
+
+    def node(number: int) -> Node:
+        children = tree.children(number) if number in split else range(0)
         # The branch for "any other value" is stored first but reads best last.
-        ordered = sorted(visible, key=lambda child: (tree.nodes.low[child] < 0, child))
+        ordered = sorted(children[:most], key=lambda child: (tree.nodes.low[child] < 0, child))
         return Node(
             str(tree.branch(number)) if number else "All rows",
             tree.schema.rule((), tree.nodes.tally, number),
-            [node(child, depth + 1) for child in ordered],
-            len(children) - len(visible),
+            list(map(node, ordered)),
+            len(children[most:]),
         )
 
-    return node(0, 0), len(made)
+    return node(0), n_nodes
 
 
 def matrix_axes(matrix: Matrix) -> list[list[tuple[int, str]]]:

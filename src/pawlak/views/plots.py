@@ -11,7 +11,7 @@ from pawlak.analysis.reduct_result import Reduct
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_count
 from pawlak.views.extra import needing_extra
-from pawlak.views.wording import counted, percent, printable
+from pawlak.views.wording import counted, percent, short_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +20,7 @@ STRONG, LIGHT, FAINT = "#0f6b6b", "#a5cfcb", "#dfe4e3"
 MOST_BARS = 20
 MOST_REDUCTS = 20
 MOST_ATTRIBUTES = 40
-LONGEST_LABEL = 24
+LONGEST_LABEL = 28
 
 
 def dependency(reduct: Reduct, ax: "Axes | None" = None, *, most: int = MOST_BARS) -> "Axes":
@@ -49,9 +49,8 @@ def dependency(reduct: Reduct, ax: "Axes | None" = None, *, most: int = MOST_BAR
     """
     _require(reduct, Reduct, "reduct", most)
     names, shares = list(reduct.steps), list(reduct.steps.values())
-    labels = [
-        f"+ {_label(name)}" if place else _label(name) for place, name in enumerate(names[:most])
-    ]
+    labels = short_labels(names[:most], LONGEST_LABEL)
+    labels[1:] = [f"+ {label}" for label in labels[1:]]
     if names[most:]:
         labels.append(f"+ {len(names) - most:,} more")
         shares = [*shares[:most], shares[-1]]
@@ -90,7 +89,7 @@ def ranking(ranking: Ranking, ax: "Axes | None" = None, *, most: int = MOST_BARS
     _require(ranking, Ranking, "rank", most)
     best = ranking.scores[:most]
     gains = [each.gain for each in best]
-    ax = _rows(ax, [_label(each.attribute) for each in best])
+    ax = _rows(ax, short_labels((each.attribute for each in best), LONGEST_LABEL))
     _bars(ax, gains, (f"{gain:.1%}" for gain in gains), gains[0] or 1)
     ax.locator_params("x", nbins=4)
     ax.set_xlabel(f"Gain (best {most:,} of {len(ranking):,})" if len(ranking) > most else "Gain")
@@ -129,7 +128,7 @@ def reducts(
     sets = [tuple(each) for each in islice(reducts, most)]
     uses = Counter(name for each in sets for name in each)
     names = [name for name, _ in uses.most_common(MOST_ATTRIBUTES)]
-    ax = _rows(ax, list(map(_label, names)))
+    ax = _rows(ax, short_labels(names, LONGEST_LABEL))
     dots = [
         (number, line, FAINT if name not in each else STRONG if uses[name] == len(sets) else LIGHT)
         for number, each in enumerate(sets, 1)
@@ -152,12 +151,6 @@ def _require(given: object, kind: type, maker: str, most: object) -> None:
     if not isinstance(given, kind):
         raise PawlakError(f"Cannot plot a {type(given).__name__}. Give pawlak.{maker}(table).")
     require_count("most", most, 1)
-
-
-def _label(name: Name) -> str:
-    # Long names often differ only at the end.
-    text = printable(name)
-    return text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 9]}…{text[-8:]}"
 
 
 def _rows(ax: "Axes | None", labels: Sequence[str]) -> "Axes":

@@ -1,5 +1,6 @@
 """The templates that the report and the notebook displays share."""
 
+import sys
 from typing import Any
 
 import jinja2
@@ -8,11 +9,17 @@ from markupsafe import Markup
 from pawlak.kernels.runtime.memory import size_text
 from pawlak.models.schema import Condition
 from pawlak.views import excerpts, matrix_text
+from pawlak.views.relation_words import words_for
 from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
 
 def _visible(value: Any) -> str:
     return value if isinstance(value, Markup) else printable(value)
+
+
+def _shown(value: Any, longest: int = sys.maxsize) -> str:
+    """A page wraps long text, so it is cut only where a template asks."""
+    return shown(value, longest)
 
 
 templates = jinja2.Environment(
@@ -28,10 +35,12 @@ templates.filters.update(
     listing=listing,
     number=amount,
     percent=percent,
-    shown=shown,
+    shown=_shown,
     size=size_text,
 )
-templates.globals.update(Condition=Condition, excerpts=excerpts, matrix_text=matrix_text)
+templates.globals.update(
+    Condition=Condition, excerpts=excerpts, words=words_for, matrix_text=matrix_text
+)
 
 
 def asset(name: str) -> Markup:

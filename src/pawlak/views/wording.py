@@ -1,8 +1,11 @@
 """How numbers, names and values are put into words, for every kind of view."""
 
 import math
+import operator
 import re
+from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 from pawlak.data.source import abridge
@@ -22,6 +25,26 @@ def shown(value: Any, longest: int = 40) -> str:
         return ", ".join(shown(part, longest) for part in value)
     text = "(missing)" if value is None else printable(value) or "(empty)"
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
+
+
+def short_labels(names: Iterable[object], longest: int) -> list[str]:
+    """Names cut to about this length, each keeping the part that sets it apart from the others."""
+    texts = list(map(printable, names))
+    labels = []
+    for place, text in enumerate(texts):
+        others = texts[:place] + texts[place + 1 :]
+        shared = max((_n_shared(text, other) for other in others), default=0)
+        label = text
+        if len(text) > longest and shared > longest // 2:
+            word = text.rfind(" ", shared - longest // 3, shared) + 1 or shared - 2
+            label = f"{text[: longest // 4]}…{text[word:]}"
+        labels.append(label if len(label) <= longest else f"{label[: longest - 1]}…")
+    uses = Counter(labels)
+    return [f"{label} ({n})" if uses[label] > 1 else label for n, label in enumerate(labels, 1)]
+
+
+def _n_shared(text: str, other: str) -> int:
+    return sum(takewhile(bool, map(operator.eq, text, other)))
 
 
 def listing(names: Iterable[object], most: int = 30) -> str:
