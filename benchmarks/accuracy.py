@@ -1,6 +1,6 @@
 """Held-out accuracy of the estimators beside scikit-learn's tree.
 
-python -m benchmarks.accuracy FOLDER [choosing | reporting | selector]
+python -m benchmarks.accuracy FOLDER [choosing | reporting]
 
 The defaults were chosen on the "choosing" tables alone.
 """
@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.measuring import print_header, print_row
-from pawlak.sklearn import ReductSelector, RuleClassifier, TreeClassifier
+from pawlak.sklearn import RuleClassifier, TreeClassifier
 
 NOMINAL = {
     "choosing": "zoo soybean audiology promoters kr-vs-kp tic-tac-toe breast-cancer-wisconsin "
@@ -64,20 +64,7 @@ def scoring(model):
     return lambda x, y: accuracy(model, x, y)
 
 
-def share_kept(selector):
-    return lambda x, y: 100 * selector.fit(x, y).get_support().mean()
-
-
 def main(folder, part="reporting"):
-    if part == "selector":
-        models = {"all columns": scoring(their_tree())}
-        for name, share in (("default", "auto"), ("one reduct", 0)):
-            selector = ReductSelector(ranking_share=share)
-            models[name] = scoring(make_pipeline(selector, their_tree()))
-            models[f"{name}, % kept"] = share_kept(selector)
-        for names in NOMINAL.values():
-            compare(folder, names, models, nominal=True)
-        return
     models = {
         "scikit-learn tree": scoring(their_tree()),
         "RuleClassifier": scoring(RuleClassifier()),

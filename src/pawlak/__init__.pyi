@@ -8,6 +8,7 @@ from .analysis.reduct import reduct as reduct
 from .analysis.reduct_result import Reduct as Reduct
 from .analysis.reducts import Reducts as Reducts, count_reducts as count_reducts, reducts as reducts
 from .analysis.regions import Regions as Regions, regions as regions
+from .analysis.selection import Selection as Selection, select as select
 from .errors import NoReductError as NoReductError, PawlakError as PawlakError
 from .models.evaluation import Evaluation as Evaluation, evaluate as evaluate
 from .models.induction import rules as rules

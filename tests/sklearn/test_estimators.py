@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
+from sklearn.feature_selection import RFE, SelectFromModel
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -117,10 +119,51 @@ def test_the_selector_takes_the_options_of_reduct():
     assert kept(costs={0: 5}) == kept(method="ordered") == [1, 11]
     assert kept(method="shortest", time_limit=5, exclude=[11], require="x3") == [0, 1, 3]
     assert kept(epsilon=0.01, measure="entropy", exclude=[11]) == [0, 1]
-    assert kept(epsilon="auto", seed=3, exclude=[0], require=[1]) == [1, 11]
+    assert kept(epsilon="auto", random_state=3, exclude=[0], require=[1]) == [1, 11]
     assert 11 not in kept(exclude=[11])
     with pytest.raises(pawlak.PawlakError, match="ranking_share"):
         kept(ranking_share=2)
+
+
+def planted(n_rows=400, n_columns=8):
+    x = np.random.default_rng(0).random((n_rows, n_columns))
+    return x, 3 * x[:, 5] + 2 * x[:, 2]
+
+
+def test_the_selector_keeps_what_select_finds_for_classes_and_amounts():
+    x, amount = planted()
+    for y in (amount > 2.5, amount, (amount * 10_000).astype(int)):
+        fitted = ReductSelector().fit(x, y)
+        assert [each.attribute for each in fitted.selected_] == ["x5", "x2"]
+        assert fitted.transform(x).tolist() == x[:, [2, 5]].tolist()
+    assert ReductSelector(1).fit(x, amount).reduct_ == ("x5",)
+    assert ReductSelector(k=4).fit(x, amount).get_support().sum() == 4
+    with pytest.raises(pawlak.PawlakError, match="epsilon asks for a reduct"):
+        ReductSelector(k=2, epsilon=0.1).fit(x, amount > 2)
+
+
+def test_importances_steer_scikit_learns_selectors():
+    x, amount = planted()
+    for outer in (RFE(ReductSelector(), n_features_to_select=2), SelectFromModel(ReductSelector())):
+        assert outer.fit(x, amount > 2.5).get_support(indices=True).tolist() == [2, 5]
+
+
+@pytest.mark.parametrize("n_rows", [300, 20_000])
+def test_the_selector_takes_sparse_matrices(n_rows):
+    x = sparse.random_array((n_rows, 30), density=0.2, format="csr", random_state=0)
+    y = (x[:, [4, 9]].toarray() > 0).any(axis=1)
+    kept = ReductSelector(random_state=np.random.RandomState(0), n_jobs=None).fit_transform(x, y)
+    assert sparse.issparse(kept)
+    assert np.array_equal(kept.toarray(), x[:, [4, 9]].toarray())
+
+
+@pytest.mark.parametrize("options", [{}, {"epsilon": "auto"}, {"exclude": [0, 1, 2, 3, 4, 5, 6]}])
+def test_a_pipeline_is_never_handed_zero_columns(options):
+    x, _ = planted(60)
+    for y in (np.arange(60) % 2, np.zeros(60)):
+        fitted = ReductSelector(**options).fit(x, y)
+        assert fitted.selected_ == ()
+        assert fitted.transform(x).shape[1] > 0
 
 
 def test_a_scikit_learn_tree_can_follow_the_transformers():

@@ -6,12 +6,11 @@ from functools import cached_property
 
 from pawlak.analysis.arguments import analysing
 from pawlak.analysis.core import Core, core
+from pawlak.analysis.reduced_table import write_reduced
 from pawlak.analysis.result import AttributeSet
 from pawlak.analysis.trace import Trace
 from pawlak.choices import Measure, Method
-from pawlak.data.frames import cells_of
 from pawlak.data.source import Name
-from pawlak.formats.writing import write_columns
 
 # An attribute that settles at most this share of the rows settles a handful.
 HANDFUL = 0.005
@@ -92,13 +91,7 @@ class Reduct(AttributeSet):
         The name's ending gives the format. In CSV and TSV, text that a spreadsheet would run as a
         formula gets an apostrophe before it, unless `verbatim` is set.
         """
-        source, decision = self.table.source, self.table.decision
-        names = [*self.attributes, *decision]
-        names += [each.name for each in self.table.local.notable if each.role == "weight"]
-        if source.weights is not None:
-            source = source.with_column("weight", cells_of(source.weights))
-            names.append(source.names[-1])
-        write_columns(source, names, path, decision, verbatim=verbatim)
+        write_reduced(self.table, self.attributes, path, verbatim=verbatim)
 
     def _summary(self) -> str:
         remark = {None: "", True: ", proven optimal", False: ", not proven optimal"}[self.optimal]

@@ -11,7 +11,17 @@ from typing import Annotated
 import typer
 
 import pawlak
-from pawlak.cli import analysis, conflicts, evaluate, matrix, models, predict, report, search
+from pawlak.cli import (
+    analysis,
+    conflicts,
+    evaluate,
+    matrix,
+    models,
+    predict,
+    report,
+    search,
+    select,
+)
 from pawlak.cli.running import command
 
 app = typer.Typer(
@@ -21,7 +31,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for function in (
-    *(analysis.reduce, analysis.core, analysis.check, analysis.describe, conflicts.conflicts),
+    *(
+        select.select,
+        analysis.reduce,
+        analysis.core,
+        analysis.check,
+        analysis.describe,
+        conflicts.conflicts,
+    ),
     *(search.reducts, search.rank),
     *(models.rules, models.tree, predict.predict, evaluate.evaluate),
     *(report.report, matrix.matrix),

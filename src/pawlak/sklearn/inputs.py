@@ -10,16 +10,18 @@ from typing import Any
 import narwhals
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pawlak.data.cells import Cells
-from pawlak.data.frames import source_of
+from pawlak.data.frames import cells_of, source_of
 from pawlak.data.parsing.values import Values
 from pawlak.data.source import Declared, Name, Source
-from pawlak.errors import PawlakError
+from pawlak.errors import PawlakError, require_count
+from pawlak.kernels.runtime.threads import available_cores
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -50,7 +52,10 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         # NumPy would turn the numbers of a mixed list into text.
         mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "SU"
         X = np.array(X, object) if mixed else X
-        return validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+        formats = ["csr", "csc"] if self.__sklearn_tags__().input_tags.sparse else False
+        return validate_data(
+            self, X, reset=reset, accept_sparse=formats, dtype=None, ensure_all_finite=False
+        )
 
     def _names(self) -> tuple[str, ...]:
         numbered = (f"x{number}" for number in range(self.n_features_in_))
@@ -65,6 +70,9 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
                 renamed[name]: kind for name, kind in source.declared.items()
             }
             return replace(source, names=self._names(), declared=declared)
+        if issparse(X):
+            by_column = X.tocsc()
+            return Source(self._names(), X.shape[0], lambda p: _dense_column(by_column, p))
         if X.dtype == object and any(isinstance(cell, dict | list | set) for cell in X.flat):
             raise CompoundCellError("Each cell of the argument must be a string or a number.")
         return source_of(dict(zip(self._names(), X.T, strict=True)))
@@ -85,9 +93,16 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         return list(map(name, columns)) if np.iterable(columns) else name(columns)
 
     def _table(
-        self, X: Any, y: Any, sample_weight: Any, *, bin_every_number: bool, **options: Any
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        *,
+        bin_every_number: bool,
+        y_may_be_continuous: bool = False,
+        **options: Any,
     ) -> DecisionTable:
-        """X and y as a table. This sets `classes_`."""
+        """X and y as a table. This sets `classes_`, which for a continuous y are its values."""
         source = self._source(X, reset=True)
         roles: dict[Any, Any] = {}
         if bin_every_number:
@@ -120,17 +135,43 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
             raise PawlakError("Input y contains NaN or None. Leave out the rows with no label.")
         if labels.dtype.kind == "f" and np.isinf(labels).any():
             raise PawlakError("Input y contains infinity. Give each row a class.")
-        check_classification_targets(labels)
+        is_judged = y_may_be_continuous and labels.dtype.kind in "fiu"
+        if not is_judged:
+            check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         name = getattr(y, "name", None)
-        whole = source.with_column(name if isinstance(name, str) and name else "y", codes)
+        title = name if isinstance(name, str) and name else "y"
+        whole = source.with_column(title, cells_of(labels) if is_judged else codes)
         decision = whole.names[-1]
-        return DecisionTable(whole, decision, roles=roles | {decision: "category"}, **options)
+        if not is_judged:
+            roles |= {decision: "category"}
+        return DecisionTable(whole, decision, roles=roles, **options)
+
+
+def seed_of(random_state: Any) -> int:
+    """A seed from scikit-learn's `random_state`: a number, a `RandomState` or None."""
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return int(check_random_state(random_state).randint(2**31 - 1))
+    return require_count("random_state", random_state, 0, 2**32 - 1)
+
+
+def threads_of(n_jobs: Any) -> int:
+    """A number of threads from scikit-learn's `n_jobs`, where -1 is every core and None is one."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or not n_jobs):
+        raise PawlakError(f"n_jobs cannot be {n_jobs!r}. Give a number of threads, or -1 for all.")
+    n_jobs = int(n_jobs or 1)
+    return n_jobs if n_jobs > 0 else max(available_cores() + 1 + n_jobs, 1)
 
 
 def is_frame(X: Any) -> bool:
     """Whether X is a pandas, Polars or Arrow table."""
     return bool(narwhals.dependencies.is_into_dataframe(X))
+
+
+def _dense_column(matrix: Any, position: int) -> Cells:
+    """One column of a CSC matrix, in which a cell that is stored twice stands for the sum."""
+    stored = slice(*matrix.indptr[position : position + 2])
+    return cells_of(np.bincount(matrix.indices[stored], matrix.data[stored], matrix.shape[0]))
 
 
 def _is_quantity(cells: Cells) -> bool:

@@ -3,35 +3,67 @@
 # scikit-learn knows the data by the name X.
 # ruff: noqa: N803, N806
 
+from contextlib import nullcontext, suppress
 from typing import Any, Literal, Self
 
 import narwhals
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
-from pawlak.analysis.rank import rank
+from pawlak import progress
+from pawlak.analysis.rank import Ranked, rank
 from pawlak.analysis.reduct import reduct
+from pawlak.analysis.selection import Selected, select
 from pawlak.choices import Binning, Measure, Method, Missing, Preserve
 from pawlak.data.encoder import UNSEEN
-from pawlak.data.source import listed_names
-from pawlak.errors import require_number
+from pawlak.data.frames import source_of
+from pawlak.data.source import Name, abridge, listed_names
+from pawlak.data.weights import counts_of, read_weights
+from pawlak.errors import NoReductError, PawlakError, require_number
 from pawlak.kernels.runtime.threads import thread_pool
-from pawlak.sklearn.inputs import TableEstimator, is_frame
+from pawlak.reduction.selection.sample import MOST_ROWS, draw_rows
+from pawlak.sklearn.inputs import TableEstimator, is_frame, seed_of, threads_of
+from pawlak.table.decision_table import DecisionTable
 
-RANKING_SHARE = 0.9
+# With any of these changed from its default, the selector keeps a reduct.
+REDUCT_OPTIONS = {
+    "ranking_share": "auto",
+    "method": None,
+    "preserve": "positive-region",
+    "epsilon": None,
+    "measure": None,
+    "costs": None,
+    "time_limit": None,
+}
 MOST_SORTED_ROWS = 1000
 
 
 class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
     """Turn each column into integer codes: a bin's number, or a category's.
 
-    `bins`, `n_bins`, `cuts` and `roles` are those of `DecisionTable`. A missing number follows the
-    last bin, and a new category is -1. After `fit`, `cuts_` has the cuts of each binned column,
-    and `attributes_` says what each code stands for.
+    A missing number follows the last bin, and a new category is -1.
 
+    Parameters
+    ----------
+    bins, n_bins, cuts, roles, levels
+        As for `pawlak.DecisionTable`. A column is given by its name, or its position from 0.
+    n_jobs : int, default -1
+        The number of threads, or -1 for every core.
+
+    Attributes
+    ----------
+    cuts_ : dict
+        The cuts of each binned column.
+    attributes_ : list
+        For each column, its role and what each code stands for.
+
+    Examples
+    --------
     >>> Discretizer().fit([[1], [2], [3], [4]], list("ppqq")).cuts_
     {'x0': (2.5,)}
     """
@@ -44,7 +76,9 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
         cuts: Any = None,
         roles: Any = None,
         levels: Any = None,
+        n_jobs: int | None = -1,
     ) -> None:
+        self.n_jobs = n_jobs
         self.bins = bins
         self.n_bins = n_bins
         self.cuts = cuts
@@ -59,9 +93,14 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Choose the cuts. Without y they are of equal frequency or width."""
         self._validate(X, reset=True)
-        options = {"bins": self.bins, "n_bins": self.n_bins, "cuts": self._named(self.cuts)}
-        table = self._table(X, y, sample_weight, bin_every_number=True, as_is=True, **options)
-        self.attributes_ = table.describe()[: self.n_features_in_]
+        options: dict[str, Any] = {
+            "bins": self.bins,
+            "n_bins": self.n_bins,
+            "cuts": self._named(self.cuts),
+        }
+        with thread_pool(threads_of(self.n_jobs)):
+            table = self._table(X, y, sample_weight, bin_every_number=True, as_is=True, **options)
+            self.attributes_ = table.describe()[: self.n_features_in_]
         self.cuts_ = {a.name: a.cuts for a in self.attributes_ if a.role == "continuous"}
         return self
 
@@ -78,20 +117,53 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
 
 
 class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
-    """Keep the columns of a reduct, with their original values.
+    """Keep the columns that matter, with their original values.
 
-    One exact reduct predicts badly, so by default the best-ranked columns are kept too: as many
-    as hold `ranking_share` of the total gain in `pawlak.rank`. "auto" is that default, unless an
-    option says which reduct to find: then, as with 0, only that reduct is kept. Other options are
-    those of `pawlak.reduct` and `DecisionTable`. After `fit`, `reduct_` names the reduct.
+    By default these are the columns of `pawlak.select`, and y may be continuous. If none does
+    better than chance, an exact reduct is kept. The result always has at least one column.
 
-    >>> X, y = [[0, 0, 5], [0, 1, 5], [1, 0, 5], [1, 1, 5]], [0, 1, 1, 0]
-    >>> ReductSelector().fit(X, y).get_feature_names_out().tolist()
-    ['x0', 'x1']
+    Parameters
+    ----------
+    k : int, optional
+        How many columns to keep. By default, as many as help on held-out rows.
+    method, preserve, epsilon, measure, costs, time_limit
+        With any of these, or with `missing` of "any" or "lost" and no `k`, the selector keeps the
+        reduct that `pawlak.reduct` finds.
+    ranking_share : float or "auto"
+        With a number, keep a reduct and also the best columns of `pawlak.rank`, until they hold
+        this share of its total gain.
+    require, exclude : column or list of columns
+        Columns to keep and to leave out, by name or by position from 0.
+    bins, n_bins, roles, levels, missing
+        As for `pawlak.DecisionTable`.
+    random_state : int, RandomState or None, default 0
+        The seed of every random choice.
+    n_jobs : int, default -1
+        The number of threads, or -1 for every core.
+
+    Attributes
+    ----------
+    selected_ : tuple
+        The `columns` of `pawlak.select`, best first. Empty if nothing beat chance, or for a reduct.
+    suspects_ : tuple
+        The columns that may leak y. They are kept unless you `exclude` them.
+    reduct_ : tuple
+        The names of the selection or the reduct, in column order.
+    ranking_ : list
+        With `ranking_share`, the scores of `pawlak.rank`.
+    feature_importances_ : array
+        Each column's share of the gain of the kept ones. A plain reduct's have equal shares.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).integers(0, 2, (200, 10))
+    >>> ReductSelector().fit(X, X[:, 3] ^ X[:, 7]).get_feature_names_out().tolist()
+    ['x3', 'x7']
     """
 
     def __init__(
         self,
+        k: int | None = None,
         *,
         ranking_share: float | Literal["auto"] = "auto",
         method: Method | None = None,
@@ -107,9 +179,10 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         roles: Any = None,
         levels: Any = None,
         missing: Missing = "value",
-        seed: int = 0,
-        threads: int | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = -1,
     ) -> None:
+        self.k = k
         self.ranking_share = ranking_share
         self.method = method
         self.preserve = preserve
@@ -124,55 +197,105 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         self.roles = roles
         self.levels = levels
         self.missing = missing
-        self.seed = seed
-        self.threads = threads
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
+        tags.target_tags.required = tags.input_tags.sparse = True
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Find the reduct, and rank the columns if that is called for."""
-        share = self._ranking_share()
-        with thread_pool(self.threads):
+        """Choose the columns.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, or pandas, Polars or Arrow table
+        y : array
+        sample_weight : array, optional
+            Whole weights act as repeated rows.
+
+        Returns
+        -------
+        self
+        """
+        selects, seed = self._selects(), seed_of(self.random_state)
+        self.selected_: tuple[Selected, ...] = ()
+        self.suspects_: tuple[Name, ...] = ()
+        self.ranking_: list[Ranked] = []
+        options: dict[str, Any] = {"bins": self.bins, "n_bins": self.n_bins}
+        if selects and issparse(X) and X.shape[0] > MOST_ROWS:
+            X, y, sample_weight = _drawn(X, y, sample_weight, seed)
+        with thread_pool(threads_of(self.n_jobs)):
             table = self._table(
-                X, y, sample_weight, bin_every_number=False, bins=self.bins, n_bins=self.n_bins
+                X, y, sample_weight, bin_every_number=False, y_may_be_continuous=selects, **options
             )
             table.local.sort_decisions()
-            excluded = listed_names(self._named(self.exclude))
-            self.reduct_ = reduct(
-                table,
-                self.method or ("greedy" if self.costs is None else "shortest"),
-                preserve=self.preserve,
-                require=self._named(self.require),
-                exclude=excluded,
-                costs=self._named(self.costs),
-                time_limit=self.time_limit,
-                epsilon=self.epsilon,
-                measure=self.measure,
-                seed=self.seed,
-            ).attributes
-            if share and table.data.n_cases <= MOST_SORTED_ROWS:
-                # Random samples of the rows then do not depend on the order that they came in.
-                keys = [column.codes for column in table.data.columns.take(table.data.attributes)]
-                order = np.lexsort([*keys, table.data.decision.codes])
-                table = table.refitted(order, table.data.take(order).weights)
-            ranking = rank(table, seed=self.seed) if share else ()
-        self.ranking_ = [each for each in ranking if each.attribute not in excluded]
-        kept, wanted = set(self.reduct_), share * sum(each.gain for each in self.ranking_)
-        for each in self.ranking_:
-            if wanted > 1e-12:
-                kept.add(each.attribute)
-            wanted -= each.gain
-        self.support_ = np.array([name in kept for name in self._names()])
+            gains = self._select(table, seed) if selects else {}
+            if not gains:
+                # With too few rows to tell, a reduct still loses nothing that they show.
+                with suppress(NoReductError) if selects else nullcontext():
+                    gains = self._reduce(table, seed)
+            gains = gains or self._select(table, seed, least=1)
+        if not gains:
+            raise PawlakError("Every usable column is excluded. Leave at least one.")
+        self.support_ = np.array([name in gains for name in self._names()])
+        importances = np.array([gains.get(name, 0.0) for name in self._names()])
+        importances = importances if importances.any() else self.support_
+        self.feature_importances_ = importances / importances.sum()
         return self
 
-    def _ranking_share(self) -> float:
-        if self.ranking_share == "auto":
-            plain = self.method is None and self.epsilon is None and self.costs is None
-            return RANKING_SHARE if plain and self.missing in ("value", "drop") else 0.0
-        return require_number("ranking_share", self.ranking_share)
+    def _selects(self) -> bool:
+        """Whether the options call for `select`, and not for a reduct."""
+        changed = [name for name, usual in REDUCT_OPTIONS.items() if getattr(self, name) != usual]
+        if changed and self.k is not None:
+            raise PawlakError(
+                f"{changed[0]} asks for a reduct, whose size k cannot set. Leave out one of them."
+            )
+        return not changed and (self.k is not None or self.missing not in ("any", "lost"))
+
+    def _select(
+        self, table: DecisionTable, seed: int, least: int | None = None
+    ) -> dict[Name, float]:
+        """The gain of each selected column."""
+        require, exclude = self._named(self.require), self._named(self.exclude)
+        k = least if self.k is None else self.k
+        found = select(table, k, require=require, exclude=exclude, seed=seed)
+        self.reduct_, self.suspects_ = table.names(table.attributes(found)), found.suspects
+        if least is None:
+            self.selected_ = found.columns
+        if found.suspects:
+            progress.announce(f"Is {abridge(found.suspects)} known before the outcome?")
+        return {each.attribute: each.gain for each in found.columns}
+
+    def _reduce(self, table: DecisionTable, seed: int) -> dict[Name, float]:
+        """The reduct and any best-ranked columns, with their gains in the ranking."""
+        share = 0.0
+        if self.ranking_share != "auto":
+            share = require_number("ranking_share", self.ranking_share)
+        excluded = listed_names(self._named(self.exclude))
+        self.reduct_ = reduct(
+            table,
+            self.method or ("greedy" if self.costs is None else "shortest"),
+            preserve=self.preserve,
+            require=self._named(self.require),
+            exclude=excluded,
+            costs=self._named(self.costs),
+            time_limit=self.time_limit,
+            epsilon=self.epsilon,
+            measure=self.measure,
+            seed=seed,
+        ).attributes
+        if share:
+            ranking = rank(_in_fixed_order(table), seed=seed)
+            self.ranking_ = [each for each in ranking if each.attribute not in excluded]
+        kept = dict.fromkeys(self.reduct_, 0.0)
+        wanted = share * sum(each.gain for each in self.ranking_)
+        for each in self.ranking_:
+            if wanted > 1e-12 or each.attribute in kept:
+                kept[each.attribute] = each.gain
+            wanted -= each.gain
+        return kept
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
@@ -185,3 +308,22 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
             return X[:, kept]
         frame = narwhals.from_native(X, eager_only=True)[:, kept]
         return frame.to_native() if hasattr(self, "feature_names_in_") else frame.to_numpy()
+
+
+def _in_fixed_order(table: DecisionTable) -> DecisionTable:
+    """A small table's rows sorted, so that samples do not depend on the order that they came in."""
+    if (data := table.data).n_cases > MOST_SORTED_ROWS:
+        return table
+    keys = [column.codes for column in data.columns.take(data.attributes)]
+    order = np.lexsort([*keys, data.decision.codes])
+    return table.refitted(order, data.take(order).weights)
+
+
+def _drawn(X: Any, y: Any, sample_weight: Any, seed: int) -> tuple[Any, Any, Any]:
+    """The rows that `select` would draw, so that a tall sparse matrix is never coded in full."""
+    y = column_or_1d(y, warn=True)
+    weights = read_weights(source_of({"y": y}), sample_weight)
+    check_consistent_length(X, y)
+    rows = draw_rows(np.unique(y, return_inverse=True)[1], weights, seed)
+    is_fractional = weights is not None and counts_of(weights) is None
+    return X.tocsr()[rows], y[rows], np.asarray(weights)[rows] if is_fractional else None

@@ -23,7 +23,7 @@ MOST_LISTED = 100
 MOST_SHARED_CELLS = 8
 
 
-def heading(table: DecisionTable) -> Blocks:
+def heading(table: DecisionTable, *, with_consistency: bool = True) -> Blocks:
     """The table's shape, what was done to it, and its consistency."""
     decision = "no decision"
     if not table.decision and table.data.decision.size == table.data.n_cases:
@@ -34,7 +34,7 @@ def heading(table: DecisionTable) -> Blocks:
     shape = f"{counted(table.n_rows, 'row')}, {counted(len(table.conditions), 'condition')}"
     yield labelled(
         ("Table", f"{printable(table.source.title)}: {shape}, {decision}"),
-        *(("", line) for line in consistency(table)),
+        *(("", line) for line in (consistency(table) if with_consistency else ())),
         *(("Note", printable(note)) for note in table.notes),
     )
     yield BLANK

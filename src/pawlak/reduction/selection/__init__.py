@@ -1,0 +1,1 @@
+"""Choosing the attributes that help on held-out rows, where an exact reduct would fit noise."""
