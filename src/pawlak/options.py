@@ -9,13 +9,25 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, Self, TypeVar, get_args, get_origin
+from typing import Any, Literal, Self, TypeAlias, TypeVar, get_args, get_origin
 
 from pawlak.choices import Binning, GivenRole, Missing
-from pawlak.errors import PawlakError, require_choice, require_count
+from pawlak.errors import PawlakError, require_choice, require_count, require_number
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+RelationName: TypeAlias = Literal["equality", "neighborhood", "fuzzy", "dominance"]
+Metric: TypeAlias = Literal["chebyshev", "euclidean"]
+
+DEFAULT_RADIUS = 0.1
+# The relation that each of these options belongs to.
+RELATION_TAKING = {
+    "radius": "neighborhood",
+    "metric": "neighborhood",
+    "gain": "dominance",
+    "cost": "dominance",
+    "inconsistency": "dominance",
+}
 # As a separator, one blank stands for runs of blanks.
 BLANKS = " "
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": BLANKS}
@@ -79,6 +91,10 @@ def _items(given: Any) -> list[Any]:
 
 def _variables(_: str, given: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(str(name).strip() for name in _items(given)))
+
+
+def _columns(_: str, given: Any) -> tuple[Any, ...]:
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
 def _row_numbers(name: str, given: Any) -> frozenset[int]:
@@ -207,6 +223,40 @@ class TableOptions(_Options):
         "its row, any value, or a lost value.",
         check=_choice(Missing),
     )
+    relation: RelationName = _option(
+        "equality",
+        "str",
+        "How rows are compared: by equal values and bins, or with no bins, as neighbours within a "
+        "radius, by degrees of similarity, or by which is better.",
+        check=_choice(RelationName),
+    )
+    radius: float | None = _option(
+        None,
+        "float",
+        f"How far apart neighbours may be, as a share of each column's range. {DEFAULT_RADIUS} by "
+        "default.",
+        "SHARE",
+        require_number,
+    )
+    metric: Metric | None = _option(
+        None,
+        "str",
+        "The distance between neighbours: their largest gap (the default), or the straight line.",
+        check=_choice(Metric),
+    )
+    gain: tuple[Any, ...] = _option(
+        (), "list of columns", "For dominance, columns in which higher is better.", "A,B", _columns
+    )
+    cost: tuple[Any, ...] = _option(
+        (), "list of columns", "For dominance, columns in which lower is better.", "A,B", _columns
+    )
+    inconsistency: float | None = _option(
+        None,
+        "float",
+        "For dominance, the share of the rows outside a union that may contradict a row or a rule.",
+        "SHARE",
+        require_number,
+    )
     date_format: str | None = _option(
         None, "str", "How dates are written, such as %d/%m/%Y.", "FORMAT"
     )
@@ -216,6 +266,19 @@ class TableOptions(_Options):
         "For Spark, how many rows the driver fetches at a time.",
         check=lambda name, value: require_count(name, value, 10, 10**7),
     )
+
+    def __post_init__(self) -> None:
+        for name, relation in RELATION_TAKING.items():
+            if getattr(self, name) not in (None, ()) and self.relation != relation:
+                raise PawlakError(
+                    f"{name} belongs to another relation than {self.relation}. Leave it out, or "
+                    f"use --relation {relation}"
+                )
+        if self.relation == "dominance" and self.missing in ("any", "lost"):
+            raise PawlakError(
+                f"Dominance does not take missing={self.missing}. Use --missing drop, or "
+                "--missing value to compare a missing cell only with another."
+            )
 
 
 def documenting(*groups: type[_Options]) -> Callable[[Function], Function]:

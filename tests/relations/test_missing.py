@@ -20,10 +20,10 @@ CARS = typed("hhflg l*flg **chp h*fhg **fhe lhf*g")
 # Clark and Grzymala-Busse (2013): temperature, headache and cough.
 FLU = typed("*yyy n?ny ?n*y hnny h*?n ny*n nynn n?yn")
 SMALL_LIMITS = {
-    "relations.missing.LISTED_PAIRS": 1,
-    "relations.missing.FEWEST_PER_ROW": 1,
-    "relations.missing.SCORED_PAIRS": 4,
-    "relations.missing.MOST_COMPARED_CELLS": 1,
+    "relations.pairs.LISTED_PAIRS": 1,
+    "relations.pairs.FEWEST_PER_ROW": 1,
+    "relations.pairs.SCORED_PAIRS": 4,
+    "relations.pairs.MOST_COMPARED_CELLS": 1,
     "kernels.partition.tolerance.ROWS_PER_CALL": 3,
     "reduction.difference_sets.WORK_PER_STEP": 0,
     "reduction.difference_sets.WORK_PER_ROW": 0.01,
@@ -215,7 +215,7 @@ def test_a_row_that_spoils_the_answer_is_named(saved, run):
         "rank",
         "matrix",
         "reduce --method segment-sig",
-        "reduce --epsilon 0.1",
+        "reduce --epsilon auto",
         "core --preserve distribution",
     ],
 )

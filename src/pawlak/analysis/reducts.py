@@ -132,6 +132,7 @@ def reducts(
     """
     deadline = Deadline(time_limit)
     with analysing(table, threads, preserve):
+        table.relation.require_difference_sets("All the reducts")
         problem = Problem.of(table.relation, preserve).under(
             constraints_of(table, require, exclude)
         )

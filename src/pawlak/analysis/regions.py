@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from pawlak.data.source import Name
 from pawlak.kernels.partition.columns import Ints, Rows, Weights
 from pawlak.kernels.trees.grid import owners_of
 from pawlak.relations.base import Boundary
+from pawlak.relations.dominance import Dominance, DominanceBoundary, Union
 from pawlak.table.decision_table import DecisionTable
 
 Positions: TypeAlias = NDArray[np.int64]
@@ -75,9 +76,21 @@ class Regions(Result):
         """The inconsistent rows, each of which is not told from a row with another decision."""
         return self.table.data.positions(np.flatnonzero(~self._is_decided))
 
+    @cached_property
+    def degrees(self) -> NDArray[np.float64]:
+        """How far each row of the input is decided: 0 or 1, or under the fuzzy relation, between.
+
+        A row that was left out has NaN.
+        """
+        degrees, table = np.full(self.table.source.n_rows, np.nan), self.table
+        degrees[table.data.positions(np.arange(table.n_rows))] = table.relation.degrees(
+            self._boundary
+        )
+        return degrees
+
     @property
     def dependency(self) -> float:
-        """The positive region's share of the rows."""
+        """The positive region's share of the rows, which is the mean of `degrees`."""
         return self.n_decided / self.table.total_weight
 
     @property
@@ -89,8 +102,8 @@ class Regions(Result):
     def inconsistent_groups(self) -> list[Positions]:
         """The boundary, class by class, the largest first.
 
-        With unknown cells, a group is an undecided row, its copies, and one row of each other
-        decision that it is not told from.
+        With any relation but equality, a group is an undecided row, its copies, and rows of other
+        decisions that it is not told from.
         """
         return self.largest_groups(self.n_inconsistent_groups)
 
@@ -160,6 +173,55 @@ class Regions(Result):
         )
 
 
+class UnionRegions(Regions):
+    """The regions under dominance, where unions of decisions are approximated.
+
+    A union's key is a text such as ">=good" or "<=2". The dependency is called the quality.
+    """
+
+    @property
+    def _relation(self) -> Dominance:
+        return cast(Dominance, self.table.relation)
+
+    @cached_property
+    def _unions(self) -> dict[str, Union]:
+        relation = self._relation
+        values = [self.table.decision_values[code] for code in relation.grade_of.argsort()]
+        return {relation.name_of(union, values[union.grade]): union for union in relation.unions}
+
+    def _is_in_lower(self, union: Union) -> NDArray[np.bool_]:
+        return cast(DominanceBoundary, self._boundary).lower(union)
+
+    def _approximations(self, is_in: Callable[[Union], NDArray[np.bool_]]) -> Approximations:
+        def rows_of(number: int) -> Positions:
+            flags = is_in(self._relation.unions[number])[self._relation.distinct_of]
+            return self.table.data.positions(np.flatnonzero(flags))
+
+        return Approximations(list(self._unions), rows_of)
+
+    @property
+    def lower(self) -> Approximations:
+        """For each union, the rows that certainly belong to it."""
+        return self._approximations(self._is_in_lower)
+
+    @property
+    def upper(self) -> Approximations:
+        """For each union, the rows that possibly belong to it."""
+        return self._approximations(lambda union: ~self._is_in_lower(union.complement))
+
+    def sizes(self) -> dict[Any, tuple[float, float, float]]:
+        """For each union, its number of rows and the sizes of its lower and upper sets."""
+        weights, grades = self._relation.weights, self._relation.grades
+        return {
+            name: (
+                weights[union.holds(grades)].sum().item(),
+                weights[self._is_in_lower(union)].sum().item(),
+                weights[~self._is_in_lower(union.complement)].sum().item(),
+            )
+            for name, union in self._unions.items()
+        }
+
+
 def regions(
     table: DecisionTable,
     attributes: Name | Iterable[Name] | None = None,
@@ -180,7 +242,8 @@ def regions(
     Returns
     -------
     Regions
-        The positive region, the boundary and the approximations.
+        The positive region, the boundary and the approximations. Under dominance those are of
+        unions of decisions, with keys such as ">=good".
 
     Examples
     --------
@@ -191,4 +254,5 @@ def regions(
     with analysing(table, threads):
         chosen = None if attributes is None else table.attributes(attributes)
         names = table.conditions if chosen is None else table.names(chosen)
-        return Regions(table, names, table.solver.count_decided(chosen), chosen)
+        kind = UnionRegions if table.is_local and isinstance(table.relation, Dominance) else Regions
+        return kind(table, names, table.solver.count_decided(chosen), chosen)

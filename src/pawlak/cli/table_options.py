@@ -11,7 +11,7 @@ import typer
 from pawlak.choices import Binning, Missing
 from pawlak.cli.options import by_column, split_names
 from pawlak.errors import PawlakError
-from pawlak.options import FileOptions, TableOptions
+from pawlak.options import FileOptions, Metric, RelationName, TableOptions
 
 if TYPE_CHECKING:
     from pawlak.data.source import Source
@@ -42,7 +42,15 @@ def _flag(option: "Field[Any]") -> Parameter:
     flag, kind, default = f"--{option.name.replace('_', '-')}", option.type, option.default
     if kind == bool | None:
         flag += f"/--no-{flag[2:]}"
-    elif kind not in (bool, int, Binning, Missing | None):
+    elif kind not in (
+        bool,
+        int,
+        float | None,
+        Binning,
+        RelationName,
+        Missing | None,
+        Metric | None,
+    ):
         is_several = get_origin(kind) in (tuple, frozenset) or _is_by_column(option)
         kind, default = list[str] | None if is_several else str | None, None
     about = typer.Option(
@@ -112,4 +120,6 @@ class GivenTable(GivenFile):
             options[name] = by_column(name, options[name], source.names)
             if name != "roles":
                 options[name] = {column: text.split(",") for column, text in options[name].items()}
+        for name in ("gain", "cost"):
+            options[name] = split_names(options[name], source.names) or None
         return DecisionTable(source, decision, **options)

@@ -35,7 +35,7 @@ class Conditions:
                 "Add a condition column."
             )
         self._symbols: dict[int, Symbols] | None = {}
-        if not options.as_is or preparer.given:
+        if not options.as_is or preparer.given or options.relation != "equality":
             self._symbols = None
             with thread_pool():
                 self._prepare_all()

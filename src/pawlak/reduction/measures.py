@@ -46,7 +46,17 @@ class Quality:
 
     def keeps_all_but(self, epsilon: float) -> Callable[[Cascade], bool]:
         """The test of whether a cascade is good enough."""
-        if not (isinstance(epsilon, Real) and 0 <= epsilon <= 1):
-            raise PawlakError(f"epsilon cannot be {epsilon!r}. Give a share from 0 to 1, or auto.")
-        # The margin is for 1 - 0.7, which is a little over 0.3.
-        return lambda cascade: self.kept(cascade) >= 1 - epsilon * (1 + ROUNDING)
+        least = least_kept(require_epsilon(epsilon))
+        return lambda cascade: self.kept(cascade) >= least
+
+
+def require_epsilon(epsilon: object) -> float:
+    """The share of the quality that may be lost."""
+    if not (isinstance(epsilon, Real) and 0 <= float(epsilon) <= 1):
+        raise PawlakError(f"epsilon cannot be {epsilon!r}. Give a share from 0 to 1, or auto.")
+    return float(epsilon)
+
+
+def least_kept(epsilon: float) -> float:
+    """The share that must be kept. The margin is for 1 - 0.7, which is a little over 0.3."""
+    return 1 - epsilon * (1 + ROUNDING)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from pawlak.choices import Preserve
+from pawlak.errors import PawlakError
 from pawlak.relations.base import Boundary, Conflicts, Pair, Relation
+from pawlak.relations.dominance import Dominance
+
+ONE_SIDED = ("upward", "downward")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class Problem:
         cls, relation: Relation[Any], preserve: Preserve, boundary: Boundary | None = None
     ) -> "Problem":
         """The problem of keeping what all the attributes achieve, or those of another boundary."""
+        if preserve in ONE_SIDED and not isinstance(relation, Dominance):
+            raise PawlakError(
+                f"Only ordered decisions have {preserve} unions to preserve. Use --relation "
+                "dominance, or leave out --preserve"
+            )
         boundary = relation.boundary() if boundary is None else boundary
         return cls(relation, preserve, boundary, relation.conflicts(preserve, boundary))
 
@@ -83,21 +89,9 @@ class Problem:
         """The conflicts that these attributes leave."""
         return self.relation.refine(conflicts, attributes)
 
-    @cached_property
-    def _is_decided(self) -> NDArray[np.bool_]:
-        is_decided = np.ones(self.relation.data.n_rows, np.bool_)
-        is_decided[self.boundary.rows] = False
-        return is_decided
-
     def positive_region(self, left: Conflicts | None = None) -> float:
         """The weight of the rows that are decided where these conflicts are left, or none."""
-        data, undecided = self.relation.data, self.boundary.rows
-        if left:
-            rows = left.rows
-            undecided = (
-                np.append(undecided, rows[self._is_decided[rows]]) if len(undecided) else rows
-            )
-        return data.weight_besides(undecided)
+        return self.relation.count_decided(self.boundary, left)
 
     def witness(self, pair: Pair) -> Pair:
         """A conflict as two positions in the input, of rows with different decisions."""

@@ -13,8 +13,10 @@ from pawlak import progress
 from pawlak.choices import Measure, Method, Preserve
 from pawlak.reduction.approximate import approximate
 from pawlak.reduction.deadline import Deadline
+from pawlak.reduction.dependency import keeping_dependency
 from pawlak.reduction.grow import greedy
-from pawlak.reduction.problem import Constraints, Problem
+from pawlak.reduction.measures import require_epsilon
+from pawlak.reduction.problem import ONE_SIDED, Constraints, Problem
 from pawlak.reduction.prune import find_core, indispensable, leave_one_out, prune
 from pawlak.reduction.segment_sig import Recorder, segment_sig
 from pawlak.reduction.shortest import shortest
@@ -109,6 +111,8 @@ class LocalSolver(Solver):
             return self._approximate(request, request.epsilon)
         if request.method == "segment-sig":
             return self._segment_sig(request)
+        if request.method == "shortest":
+            self.relation.require_difference_sets("The shortest reduct")
         problem = Problem.of(self.relation, request.preserve).under(request.constraints)
         if request.method == "ordered":
             progress.report("Dropping needless attributes")
@@ -129,7 +133,11 @@ class LocalSolver(Solver):
         return replace(_found(problem, needed), core=whole_core, details=details)
 
     def _approximate(self, request: Request, epsilon: float | Literal["auto"]) -> Found:
-        relation = Equality.required(self.relation, "An approximate reduct")
+        is_by_rows = epsilon != "auto" and request.measure in (None, "positive-region")
+        if is_by_rows and not isinstance(self.relation, Equality):
+            return self._keeping_dependency(request, require_epsilon(epsilon))
+        what = "epsilon=auto" if epsilon == "auto" else f"The measure {request.measure}"
+        relation = Equality.required(self.relation, what)
         measure = request.measure or ("entropy" if epsilon == "auto" else "positive-region")
         order = request.preference if request.method == "ordered" else None
         chosen, needed, kept = approximate(
@@ -140,6 +148,13 @@ class LocalSolver(Solver):
             chosen, problem.witnesses(needed), 0, details={"measure": measure, "kept": kept}
         )
         return _measured(found, problem)
+
+    def _keeping_dependency(self, request: Request, epsilon: float) -> Found:
+        problem = Problem.of(self.relation, "positive-region")
+        order = request.preference if request.method == "ordered" else None
+        chosen, needed, kept = keeping_dependency(problem, request.constraints, order, epsilon)
+        details = {"measure": "positive-region", "kept": kept}
+        return _measured(Found(chosen, problem.witnesses(needed), 0, details=details), problem)
 
     def _segment_sig(self, request: Request) -> Found:
         relation, least = Equality.required(self.relation, "SEGMENT-SIG"), request.min_significance
@@ -166,7 +181,7 @@ class LocalSolver(Solver):
         return Checked(decided, conflict, problem.witnesses(indispensable(problem, attributes)))
 
     def count_decided(self, attributes: Sequence[int] | None) -> float:
-        return self.relation.data.weight_besides(self.relation.boundary(attributes).rows)
+        return self.relation.count_decided(self.relation.boundary(attributes))
 
     def decided_without_each(self, attributes: Sequence[int]) -> list[float]:
         problem = Problem.of(self.relation, "positive-region")
@@ -184,7 +199,9 @@ def _found(problem: Problem, needed: dict[int, Pair]) -> Found:
     chosen = [*problem.constraints.required, *needed]
     if problem.constraints.required:
         needed = indispensable(problem.under(Constraints()), chosen)
-    return Found(chosen, problem.witnesses(needed), problem.positive_region())
+    # A reduct of one side's unions may decide fewer rows than all the attributes do.
+    left = problem.refine(problem.conflicts, chosen) if problem.preserve in ONE_SIDED else None
+    return Found(chosen, problem.witnesses(needed), problem.positive_region(left))
 
 
 def _measured(found: Found, whole: Problem) -> Found:

@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+
+import numpy as np
 
 from pawlak.choices import Preserve
 from pawlak.data.dataset import Dataset
+from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Ints, Rows, Weights
 from pawlak.kernels.runtime.bits import Words
 
@@ -59,14 +62,31 @@ class Comparison(Protocol):
         """The sets of about this many more pairs, except those that hold a known set."""
 
 
+class Wording(NamedTuple):
+    """How a relation's answers are put into words.
+
+    `consistent` is a sentence. `undecided` follows a number of rows, `groups` heads a list of
+    contradictions, and `alike` follows "These rows" for a pair that a set does not tell apart.
+    """
+
+    consistent: str = "rows with equal conditions have equal decisions."
+    undecided: str = "have the conditions of a row with another decision"
+    groups: str = "Rows with equal conditions and different decisions"
+    alike: str = "agree"
+
+
 Open = TypeVar("Open", bound=Conflicts)
 
 
 class Relation(ABC, Generic[Open]):
     """A dataset, and a rule for when an attribute tells one of its rows from another."""
 
-    # The option that asks for this relation, for messages.
+    # For messages: the option that asks for this relation, and how to get classes instead.
     option: str
+    way_to_classes = "Use --missing value or --missing drop for it."
+    wording = Wording()
+    # Whether a set settles a conflict exactly when one of its attributes does so alone.
+    has_difference_sets = True
 
     def __init__(self, data: Dataset) -> None:
         self.data = data
@@ -85,6 +105,30 @@ class Relation(ABC, Generic[Open]):
 
     @abstractmethod
     def _find_boundary(self, attributes: Sequence[int]) -> Boundary: ...
+
+    def count_decided(self, boundary: Any, left: Open | None = None) -> float:
+        """The weight of the rows outside a boundary, less those in any conflicts that are left."""
+        undecided = boundary.rows
+        if left:
+            rows = left.rows
+            if len(undecided):
+                rows = np.append(undecided, rows[~np.isin(rows, undecided, kind="table")])
+            undecided = rows
+        return self.data.weight_besides(undecided)
+
+    def degrees(self, boundary: Any) -> Weights:
+        """How far each row is decided, from 0 to 1."""
+        degrees = np.ones(self.data.n_rows)
+        degrees[boundary.rows] = 0
+        return degrees
+
+    def require_difference_sets(self, what: str) -> None:
+        """Refuse a search that rests on difference sets, if this relation has none."""
+        if not self.has_difference_sets:
+            raise PawlakError(
+                f"{what} cannot be found with {self.option}, where gaps add up over the columns. "
+                "Ask for one greedy reduct, or use --relation neighborhood --metric chebyshev"
+            )
 
     @abstractmethod
     def conflicts(self, preserve: Preserve, boundary: Any) -> Open:

@@ -75,7 +75,7 @@ class Equality(Relation[Cascade]):
         if not isinstance(relation, Equality):
             raise PawlakError(
                 f"{what} needs classes of equal rows, and {relation.option} gives none. "
-                "Use --missing value or --missing drop for it."
+                f"{relation.way_to_classes}"
             )
         return relation
 

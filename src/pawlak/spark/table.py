@@ -36,6 +36,11 @@ class ClusterTable:
     def __init__(self, frame: Any, decision: Decision, options: TableOptions) -> None:
         if options.weight is not None or options.missing in ("any", "lost"):
             not_on_a_cluster("A table with weights or unknown cells")
+        if options.relation != "equality":
+            raise PawlakError(
+                f"relation={options.relation} cannot run on a cluster. Collect a sample with "
+                "frame.toArrow(), and make a DecisionTable of that."
+            )
         self.options = options
         self.header = Source(tuple(frame.columns), 1, lambda _: not_on_a_cluster())
         names, self.preparer = self.header.names, Preparer(self.header, options)

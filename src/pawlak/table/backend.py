@@ -1,18 +1,25 @@
 """The seam between a table and where its rows are: on this machine, or on a Spark cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Protocol
 
 from pawlak.data.attribute import Attribute
+from pawlak.data.conditions import Conditions
 from pawlak.data.encoder import Encoder
+from pawlak.data.preferences import given_directions
 from pawlak.data.prepared_table import PreparedTable
 from pawlak.data.source import Source, abridge
+from pawlak.data.unbinned import UnbinnedPreparer
+from pawlak.errors import PawlakError
 from pawlak.reduction.solver import LocalSolver, Solver
 from pawlak.relations.base import Relation
+from pawlak.relations.distance import DistanceRelation
+from pawlak.relations.dominance import Dominance
 from pawlak.relations.equality import Equality
 from pawlak.relations.missing import Tolerance, Unknowns
+from pawlak.table.comparing import by_distance, by_dominance, relation_notes, require_criteria
 
 
 class Backend(Protocol):
@@ -41,23 +48,49 @@ class Backend(Protocol):
 class LocalBackend(PreparedTable):
     """A table on this machine."""
 
+    def _find_conditions(self) -> Conditions:
+        if (relation := self.options.relation) == "equality":
+            return super()._find_conditions()
+        if not self.decision_positions:
+            raise PawlakError(f"relation={relation} needs a decision. Name the decision column.")
+        if relation == "dominance" and len(self.decision_positions) > 1:
+            raise PawlakError("Several decision columns have no one order. Name one of them.")
+        source = self._preparer.source
+        preparer = UnbinnedPreparer(source, self.options, given_directions(source, self.options))
+        others = [p for p in range(len(source.names)) if p not in self.decision_positions]
+        return Conditions(preparer, others, self._decision.column, self.options)
+
     @cached_property
     def relation(self) -> Relation[Any]:
         """How the rows are compared."""
-        return self._relation_over(self.data.attributes)
+        relation = self._relation_over(self.data.attributes)
+        if isinstance(relation, Dominance):
+            require_criteria(relation, self.source)
+        return relation
 
     def _relation_over(self, attributes: Sequence[int]) -> Relation[Any]:
         data = self.data if attributes == self.data.attributes else self.data.select(attributes)
-        if not self.has_unknowns:
+        options = self.options
+        if options.relation == "equality" and not self.has_unknowns:
             return Equality(data)
         positions = [self.condition_positions[attribute] for attribute in attributes]
-        unknowns = [
-            Unknowns(code, code is not None and self.rows_meaning_any(position))
+        if options.relation == "equality":
+            unknowns, option = self._unknowns(positions), f"missing={options.missing}"
+            return Tolerance(data, unknowns, option, has_decision=bool(self.decision_positions))
+        prepared = {position: self._conditions.prepared[position] for position in positions}
+        if options.relation == "dominance":
+            decision = self.decision_positions[0], self._decisions[0]
+            return by_dominance(data, self._preparer, prepared, decision, options)
+        meanings = self._unknowns(positions) if self.has_unknowns else [None] * len(positions)
+        return by_distance(data, list(prepared.values()), meanings, options)
+
+    def _unknowns(self, positions: Sequence[int]) -> list[Unknowns]:
+        return [
+            Unknowns(each.encoder.missing_code, self.rows_meaning_any(position))
+            if None in each.values
+            else Unknowns(None, is_any=False)
             for position, each in zip(positions, self.describe(positions), strict=True)
-            for code in [each.encoder.missing_code]
         ]
-        option = f"missing={self.options.missing}"
-        return Tolerance(data, unknowns, option, has_decision=bool(self.decision_positions))
 
     @property
     def solver(self) -> Solver:
@@ -66,6 +99,8 @@ class LocalBackend(PreparedTable):
 
     def training_rows(self, attributes: Sequence[int]) -> tuple[list[Encoder], Relation[Any]]:
         """These attributes' encoders, and the relation over them alone."""
+        if self.options.relation != "equality":
+            Equality.required(self.relation, "A model")
         described = self.describe([self.condition_positions[attribute] for attribute in attributes])
         encoders = [each.encoder for each in described]
         if self.has_unknowns:
@@ -75,30 +110,30 @@ class LocalBackend(PreparedTable):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was done to the table, and what its unknown cells mean for the answers."""
-        if not self.has_unknowns or not isinstance(relation := self.relation, Tolerance):
-            return super().notes
-        lacking = [
-            each.name for each in self.describe(self.condition_positions) if None in each.values
-        ]
-        if not lacking:
-            return super().notes
-        meaning = (
-            "A missing cell may be any value"
-            if self.options.missing == "any"
-            else "A missing cell is a lost value"
-        )
-        meaning = (
-            "As in LERS, * may be any value and ? is a lost one"
-            if self.uses_lers_marks
-            else meaning
-        )
-        notes = [*super().notes, f"{meaning} in: {abridge(lacking)}."]
+        """What was done to the table, and how its rows are compared if not by equality."""
+        notes = [*super().notes, *self._notes_on_unknowns()]
+        if self.options.relation != "equality" and isinstance(self.relation, DistanceRelation):
+            encoders = [each.encoder for each in self.describe(self.condition_positions)]
+            notes += relation_notes(self.relation, encoders, self.source)
+        return tuple(notes)
+
+    def _notes_on_unknowns(self) -> Iterator[str]:
+        described = self.describe(self.condition_positions) if self.has_unknowns else []
+        if not (lacking := [each.name for each in described if None in each.values]):
+            return
+        if self.uses_lers_marks:
+            meaning = "As in LERS, * may be any value and ? is a lost one"
+        elif self.options.missing == "any":
+            meaning = "A missing cell may be any value"
+        else:
+            meaning = "A missing cell is a lost value"
+        yield f"{meaning} in: {abridge(lacking)}."
+        if not isinstance(relation := self.relation, Tolerance):
+            return
         if len(spoilers := self.data.positions(relation.spoilers())):
             numbers = abridge([self.source.row_number(position) for position in spoilers.tolist()])
-            notes.append(
+            yield (
                 f"Mostly empty rows match many rows of other decisions, which leaves those "
                 f"undecided: {'rows' if len(spoilers) > 1 else 'row'} {numbers}. Leave them out, "
                 "or take their cells as lost."
             )
-        return tuple(notes)

@@ -107,7 +107,8 @@ class Evidence:
         if self.n_values * MOST_COPIES <= self.n_present:
             return False
         # Two measurements differ by one about twice as often as they are equal.
-        expected = int(np.count_nonzero(np.diff(np.sort(self._numbers)) == 1)) / 2
+        # Halved, since a difference of the numbers themselves may overflow.
+        expected = int(np.count_nonzero(np.diff(np.sort(self._numbers) / 2) == 0.5)) / 2
         return expected >= TELLING_REPEATS and self._holds_for_distinct_rows(
             lambda counts: counts.sum() - self.n_values <= expected / TELLING_REPEATS
         )

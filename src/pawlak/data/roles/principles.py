@@ -70,14 +70,14 @@ def judge(name: Name, column: Evidence, *, first: bool, nominal: bool = False) -
     """
     verdict = _role(name, column, first, nominal)
     is_countable = verdict.role == "category" and not nominal and column.is_whole
-    if is_countable and 3 <= column.n_values <= MOST_CODES and not _is_labelled(str(name)):
+    if is_countable and 3 <= column.n_values <= MOST_CODES and not is_labelled(name):
         return Verdict(verdict.role, verdict.reason, ordered=True)
     return verdict
 
 
-def _is_labelled(name: str) -> bool:
+def is_labelled(name: Name) -> bool:
     """Whether a name says that its numbers identify something, and do not measure it."""
-    return bool(_SAYS_IDENTIFIER.search(name) or _SAYS_CODE.search(name))
+    return bool(_SAYS_IDENTIFIER.search(str(name)) or _SAYS_CODE.search(str(name)))
 
 
 def _role(name: Name, column: Evidence, first: bool, nominal: bool) -> Verdict:
@@ -107,8 +107,8 @@ def _names_rows(name: str, column: Evidence, first: bool) -> bool:
 def _judge_whole_numbers(name: str, column: Evidence, first: bool) -> Verdict | None:
     """The role of whole numbers, unless they are a quantity."""
     low, high = column.ends
-    is_labelled = _is_labelled(name)
-    if is_labelled and column.n_values >= 3 and column.is_mostly_unique:
+    says_code = is_labelled(name)
+    if says_code and column.n_values >= 3 and column.is_mostly_unique:
         return _ROW_NUMBER
     if column.n_values >= FEWEST_NAMED_ROWS * (1 if first else 2) and column.counts_rows:
         doubtful = column.n_values > MOST_CODES and column.order_tells_decision
@@ -117,7 +117,7 @@ def _judge_whole_numbers(name: str, column: Evidence, first: bool) -> Verdict | 
         is_small = max(-low, high) <= MOST_CODES
         if is_small or column.n_values <= max(2, column.n_present // 2):
             return Verdict("category", "few whole numbers")
-    if is_labelled:
+    if says_code:
         return Verdict("category", "its name says that it is a code")
     hinted = _MAY_SAY_IDENTIFIER.search(name) or (
         name in ("column 1", "0") and low >= LEAST_RECORD_NUMBER
@@ -138,7 +138,7 @@ def is_continuous_decision(name: Name, column: Evidence) -> bool:
     if not column.is_whole:
         return column.is_measured or column.n_values > max(2, min(MOST_CODES, column.n_rows // 2))
     low, high = column.ends
-    if _is_labelled(str(name)):
+    if is_labelled(name):
         return False
     if column.n_values <= MOST_CODES:
         rare = column.n_values > max(MOST_REPEATED_FRACTIONS, column.n_rows // 5)

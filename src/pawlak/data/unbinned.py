@@ -1,0 +1,107 @@
+"""Preparing columns for the relations that compare numbers themselves, and not their bins."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, overload
+
+import numpy as np
+
+from pawlak.data.parsing.times import time_at
+from pawlak.data.parsing.values import Kind, Values, clean
+from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.roles.principles import Verdict, is_labelled
+from pawlak.data.source import Source
+from pawlak.kernels.binning.cuts import Numbers
+from pawlak.kernels.partition.columns import Column, code_type
+from pawlak.options import TableOptions
+
+MEASURED = Verdict("continuous", "its values are compared by size")
+
+
+class SortedNumbers(Sequence[Any]):
+    """A column's different numbers or times in ascending order, and then None if any is missing.
+
+    There may be one for each row, so they become Python values only on demand.
+    """
+
+    def __init__(self, numbers: Numbers, kind: Kind, *, has_missing: bool) -> None:
+        self.numbers, self._kind, self._has_missing = numbers, kind, has_missing
+
+    def __len__(self) -> int:
+        return len(self.numbers) + self._has_missing
+
+    @overload
+    def __getitem__(self, code: int) -> Any: ...
+    @overload
+    def __getitem__(self, code: slice) -> list[Any]: ...
+    def __getitem__(self, code: int | slice) -> Any:
+        chosen = range(len(self))[code]
+        return self._value(chosen) if isinstance(chosen, int) else list(map(self._value, chosen))
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._value, range(len(self)))
+
+    def __contains__(self, value: object) -> bool:
+        return self._has_missing if value is None else super().__contains__(value)
+
+    def _value(self, code: int) -> Any:
+        if code == len(self.numbers):
+            return None
+        number = self.numbers.item(code)
+        if self._kind != "number" and self._kind != "symbol":
+            return time_at(number, self._kind)
+        return int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
+class UnbinnedPreparer(Preparer):
+    """Gives each different number or time a code of its own, in ascending order.
+
+    Such a column is a category only if the user, the file or its name says so. `criteria` are the
+    positions of columns that must have an order.
+    """
+
+    def __init__(self, source: Source, options: TableOptions, criteria: Collection[int]) -> None:
+        # With the MD heuristic, columns wait uncut for `cut_together`.
+        super().__init__(source, replace(options, bins="md"))
+        self._criteria = criteria
+
+    def _verdict(
+        self, position: int, values: Values, decision: Column | None
+    ) -> tuple[Verdict, Values]:
+        is_criterion = position in self._criteria
+        if position in self.given or self.levels(position) is not None:
+            return super()._verdict(position, values, decision)
+        if is_criterion:
+            values = self._as_numbers(self._tidied(position, values))
+            return Verdict(
+                "category", "a criterion"
+            ) if values.kind == "symbol" else MEASURED, values
+        verdict, values = super()._verdict(position, values, decision)
+        is_code = self.source.is_categorical(position) or is_labelled(self.source.names[position])
+        if verdict.role != "category" or is_code:
+            return verdict, values
+        values = self._as_numbers(values)
+        return verdict if values.kind == "symbol" else MEASURED, values
+
+    def _as_numbers(self, values: Values) -> Values:
+        """A file that is taken as it is has left its numbers as text."""
+        if values.kind != "symbol" or not (self._options.as_is and self.source.raw_text):
+            return values
+        cleaned = clean(values.symbols, self._cleaner)
+        return values if cleaned.kind == "symbol" else cleaned
+
+    def cut_together(self, prepared: list[Prepared], decision: Column) -> list[Prepared]:
+        """Code the waiting columns by rank."""
+        return [each if each.numbers is None else self._stored(_ranked(each)) for each in prepared]
+
+
+def _ranked(waiting: Prepared) -> Prepared:
+    attribute = waiting.attribute
+    numbers, codes = np.unique(np.asarray(waiting.numbers), return_inverse=True)
+    has_missing = bool(np.isnan(numbers[-1]))
+    values = SortedNumbers(
+        numbers[:-1] if has_missing else numbers, attribute.kind, has_missing=has_missing
+    )
+    encoder = replace(attribute.encoder, values=values, ordered=True)
+    column = Column(codes.astype(code_type(len(values))), len(values))
+    return Prepared(replace(attribute, encoder=encoder), column)
