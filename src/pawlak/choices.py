@@ -3,14 +3,19 @@
 from typing import Literal, TypeAlias
 
 Preserve: TypeAlias = Literal[
-    "positive-region", "generalized-decision", "distribution", "discernibility"
+    "positive-region",
+    "generalized-decision",
+    "distribution",
+    "discernibility",
+    "lower-distribution",
+    "upper-distribution",
 ]
 Method: TypeAlias = Literal["greedy", "segment-sig", "ordered", "shortest"]
 Measure: TypeAlias = Literal["positive-region", "conflicts", "entropy", "accuracy"]
 Binning: TypeAlias = Literal["auto", "equal-width", "equal-frequency", "mdl", "md"]
 GivenRole: TypeAlias = Literal["category", "ordinal", "continuous", "ignore"]
 Missing: TypeAlias = Literal["value", "drop", "any", "lost"]
-MatrixKind: TypeAlias = Literal["hu", "ye", "idm", "merged-idm", "sidm"]
+MatrixKind: TypeAlias = Literal["skowron", "hu", "ye", "idm", "merged-idm", "sidm"]
 ModelKind: TypeAlias = Literal["rules", "tree"]
 Dialect: TypeAlias = Literal["standard", "sqlite", "duckdb", "postgres", "mysql", "spark"]
 RuleMethod: TypeAlias = Literal["value-reduction", "lem2", "classes"]

@@ -9,6 +9,8 @@ from pawlak.data.source import Name, abridge, listed_names
 from pawlak.errors import NoReductError, PawlakError, require_choice
 from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.reduction.problem import Constraints, OverExcludedError
+from pawlak.relations.equality import Equality
+from pawlak.relations.precision import KINDS
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -23,6 +25,8 @@ def analysing(
             "pawlak.DecisionTable(frame), or open a file with pawlak.read(path)."
         )
     require_choice("preserve", preserve, get_args(Preserve))
+    if preserve in KINDS:
+        Equality.required(table.relation, "Variable precision")
     try:
         with thread_pool(threads):
             yield

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 from pawlak import progress
 from pawlak.analysis.arguments import analysing
-from pawlak.analysis.result import Result, Witness
+from pawlak.analysis.result import Result, Witness, witness_table
 from pawlak.choices import Preserve
 from pawlak.data.source import Name, abridge
+from pawlak.relations.precision import with_precision
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -59,6 +62,9 @@ class Check(Result):
         """Whether the set is both sufficient and minimal."""
         return self.is_sufficient and self.is_minimal
 
+    def _tabulated(self) -> pa.Table:
+        return witness_table(self.attributes, self.witnesses)
+
     def __bool__(self) -> bool:
         return self.is_reduct
 
@@ -75,6 +81,7 @@ def check(
     attributes: Name | Iterable[Name],
     *,
     preserve: Preserve = "positive-region",
+    precision: float | None = None,
     threads: int | None = None,
 ) -> Check:
     """Test whether some attributes are a reduct: sufficient, with none to spare.
@@ -86,7 +93,10 @@ def check(
     attributes : column or list of columns
         The set to test.
     preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
-        What must be kept on an inconsistent table. All four agree on a consistent one.
+        What must be kept on an inconsistent table. All agree on a consistent one. With a
+        `precision`, it is "lower-distribution" or "upper-distribution".
+    precision : float, optional
+        For variable precision: the share of a class, over 0.5, that makes its decision certain.
     threads : int, optional
         How many threads to use. Every core by default. No answer depends on it.
 
@@ -101,6 +111,7 @@ def check(
     >>> check(table, ["a", "b"]).redundant, check(table, ["a"]).conflict
     (('a',), (0, 1))
     """
+    preserve = with_precision(preserve, precision)
     with analysing(table, threads, preserve):
         progress.report("Checking the attributes")
         chosen = sorted(table.attributes(attributes))

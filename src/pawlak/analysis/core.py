@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pawlak.analysis.arguments import analysing
 from pawlak.analysis.result import AttributeSet, Witness
 from pawlak.choices import Preserve
+from pawlak.relations.precision import with_precision
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -22,7 +23,11 @@ class Core(AttributeSet):
 
 
 def core(
-    table: DecisionTable, *, preserve: Preserve = "positive-region", threads: int | None = None
+    table: DecisionTable,
+    *,
+    preserve: Preserve = "positive-region",
+    precision: float | None = None,
+    threads: int | None = None,
 ) -> Core:
     """Find the core: the attributes that belong to every reduct.
 
@@ -31,7 +36,10 @@ def core(
     table : DecisionTable
         The table to analyse.
     preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
-        What must be kept on an inconsistent table. All four agree on a consistent one.
+        What must be kept on an inconsistent table. All agree on a consistent one. With a
+        `precision`, it is "lower-distribution" or "upper-distribution".
+    precision : float, optional
+        For variable precision: the share of a class, over 0.5, that makes its decision certain.
     threads : int, optional
         How many threads to use. Every core by default. No answer depends on it.
 
@@ -46,6 +54,7 @@ def core(
     >>> core(table).witnesses
     {'b': (0, 1)}
     """
+    preserve = with_precision(preserve, precision)
     with analysing(table, threads, preserve):
         return core_of(table, preserve, table.solver.core(preserve))
 

@@ -171,7 +171,9 @@ class Matrix(Result):
     def _witness(self, one: int, other: int) -> Witness:
         decisions, classes = self._universe.decisions, self._universe.classes
         if decisions[one] == decisions[other]:
-            # The column's row is then in U2, so an equal row has another decision.
+            # One of them is then in U2, so an equal row has another decision.
+            if self._universe.labels[one] == self._universe.undecided:
+                one, other = other, one
             other = int(np.argmax((classes == classes[other]) & (decisions != decisions[one])))
         first, second = self.table.data.positions(sorted((one, other))).tolist()
         return first, second
@@ -201,7 +203,7 @@ def matrix(
     ----------
     table : DecisionTable
         The table to analyse.
-    kind : {"hu", "ye", "idm", "merged-idm", "sidm"}, default "sidm"
+    kind : {"skowron", "hu", "ye", "idm", "merged-idm", "sidm"}, default "sidm"
         Which pairs of rows to store. "sidm" is the paper's compressed matrix.
     memory : int or str, optional
         The most that the cells may take, in bytes or as in "2GB". By default, half of what the

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from pawlak.analysis.arguments import analysing
 from pawlak.analysis.result import Result
-from pawlak.data.frames import frame_in
 from pawlak.data.source import Name, abridge
 from pawlak.errors import require_count, require_seed
 from pawlak.reduction.rank import score_attributes
@@ -49,11 +48,10 @@ class Ranking(Result):
     def __getitem__(self, place: Any) -> Any:
         return self.scores[place]
 
-    def to_frame(self, library: str = "pandas") -> Any:
-        """The ranking as a "pandas", "polars" or "pyarrow" frame."""
+    def _tabulated(self) -> pa.Table:
         names, gains, frequencies = zip(*self.scores, strict=True)
         columns = {"attribute": list(map(str, names)), "gain": gains, "frequency": frequencies}
-        return frame_in(library, pa.table(columns))
+        return pa.table(columns)
 
     def __repr__(self) -> str:
         return f"<Ranking: {abridge([f'{a!r} {gain:.2g}' for a, gain, _ in self.scores], 6)}>"

@@ -14,7 +14,9 @@ from pawlak.analysis.trace import Trace
 from pawlak.choices import Measure, Method, Preserve
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_choice
+from pawlak.reduction.gauges import OwnMeasure
 from pawlak.reduction.solver import Request
+from pawlak.relations.precision import with_precision
 from pawlak.table.decision_table import DecisionTable
 
 METHODS_TAKING = {
@@ -32,6 +34,7 @@ def reduct(
     method: Method = "greedy",
     *,
     preserve: Preserve = "positive-region",
+    precision: float | None = None,
     require: Name | Iterable[Name] = (),
     exclude: Name | Iterable[Name] = (),
     order: Iterable[Name] | None = None,
@@ -40,7 +43,7 @@ def reduct(
     costs: Mapping[Any, float] | None = None,
     time_limit: float | None = None,
     epsilon: float | Literal["auto"] | None = None,
-    measure: Measure | None = None,
+    measure: Measure | OwnMeasure | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Reduct:
@@ -54,7 +57,10 @@ def reduct(
         "greedy" gives a short reduct, and "segment-sig" is the paper's method. "ordered" drops the
         least preferred attributes first. "shortest" proves the cheapest, or gives a bound.
     preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
-        What must be kept on an inconsistent table. All four agree on a consistent one.
+        What must be kept on an inconsistent table. All agree on a consistent one. With a
+        `precision`, it is "lower-distribution" or "upper-distribution".
+    precision : float, optional
+        For variable precision: the share of a class, over 0.5, that makes its decision certain.
     require, exclude : column or list of columns, optional
         Attributes to keep even if they are needless, and attributes to leave out.
     order : list of columns, optional
@@ -71,8 +77,10 @@ def reduct(
     epsilon : float or "auto", optional
         For "greedy" and "ordered": the share of the table's quality that may be lost. With "auto",
         an attribute must instead beat shuffled copies of itself.
-    measure : {"positive-region", "conflicts", "entropy", "accuracy"}, optional
-        The quality that `epsilon` is a share of.
+    measure : {"positive-region", "conflicts", "entropy", "accuracy"} or callable, optional
+        The quality that `epsilon` is a share of. Without `epsilon`, all of it is kept. A function
+        is given an array of counts, with a row for each class and a column for each decision. It
+        gives a disorder, which must not rise when a class is split.
     seed : int, default 0
         Fixes the shuffles of `epsilon="auto"`.
     threads : int, optional
@@ -95,23 +103,22 @@ def reduct(
     <Reduct: 'b'; dependency 1>
     """
     require_choice("method", method, get_args(Method))
+    preserve = with_precision(preserve, precision)
+    if measure is not None and epsilon is None:
+        epsilon = 0
     values = (order, min_significance, trace or None, costs, time_limit, epsilon)
     given = dict(zip(METHODS_TAKING, values, strict=True))
     used = [option for option, value in given.items() if value is not None]
     for option in used:
         if method not in (methods := METHODS_TAKING[option]):
             raise PawlakError(f"The {method} method takes no {option}. Use {' or '.join(methods)}.")
-    if measure is not None and epsilon is None:
-        raise PawlakError(
-            "measure says what epsilon is a share of. Give epsilon too, such as 0.05."
-        )
     if epsilon is not None and preserve != "positive-region":
         raise PawlakError(
             f"An approximate reduct keeps a share of a measure, and cannot also preserve the "
             f"{preserve}. Leave out preserve or epsilon."
         )
 
-    if measure is not None:
+    if measure is not None and not callable(measure):
         require_choice("measure", measure, get_args(Measure))
 
     with analysing(table, threads, preserve):

@@ -9,7 +9,7 @@ from pawlak.analysis.core import Core, core
 from pawlak.analysis.reduced_table import write_reduced
 from pawlak.analysis.result import AttributeSet
 from pawlak.analysis.trace import Trace
-from pawlak.choices import Measure, Method
+from pawlak.choices import Method
 from pawlak.data.source import Name
 
 # An attribute that settles at most this share of the rows settles a handful.
@@ -29,7 +29,7 @@ class Reduct(AttributeSet):
     method: Method
     positive_region: float
     approximate: bool = False
-    measure: Measure | None = None
+    measure: str | None = None
     kept: float | None = None
     cost: float | None = None
     lower_bound: float | None = None

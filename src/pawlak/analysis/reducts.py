@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 
 from pawlak import progress
 from pawlak.analysis.arguments import analysing, constraints_of
 from pawlak.choices import Preserve
+from pawlak.data.frames import frame_in
 from pawlak.data.source import Name
 from pawlak.errors import require_count
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.problem import Problem
 from pawlak.reduction.reducts import Batch, Search
+from pawlak.relations.precision import with_precision
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -59,6 +62,15 @@ class Reducts(Iterator[tuple[Name, ...]]):
         self.found = self._made
         return self.found
 
+    def to_frame(self, library: str = "pandas") -> Any:
+        """The reducts not yet given, as a "pandas", "polars" or "pyarrow" frame of flags.
+
+        It has a row for each reduct and a column for each attribute.
+        """
+        sets = list(map(frozenset, self))
+        flags = {str(name): [name in each for each in sets] for name in self.table.conditions}
+        return frame_in(library, pa.table({n: pa.array(f, pa.bool_()) for n, f in flags.items()}))
+
     def _within_limits(self) -> Iterator[Batch]:
         while self._batches:
             try:
@@ -93,6 +105,7 @@ def reducts(
     table: DecisionTable,
     *,
     preserve: Preserve = "positive-region",
+    precision: float | None = None,
     require: Name | Iterable[Name] = (),
     exclude: Name | Iterable[Name] = (),
     max_size: int | None = None,
@@ -107,7 +120,10 @@ def reducts(
     table : DecisionTable
         The table to analyse.
     preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
-        What must be kept on an inconsistent table. All four agree on a consistent one.
+        What must be kept on an inconsistent table. All agree on a consistent one. With a
+        `precision`, it is "lower-distribution" or "upper-distribution".
+    precision : float, optional
+        For variable precision: the share of a class, over 0.5, that makes its decision certain.
     require, exclude : column or list of columns, optional
         Attributes to keep even if they are needless, and attributes to leave out.
     max_size : int, optional
@@ -131,6 +147,7 @@ def reducts(
     [('a',), ('b',)]
     """
     deadline = Deadline(time_limit)
+    preserve = with_precision(preserve, precision)
     with analysing(table, threads, preserve):
         table.relation.require_difference_sets("All the reducts")
         problem = Problem.of(table.relation, preserve).under(
@@ -144,6 +161,7 @@ def count_reducts(
     table: DecisionTable,
     *,
     preserve: Preserve = "positive-region",
+    precision: float | None = None,
     require: Name | Iterable[Name] = (),
     exclude: Name | Iterable[Name] = (),
     max_size: int | None = None,
@@ -156,7 +174,10 @@ def count_reducts(
     table : DecisionTable
         The table to analyse.
     preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
-        What must be kept on an inconsistent table. All four agree on a consistent one.
+        What must be kept on an inconsistent table. All agree on a consistent one. With a
+        `precision`, it is "lower-distribution" or "upper-distribution".
+    precision : float, optional
+        For variable precision: the share of a class, over 0.5, that makes its decision certain.
     require, exclude : column or list of columns, optional
         Attributes to keep even if they are needless, and attributes to leave out.
     max_size : int, optional
@@ -177,6 +198,7 @@ def count_reducts(
     return reducts(
         table,
         preserve=preserve,
+        precision=precision,
         require=require,
         exclude=exclude,
         max_size=max_size,

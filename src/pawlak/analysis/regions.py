@@ -1,20 +1,24 @@
 """The positive region, the boundary, and each decision's approximations."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias, cast
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from pawlak.analysis.arguments import analysing
 from pawlak.analysis.result import Result
 from pawlak.data.source import Name
+from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Ints, Rows, Weights
 from pawlak.kernels.trees.grid import owners_of
 from pawlak.relations.base import Boundary
 from pawlak.relations.dominance import Dominance, DominanceBoundary, Union
+from pawlak.relations.equality import Equality
+from pawlak.relations.precision import KINDS, AtPrecision, approximating, as_fraction
 from pawlak.table.decision_table import DecisionTable
 
 Positions: TypeAlias = NDArray[np.int64]
@@ -154,6 +158,13 @@ class Regions(Result):
         counts = np.column_stack([data.count_by(codes, size), lower, lower + possible]).tolist()
         return dict(zip(self.table.decision_values, map(tuple, counts), strict=True))
 
+    def _tabulated(self) -> pa.Table:
+        rows = [
+            {"decision": str(decision), "rows": n_rows, "lower": lower, "upper": upper}
+            for decision, (n_rows, lower, upper) in self.sizes().items()
+        ]
+        return pa.Table.from_pylist(rows)
+
     def _lower(self, code: int) -> Positions:
         data = self.table.data
         return data.positions(np.flatnonzero(self._is_decided & (data.decision.codes == code)))
@@ -222,10 +233,56 @@ class UnionRegions(Regions):
         }
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class VariablePrecisionRegions(Regions):
+    """Regions in which a whole class is certain of a decision that enough of its rows have."""
+
+    precision: float
+
+    def _approximating(self, kind: str) -> tuple[Ints, Ints]:
+        """The inconsistent classes in an approximation of this kind, and the decision of each."""
+        (groups, rows), classes = self._examples, cast(Cascade, self._boundary)
+        is_in = approximating(classes, AtPrecision(kind, self.precision))
+        return groups[is_in], classes.labels[rows[is_in]].astype(np.int64)
+
+    def _members(self, kind: str, code: int | None) -> NDArray[np.bool_]:
+        """Which rows are in one decision's approximation, or in that of any decision."""
+        codes, (groups, decisions) = self.table.data.decision.codes, self._approximating(kind)
+        is_in = np.ones(len(codes), np.bool_) if code is None else codes == code
+        has_group = np.zeros(len(self._boundary.starts) - 1, np.bool_)
+        has_group[groups if code is None else groups[decisions == code]] = True
+        is_in[self._boundary.rows] = has_group.repeat(np.diff(self._boundary.starts))
+        return is_in
+
+    @cached_property
+    def _is_decided(self) -> NDArray[np.bool_]:
+        return self._members(KINDS[0], None)
+
+    def _lower(self, code: int) -> Positions:
+        return self.table.data.positions(np.flatnonzero(self._members(KINDS[0], code)))
+
+    def _upper(self, code: int) -> Positions:
+        return self.table.data.positions(np.flatnonzero(self._members(KINDS[1], code)))
+
+    def sizes(self) -> dict[Any, tuple[float, float, float]]:
+        """For each decision, its number of rows and the sizes of its lower and upper sets."""
+        data, rows = self.table.data, self._boundary.rows
+        codes, size = data.decision
+        totals = data.count_by(codes, size)
+        consistent = totals - data.count_by(codes[rows], size, rows)
+        approximations = (
+            consistent + np.bincount(decisions, self._group_weights[groups], size)
+            for groups, decisions in map(self._approximating, KINDS)
+        )
+        counts = np.column_stack([totals, *approximations]).astype(totals.dtype).tolist()
+        return dict(zip(self.table.decision_values, map(tuple, counts), strict=False))
+
+
 def regions(
     table: DecisionTable,
     attributes: Name | Iterable[Name] | None = None,
     *,
+    precision: float | None = None,
     threads: int | None = None,
 ) -> Regions:
     """Find which rows some attributes decide, and the approximations of each decision.
@@ -236,6 +293,9 @@ def regions(
         The table to analyse.
     attributes : column or list of columns, optional
         The attributes to compare rows by. All the conditions by default.
+    precision : float, optional
+        For variable precision: the share of a class, over 0.5, that makes its decision certain. A
+        decision is possible in a class if its share is over 1 - `precision`.
     threads : int, optional
         How many threads to use. Every core by default. No answer depends on it.
 
@@ -254,5 +314,11 @@ def regions(
     with analysing(table, threads):
         chosen = None if attributes is None else table.attributes(attributes)
         names = table.conditions if chosen is None else table.names(chosen)
+        if precision is not None:
+            as_fraction(precision)
+            if Equality.required(table.relation, "Variable precision").boundary(chosen):
+                found = VariablePrecisionRegions(table, names, 0, chosen, precision)
+                undecided = np.flatnonzero(~found._is_decided)
+                return replace(found, n_decided=table.data.weight_besides(undecided))
         kind = UnionRegions if table.is_local and isinstance(table.relation, Dominance) else Regions
         return kind(table, names, table.solver.count_decided(chosen), chosen)

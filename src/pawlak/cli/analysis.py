@@ -12,6 +12,7 @@ from pawlak.cli.options import (
     Exclude,
     Explain,
     Json,
+    Precision,
     Preserve,
     Require,
     Seed,
@@ -28,6 +29,7 @@ def reduce(
     given: GivenTable,
     method: Annotated[choices.Method, typer.Option(help="How to choose the reduct.")] = "greedy",
     preserve: Preserve = "positive-region",
+    precision: Precision = None,
     require: Require = None,
     exclude: Exclude = None,
     order: Annotated[
@@ -74,6 +76,7 @@ def reduce(
         table,
         method,
         preserve=preserve,
+        precision=precision,
         order=split_names(order, table.source.names) if order else None,
         min_significance=min_significance,
         require=split_names(require, table.source.names),
@@ -99,13 +102,14 @@ def reduce(
 def core(
     given: GivenTable,
     preserve: Preserve = "positive-region",
+    precision: Precision = None,
     explain: Explain = False,
     json: Json = False,
 ) -> None:
     """Find the core: the columns that no reduct can do without."""
     from pawlak.views import records, text
 
-    found = pawlak.core(given.open(), preserve=preserve)
+    found = pawlak.core(given.open(), preserve=preserve, precision=precision)
     if json:
         show_json(records.core_record(found))
     else:
@@ -118,6 +122,7 @@ def check(
         list[str] | None, typer.Argument(help="The columns to test.", metavar="COLUMN...")
     ] = None,
     preserve: Preserve = "positive-region",
+    precision: Precision = None,
     explain: Explain = False,
     json: Json = False,
 ) -> None:
@@ -125,7 +130,9 @@ def check(
     from pawlak.views import records, text
 
     table = given.open()
-    verdict = pawlak.check(table, split_names(attributes, table.source.names), preserve=preserve)
+    verdict = pawlak.check(
+        table, split_names(attributes, table.source.names), preserve=preserve, precision=precision
+    )
     if json:
         show_json(records.check_record(verdict))
     else:

@@ -19,6 +19,7 @@ from pawlak.cli import (
     models,
     predict,
     report,
+    research,
     search,
     select,
 )
@@ -41,6 +42,7 @@ for function in (
     ),
     *(search.reducts, search.rank),
     *(models.rules, models.tree, predict.predict, evaluate.evaluate),
+    *(research.significance, research.bireducts, research.minimal_rules),
     *(report.report, matrix.matrix),
 ):
     app.command()(command(function))

@@ -11,6 +11,10 @@ from pawlak.errors import PawlakError
 Preserve = Annotated[
     choices.Preserve, typer.Option(help="What a reduct must keep on an inconsistent table.")
 ]
+Precision = Annotated[
+    float | None,
+    typer.Option(help="The share of a class that makes its decision certain.", metavar="SHARE"),
+]
 Explain = Annotated[
     bool, typer.Option("--explain", help="Show two rows that prove each attribute is needed.")
 ]

@@ -9,7 +9,16 @@ import typer
 
 import pawlak
 from pawlak import progress
-from pawlak.cli.options import Exclude, Json, Preserve, Require, Seed, Verbatim, split_names
+from pawlak.cli.options import (
+    Exclude,
+    Json,
+    Precision,
+    Preserve,
+    Require,
+    Seed,
+    Verbatim,
+    split_names,
+)
 from pawlak.cli.running import show, show_json, show_lines
 from pawlak.cli.table_options import GivenTable
 
@@ -30,6 +39,7 @@ def reducts(
         float | None, typer.Option(help="Stop after this long.", metavar="SECONDS")
     ] = None,
     preserve: Preserve = "positive-region",
+    precision: Precision = None,
     require: Require = None,
     exclude: Exclude = None,
     json: Json = False,
@@ -48,6 +58,7 @@ def reducts(
     found = pawlak.reducts(
         table,
         preserve=preserve,
+        precision=precision,
         require=split_names(require, table.source.names),
         exclude=split_names(exclude, table.source.names),
         max_size=max_size,

@@ -18,6 +18,7 @@ from pawlak.data.storage import IN_MEMORY, Storage
 from pawlak.errors import PawlakError
 from pawlak.formats.arff_writing import write_arff
 from pawlak.formats.csv_writing import COMPRESSIONS, delimited_lines, write_delimited
+from pawlak.formats.latex import tabular
 from pawlak.formats.numerals import as_numbers
 from pawlak.formats.output import check_target, replacing
 from pawlak.formats.parquet import write_parquet
@@ -109,6 +110,19 @@ def write_table(
         write = partial(write_delimited, verbatim=verbatim)
     with replacing(target, *inputs) as draft, _reporting_unfit_types(str(target)):
         write(_batches(table, str(target), storage), draft, Path(target))
+
+
+def write_result(table: pa.Table, target: str | os.PathLike[str], *inputs: Path | None) -> None:
+    """Save a small table of figures, as LaTeX if the name ends in .tex."""
+    if Path(target).suffix.lower() != ".tex":
+        write_table(table.to_reader(), target, *inputs)
+        return
+    columns = {
+        name: [f"{c:.3f}" if isinstance(c, float) else None if c is None else str(c) for c in cells]
+        for name, cells in table.to_pydict().items()
+    }
+    with replacing(target, *inputs) as draft:
+        draft.write_text(tabular(columns), encoding="utf-8")
 
 
 def csv_text(table: Writable, storage: Storage, *, verbatim: bool) -> Iterator[str]:

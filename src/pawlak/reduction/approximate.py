@@ -49,10 +49,15 @@ def approximate(
             )
         chosen = list(needed := prune(relation, start, order, is_enough))
     if epsilon == "auto" or constraints.required:
-        every = leave_one_out(relation, relation.undivided, [*constraints.required, *chosen])
-        needed = {a: pair for a, left in every if (pair := relation.conflict_on(left, a))}
+        needed = settled_alone(relation, [*constraints.required, *chosen])
     kept = quality.kept(relation.refine(start, chosen))
     return list(dict.fromkeys([*constraints.required, *needed])), needed, kept
+
+
+def settled_alone(relation: Equality, attributes: Sequence[int]) -> dict[int, Pair]:
+    """For each attribute that has one, a conflict that none of the others settles and it does."""
+    every = leave_one_out(relation, relation.undivided, attributes)
+    return {a: pair for a, left in every if (pair := relation.conflict_on(left, a))}
 
 
 def _least_disorder(

@@ -1,4 +1,4 @@
-"""The five discernibility matrices, each a choice of the pairs of rows to store.
+"""The discernibility matrices, each a choice of the pairs of rows to store.
 
 U1 is the consistent rows and U2 the others. U1′ and U2′ keep one row of each class.
 """
@@ -41,6 +41,12 @@ class Universe:
     def rows(self) -> Rows:
         """U."""
         return np.arange(len(self.labels), dtype=np.uint32)
+
+
+def skowron(universe: Universe) -> Pairs:
+    """U × U, with an entry where the decisions differ in U1, and between all of U1 and U2."""
+    rows = universe.rows
+    return Pairs(rows, _whole_lines(len(rows)), universe.labels, universe.labels)
 
 
 def hu(universe: Universe) -> Pairs:
@@ -96,6 +102,7 @@ def _whole_lines(count: int) -> Places:
 
 
 KINDS: dict[str, Callable[[Universe], Pairs]] = {
+    "skowron": skowron,
     "hu": hu,
     "ye": ye,
     "idm": idm,

@@ -9,6 +9,7 @@ from pawlak.choices import Preserve
 from pawlak.errors import PawlakError
 from pawlak.relations.base import Boundary, Conflicts, Pair, Relation
 from pawlak.relations.dominance import Dominance
+from pawlak.relations.precision import AtPrecision
 
 ONE_SIDED = ("upward", "downward")
 
@@ -92,6 +93,13 @@ class Problem:
     def positive_region(self, left: Conflicts | None = None) -> float:
         """The weight of the rows that are decided where these conflicts are left, or none."""
         return self.relation.count_decided(self.boundary, left)
+
+    def decided_by(self, attributes: Sequence[int], left: Conflicts | None = None) -> float:
+        """The positive region of some attributes, which leave these conflicts or none."""
+        if isinstance(self.preserve, AtPrecision):
+            # Classes may merge without a conflict here, so the conflicts do not tell.
+            return self.relation.data.weight_besides(self.relation.boundary(attributes).rows)
+        return self.positive_region(left)
 
     def witness(self, pair: Pair) -> Pair:
         """A conflict as two positions in the input, of rows with different decisions."""

@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 
 from pawlak import progress
 from pawlak.choices import Measure, Method, Preserve
-from pawlak.reduction.approximate import approximate
+from pawlak.errors import require_number
+from pawlak.reduction.approximate import approximate, settled_alone
 from pawlak.reduction.deadline import Deadline
 from pawlak.reduction.dependency import keeping_dependency
+from pawlak.reduction.gauges import OwnMeasure, gauge_for
 from pawlak.reduction.grow import greedy
 from pawlak.reduction.measures import require_epsilon
+from pawlak.reduction.own_measure import reduce_by
 from pawlak.reduction.problem import ONE_SIDED, Constraints, Problem
 from pawlak.reduction.prune import find_core, indispensable, leave_one_out, prune
 from pawlak.reduction.segment_sig import Recorder, segment_sig
@@ -45,7 +48,7 @@ class Request:
     costs: NDArray[np.float64] | None = None
     time_limit: float | None = None
     epsilon: float | Literal["auto"] | None = None
-    measure: Measure | None = None
+    measure: Measure | OwnMeasure | None = None
     seed: int = 0
 
 
@@ -140,13 +143,17 @@ class LocalSolver(Solver):
         relation = Equality.required(self.relation, what)
         measure = request.measure or ("entropy" if epsilon == "auto" else "positive-region")
         order = request.preference if request.method == "ordered" else None
-        chosen, needed, kept = approximate(
-            relation, request.constraints, order, epsilon, measure, request.seed
-        )
+        if callable(measure):
+            gauge, share = gauge_for(measure, relation), require_number("epsilon", epsilon)
+            chosen, kept = reduce_by(gauge, request.constraints, order, share)
+            needed = settled_alone(relation, chosen)
+        else:
+            chosen, needed, kept = approximate(
+                relation, request.constraints, order, epsilon, measure, request.seed
+            )
+        name = getattr(measure, "__name__", str(measure))
         problem = Problem.of(relation, request.preserve)
-        found = Found(
-            chosen, problem.witnesses(needed), 0, details={"measure": measure, "kept": kept}
-        )
+        found = Found(chosen, problem.witnesses(needed), 0, details={"measure": name, "kept": kept})
         return _measured(found, problem)
 
     def _keeping_dependency(self, request: Request, epsilon: float) -> Found:
@@ -175,7 +182,7 @@ class LocalSolver(Solver):
         left = problem.refine(problem.start, attributes)
         conflict, decided = (
             problem.witness(left.conflict()) if left else None,
-            problem.positive_region(left),
+            problem.decided_by(attributes, left),
         )
         problem = problem.cut_down(attributes) if left else problem
         return Checked(decided, conflict, problem.witnesses(indispensable(problem, attributes)))
@@ -201,7 +208,7 @@ def _found(problem: Problem, needed: dict[int, Pair]) -> Found:
         needed = indispensable(problem.under(Constraints()), chosen)
     # A reduct of one side's unions may decide fewer rows than all the attributes do.
     left = problem.refine(problem.conflicts, chosen) if problem.preserve in ONE_SIDED else None
-    return Found(chosen, problem.witnesses(needed), problem.positive_region(left))
+    return Found(chosen, problem.witnesses(needed), problem.decided_by(chosen, left))
 
 
 def _measured(found: Found, whole: Problem) -> Found:

@@ -20,6 +20,7 @@ from pawlak.kernels.scoring.disorder import conflicts_left
 from pawlak.kernels.scoring.tiles import Tiles
 from pawlak.kernels.sets.differences import ConflictingPairs, Planes
 from pawlak.relations.base import Comparison, Pair, Relation
+from pawlak.relations.precision import AtPrecision, approximating
 
 FEWEST_SPILLED_ROWS = 1 << 16
 # Shares of fractional weights count as equal to this many decimals.
@@ -97,7 +98,7 @@ class Equality(Relation[Cascade]):
             return self.undivided
         representatives = boundary.rows[boundary.starts[:-1]]
         labels, weights = boundary.labels.copy(), self.data.weights
-        labels[representatives] = self.data.decision.size + RELABELLINGS[preserve](boundary)
+        labels[representatives] = self._labels_of(boundary, preserve)
         if weights is not None:
             weights = weights.copy()
             weights[representatives] = weights[representatives].clip(max=1)
@@ -105,6 +106,24 @@ class Equality(Relation[Cascade]):
         takes_part[boundary.rows] = False
         takes_part[representatives] = True
         return Cascade.start(labels, np.flatnonzero(takes_part).astype(np.uint32), weights)
+
+    def _labels_of(self, classes: Cascade, preserve: Preserve) -> NDArray[Any]:
+        fresh = self.data.decision.size
+        if not isinstance(preserve, AtPrecision):
+            return np.asarray(fresh + RELABELLINGS[preserve](classes))
+        # A class that counts for one decision alone is like a consistent one.
+        is_in, (tasks, rows) = approximating(classes, preserve), classes.examples()
+        decisions = np.append(classes.labels[rows[is_in]], 0)
+        bounds = tasks[is_in].searchsorted(np.arange(len(classes) + 1))
+        sets = fresh + number_runs(decisions, bounds)
+        return np.where(np.diff(bounds) == 1, decisions[bounds[:-1]], sets)
+
+    def class_labels(self, preserve: Preserve) -> NDArray[np.uint32]:
+        """Each row's label: its decision, or what must be kept of its inconsistent class."""
+        labels, classes = self.data.decision.codes.astype(np.uint32), self.inconsistent
+        if classes:
+            labels[classes.rows] = self._labels_of(classes, preserve).repeat(classes.sizes)
+        return labels
 
     def refine(self, conflicts: Cascade, attributes: Sequence[int]) -> Cascade:
         return conflicts.refine(self.data.columns.stream(attributes))

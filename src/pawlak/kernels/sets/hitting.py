@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Rows
+from pawlak.kernels.partition.columns import Ints, Rows
 from pawlak.kernels.runtime.bits import (
     ALL,
     NOTHING,
@@ -78,6 +78,60 @@ def hitting_sets(
         while 0 < len(lanes) < LANES and len(fullest := max(lanes, key=len)) > 1:
             lanes = [*(lane for lane in lanes if lane is not fullest), fullest[::2], fullest[1::2]]
         budget = min(2 * budget, LARGEST_BUDGET)
+
+
+def hitting_sets_of_each(
+    starts: Ints, families: Words, n_attributes: int, limit: float
+) -> Iterator[tuple[Ints, Words]]:
+    """Batches of the minimal hitting sets of many families, with the number of each one's family.
+
+    Family f is `families[starts[f]:starts[f + 1]]`, and is not empty.
+    """
+    costs, width, number = np.ones(n_attributes), families.shape[1], 0
+    wide, room = None if width == 1 else width, 8 * (WORDS_FOUND_PER_TURN // width + n_attributes)
+    root = np.array([np.zeros(width, np.uint64), from_flags(np.ones(n_attributes, np.bool_))])
+    while number < len(starts) - 1:
+        found, counts = np.empty((room, width), np.uint64), np.zeros(len(starts), np.int64)
+        stop = _search_each(
+            families, starts, number, costs, float(limit), root, found, counts, wide
+        )
+        yield np.arange(len(starts)).repeat(counts), found[: counts.sum()]
+        if stop == number:
+            # This family needs more than one turn.
+            for turn in hitting_sets(families[starts[stop] : starts[stop + 1]], costs, limit=limit):
+                yield np.full(turn.found, number), turn.sets
+        number = max(stop, number + 1)
+
+
+@kernel
+def _search_each(
+    families: Words,
+    starts: Ints,
+    first: int,
+    costs: Costs,
+    limit: float,
+    root: Words,
+    found: Words,
+    counts: Ints,
+    wide: int | None,
+) -> int:
+    """Give each family from `first` one turn, and stop at one that it does not finish."""
+    stack, total = np.empty((len(costs) + 2, 2, root.shape[1]), np.uint64), 0
+    for number in range(first, len(starts) - 1):
+        if total + 2 * len(costs) > len(found):
+            return number
+        for w in range(root.shape[1]):
+            stack[0, 0, w], stack[0, 1, w] = root[0, w], root[1, w]
+        edges, one, budget = (
+            families[starts[number] : starts[number + 1]],
+            signed(1),
+            LARGEST_BUDGET,
+        )
+        left, count = _search(edges, costs, limit, stack, one, found[total:], signed(budget), wide)
+        if left:
+            return number
+        counts[number], total = count, total + count
+    return len(starts) - 1
 
 
 class Path(NamedTuple):

@@ -1,0 +1,156 @@
+"""All the minimal rules of a table or of one row, as a lazy stream."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from pawlak.analysis.arguments import analysing
+from pawlak.data.frames import frame_in
+from pawlak.errors import PawlakError, require_count
+from pawlak.kernels.sets.differences import to_flags
+from pawlak.kernels.trees.grid import Boxes, Tally, starts_of
+from pawlak.models.covers import Covers, covers_for
+from pawlak.models.induction import Limits
+from pawlak.models.rules import Rules
+from pawlak.models.schema import Rule
+from pawlak.models.training import Attributes, Training
+from pawlak.reduction.deadline import Deadline, OutOfTimeError
+from pawlak.reduction.local_reducts import local_reducts
+from pawlak.relations.equality import Equality
+from pawlak.table.decision_table import DecisionTable
+
+
+def minimal_boxes(
+    training: Training, covers: Covers, row: int | None, limits: Limits, deadline: Deadline
+) -> Iterator[tuple[Boxes, Tally]]:
+    """The minimal rules that meet the limits, with their counts, a batch at a time."""
+    relation = Equality.required(training.relation, "Listing all the minimal rules")
+    longest = math.inf if limits.max_length is None else limits.max_length
+    for rows, sets in local_reducts(relation, row, longest, deadline):
+        flags = to_flags(sets)
+        owners, attributes = flags.nonzero()
+        codes = covers.grid.codes[rows[owners], attributes]
+        tests = np.column_stack([attributes, codes, codes]).astype(np.int32)
+        boxes = Boxes(starts_of(flags.sum(axis=1)), tests)
+        if len(sets) and len(
+            kept := np.flatnonzero((tally := covers.count(boxes)).largest >= limits.min_support)
+        ):
+            yield boxes.take(kept), tally.take(kept)
+
+
+class MinimalRules(Iterator[Rule]):
+    """A lazy stream of rules, grouped by decision.
+
+    `found` counts those given so far. Once the stream has ended, `complete` says whether that
+    was all of them, or whether the time limit cut it short.
+    """
+
+    def __init__(self, table: DecisionTable, batches: Iterator[Rules], threads: int | None) -> None:
+        self.table, self.found, self.complete = table, 0, False
+        self._batches = self._until_out_of_time(batches, threads)
+        self._ready: Iterator[Rule] = iter(())
+        self._made = 0
+
+    def _until_out_of_time(self, batches: Iterator[Rules], threads: int | None) -> Iterator[Rules]:
+        while True:
+            with analysing(self.table, threads):
+                try:
+                    batch = next(batches)
+                except (StopIteration, OutOfTimeError) as ending:
+                    self.complete = isinstance(ending, StopIteration)
+                    return
+            self._made += len(batch)
+            yield batch
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Rule:
+        while (rule := next(self._ready, None)) is None:
+            self._ready = iter(next(self._batches))
+        self.found += 1
+        return rule
+
+    def count(self) -> int:
+        """Run to the end without spelling the rules out, and give their number."""
+        for _ in self._batches:
+            pass
+        self._ready, self.found = iter(()), self._made
+        return self.found
+
+    def to_frame(self, library: str = "pandas") -> Any:
+        """The rules not yet given, as a "pandas", "polars" or "pyarrow" frame."""
+        rows = [
+            (" AND ".join(map(str, r.conditions)), str(r.decision), r.matched, r.correct)
+            for r in self
+        ]
+        names = ["conditions", "decision", "matched", "correct"]
+        return frame_in(library, pa.table([[row[i] for row in rows] for i in range(4)], names))
+
+    def __repr__(self) -> str:
+        return f"<MinimalRules: {self.found:,} found{', complete' if self.complete else ''}>"
+
+
+def minimal_rules(
+    table: DecisionTable,
+    row: int | None = None,
+    *,
+    attributes: Attributes = "all",
+    max_length: int | None = None,
+    min_support: int = 1,
+    time_limit: float | None = None,
+    threads: int | None = None,
+) -> MinimalRules:
+    """List every minimal rule once, lazily and in bounded memory.
+
+    A rule is minimal if it matches only decisions that its own row may have, and would not without
+    any one condition. Its attributes are a local reduct of that row. To predict with these rules,
+    use `rules(table, "all")`.
+
+    Parameters
+    ----------
+    table : DecisionTable
+        The table to analyse.
+    row : int, optional
+        Take only the rules of this row, given as its position in the input from 0.
+    attributes : column or list of columns, default "all"
+        The attributes that rules may test.
+    max_length : int, optional
+        Take only the rules with at most this many conditions.
+    min_support : int, default 1
+        Take only the rules that are right on this many rows.
+    time_limit : float, optional
+        Stop after this many seconds.
+    threads : int, optional
+        How many threads to use. Every core by default. No answer depends on it.
+
+    Returns
+    -------
+    MinimalRules
+        An iterator over rules. `count()` gives their number without making them.
+
+    Examples
+    --------
+    >>> table = DecisionTable({"a": ["x", "x", "y"], "b": ["u", "v", "v"], "d": [*"pqq"]})
+    >>> [[condition.attribute for condition in r.conditions] for r in minimal_rules(table, 2)]
+    [['a'], ['b']]
+    """
+    limits, deadline = Limits(max_length, min_support), Deadline(time_limit)
+    with analysing(table, threads):
+        Equality.required(table.relation, "Listing all the minimal rules")
+        training = Training.of(table, attributes)
+        covers = covers_for(training, {})
+        found = minimal_boxes(training, covers, _analysed(table, row), limits, deadline)
+    return MinimalRules(table, (Rules(covers.schema, "all", (), *each) for each in found), threads)
+
+
+def _analysed(table: DecisionTable, position: int | None) -> int | None:
+    if position is None:
+        return None
+    positions = table.data.positions(np.arange(table.n_rows))
+    if not len(rows := np.flatnonzero(positions == require_count("row", position, 0))):
+        raise PawlakError("That row is not in the table, or was left out. Give another.")
+    return int(rows[0])

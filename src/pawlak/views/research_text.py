@@ -1,0 +1,45 @@
+"""What the commands `significance` and `bireducts` print."""
+
+from collections import Counter
+
+from pawlak.analysis.bireducts import Bireducts
+from pawlak.analysis.significance import Significance
+from pawlak.views.layout import BLANK, aside, bar, grid, labelled
+from pawlak.views.text import Blocks, heading, rest
+from pawlak.views.wording import counted, listing, percent, printable
+
+MOST_LINES = 30
+UNITS = {
+    "entropy": "bits of the decision's entropy",
+    "positive-region": "of the rows decided",
+    "conflicts": "of the pairs with different decisions told apart",
+    "accuracy": "more of the rows right",
+}
+
+
+def significance_text(found: Significance) -> Blocks:
+    """The heaviest attributes, and how their weights are formed."""
+    yield from heading(found.table)
+    yield labelled(("Weights", f"All the columns give {found.total:.4g} {UNITS[found.measure]}."))
+    yield BLANK
+    rows = [
+        (printable(name), f"{lost:.4f}", f"{alone:.4f}", f"{weight:.4f}", bar(weight))
+        for name, lost, alone, weight in found.scores[:MOST_LINES]
+    ]
+    yield grid(["attribute", "lost without it", "alone", "weight", ""], rows, "lrrrl")
+    yield from rest(len(found), MOST_LINES, "attribute")
+    orders = "all their orders" if found.is_exact else "random orders"
+    yield aside(f"A weight is the share that a column adds to those before it, over {orders}.")
+
+
+def bireducts_text(found: Bireducts) -> Blocks:
+    """The different sets of attributes that were drawn, the smallest first."""
+    yield from heading(found.table)
+    drawn = Counter(each.attributes for each in found)
+    coverage = {each.attributes: each.coverage for each in found}
+    yield labelled(("Bireducts", f"{len(found):,} drawn, on {counted(len(drawn), 'set')}."))
+    yield BLANK
+    smallest = sorted(drawn, key=lambda names: (len(names), -coverage[names]))[:MOST_LINES]
+    rows = [[percent(coverage[s]), f"{drawn[s]:,}", listing(s) or "(none)"] for s in smallest]
+    yield grid(["rows", "drawn", "attributes"], rows, "rrl")
+    yield from rest(len(drawn), MOST_LINES, "set")
