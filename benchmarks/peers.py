@@ -57,6 +57,14 @@ def rank(table, trials):
     return len(get_feature_importance(*coded, list(map(str, range(width))), found, entropy))
 
 
+def bireducts(table, n, epsilon):
+    from skrough.algorithms.bireducts import get_bireduct_greedy_heuristic as find
+    from skrough.disorder_measures import entropy
+
+    found = find(table[:, :-1], table[:, -1], entropy, epsilon, n_bireducts=n, seed=0)
+    return sum(len(each.attrs) for each in found) / n
+
+
 def hyfd(table):
     """The minimal dependencies that end in the last column. HyFD finds all the others too."""
     import desbordante
@@ -72,6 +80,7 @@ JOBS = {
     "reduct": lambda table, **options: len(greedy(table, **options)[0].attrs),
     "daar": daar,
     "rank": rank,
+    "bireducts": bireducts,
     "hyfd": hyfd,
 }
 

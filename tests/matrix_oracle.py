@@ -4,7 +4,7 @@ from itertools import combinations, product
 
 from tests import oracle
 
-KINDS = ["hu", "ye", "idm", "merged-idm", "sidm"]
+KINDS = ["hu", "ye", "idm", "merged-idm", "sidm", "skowron"]
 
 
 def difference(rows, i, j):
@@ -27,7 +27,7 @@ def matrix(rows, decisions, kind):
 
     if kind == "sidm":
         return {pair: difference(rows, *pair) for pair in combinations(u, 2) if has_entry(*pair)}
-    stored = product(u if kind in ("hu", "ye") else u1, u)
+    stored = product(u if kind in ("hu", "ye", "skowron") else u1, u)
     return {pair: difference(rows, *pair) if has_entry(*pair) else () for pair in stored}
 
 

@@ -14,7 +14,7 @@ def test_json(run):
     assert (printed["core"], printed["function"]) == (["c1", "c2"], [["c1"], ["c2"]])
     assert {"rows": [0, 2], "attributes": ["c2"]} in printed["cells"]
     counts = json.loads(run("matrix", PAPER, "--count", "--json").stdout)["matrices"]
-    assert [each["entries"] for each in counts] == [64, 64, 40, 20, 7]
+    assert [each["entries"] for each in counts] == [64, 64, 40, 20, 7, 64]
     simplified = json.loads(run("matrix", PAPER, "--simplified", "--json").stdout)["simplified"]
     assert simplified["c1"] == ["1", "1", "1", "0", "0"]
 

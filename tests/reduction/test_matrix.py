@@ -119,7 +119,7 @@ def test_a_huge_matrix_is_counted_and_refused_without_being_built():
     assert peak < 100e6
 
 
-@pytest.mark.parametrize("options", [{"kind": "skowron"}, {"memory": "lots"}, {"memory": -1}])
+@pytest.mark.parametrize("options", [{"kind": "best"}, {"memory": "lots"}, {"memory": -1}])
 def test_bad_options(options):
     with pytest.raises(pawlak.PawlakError, match="cannot be"):
         pawlak.matrix(example("core-paper"), **options)

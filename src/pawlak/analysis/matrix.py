@@ -203,7 +203,7 @@ def matrix(
     ----------
     table : DecisionTable
         The table to analyse.
-    kind : {"skowron", "hu", "ye", "idm", "merged-idm", "sidm"}, default "sidm"
+    kind : {"hu", "ye", "idm", "merged-idm", "sidm", "skowron"}, default "sidm"
         Which pairs of rows to store. "sidm" is the paper's compressed matrix.
     memory : int or str, optional
         The most that the cells may take, in bytes or as in "2GB". By default, half of what the

@@ -102,10 +102,10 @@ def _whole_lines(count: int) -> Places:
 
 
 KINDS: dict[str, Callable[[Universe], Pairs]] = {
-    "skowron": skowron,
     "hu": hu,
     "ye": ye,
     "idm": idm,
     "merged-idm": merged_idm,
     "sidm": sidm,
+    "skowron": skowron,
 }
