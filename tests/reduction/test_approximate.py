@@ -1,3 +1,5 @@
+import json
+import shlex
 from collections import Counter
 from math import log2
 
@@ -6,6 +8,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import pawlak
+from pawlak.reduction.overfitting import disagreement
 from tests import oracle
 from tests.samples import samples
 
@@ -41,6 +44,8 @@ def test_an_approximate_reduct_is_good_enough_and_minimal(method, measure, sampl
     assert found.positive_region == len(oracle.positive_region(*sample, found.attributes))
     for attribute in found:
         assert quality(sample, oracle.without(found, attribute), measure) < (1 - epsilon) * whole
+        lost = own - quality(sample, oracle.without(found, attribute), measure)
+        assert found.losses[attribute] == pytest.approx(lost / whole, abs=1e-4)
         one, other = found.witnesses[attribute]
         assert [a for a in found if sample.rows[one][a] != sample.rows[other][a]] == [attribute]
 
@@ -70,6 +75,60 @@ def test_many_valued_noise_does_not_beat_its_copies():
 def test_pure_noise_nearly_always_gives_the_empty_set():
     tables = (planted(300, [3] * 20, [0], seed, noise=0.5) for seed in range(60))
     assert sum(len(pawlak.reduct(table, epsilon="auto")) for table in tables) <= 3
+
+
+def test_auto_finds_parity_and_works_on_few_rows():
+    rng = np.random.default_rng(0)
+    cells = rng.integers(0, 2, (500, 20))
+    table = pawlak.DecisionTable(cells, y=cells[:, [3, 8, 15]].sum(axis=1) % 2)
+    assert pawlak.reduct(table, epsilon="auto").attributes == (3, 8, 15)
+    cells, decision = rng.integers(0, 3, (60, 1000)), np.arange(60) % 2
+    cells[:, 700] = 2 * (decision ^ (np.arange(60) < 7))
+    assert 700 in pawlak.reduct(pawlak.DecisionTable(cells, y=decision), epsilon="auto")
+
+
+def test_auto_keeps_a_predictor_beside_a_near_identifier():
+    rng = np.random.default_rng(0)
+    family, real = rng.integers(0, 400, 900), rng.integers(0, 2, 900)
+    decision = 2 * real + rng.normal(size=400)[family] + rng.normal(0, 0.5, 900) > 1
+    table = pawlak.DecisionTable({"family": family, "real": real, "d": decision}, as_is=True)
+    assert "real" in pawlak.reduct(table, epsilon="auto")
+
+
+@given(samples(max_rows=30), st.booleans())
+def test_disagreement_agrees_with_its_definition(sample, is_reversed):
+    rows, decisions = sample.rows, sample.decisions
+    order = sorted(oracle.everything(rows), reverse=is_reversed)
+
+    def differing(row, depth, *, with_itself):
+        alike = (
+            r
+            for r, other in enumerate(rows)
+            if all(other[a] == rows[row][a] for a in order[:depth])
+        )
+        return [decisions[r] != decisions[row] for r in alike if with_itself or r != row]
+
+    def rates(row):
+        levels = (differing(row, d, with_itself=False) for d in range(len(order), -1, -1))
+        whole, top = (differing(row, d, with_itself=True) for d in (len(order), 0))
+        return np.mean(whole), np.mean(next(filter(None, levels), [0])), np.mean(top)
+
+    expected = np.mean([rates(row) for row in range(len(rows))], axis=0)
+    assert disagreement(sample.table().data, order) == pytest.approx(expected)
+
+
+def test_a_reduct_of_noise_is_warned_of_with_a_command_that_works(run, saved):
+    cells = np.random.default_rng(0).integers(0, 6, (400, 9))
+    cells[:, 0] = cells[:, 0] + cells[:, 1] > 5
+    path = saved("d,a,b,c,e,f,g,h,i\n" + "\n".join(",".join(map(str, r)) for r in cells), "a b.csv")
+    for more in ((), ("--epsilon", "0.01")):
+        warning, command, *_ = run("reduce", path, "-d", "d", *more).stdout.splitlines()
+        assert "looks fitted to noise" in warning
+    assert json.loads(run(*shlex.split(command)[1:], "--json").stdout)["attributes"] == ["a"]
+    printed = run("reduce", path, "-d", "d", "--epsilon", "auto").stdout
+    assert "by entropy" in printed
+    assert not any(word in printed for word in ("Warning", "deciding", "Core"))
+    assert pawlak.reduct(planted(2000, [4] * 9, [1, 2], noise=0)).noise is None
 
 
 def test_excluding_too_much_names_two_rows():

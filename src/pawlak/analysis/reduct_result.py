@@ -3,27 +3,55 @@
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast, get_args
 
 from pawlak.analysis.arguments import analysing
 from pawlak.analysis.core import Core, core
 from pawlak.analysis.reduced_table import write_reduced
 from pawlak.analysis.result import AttributeSet
 from pawlak.analysis.trace import Trace
-from pawlak.choices import Method
+from pawlak.choices import Measure, Method
 from pawlak.data.source import Name
+from pawlak.errors import require_choice
+from pawlak.reduction.measures import Quality
+from pawlak.reduction.overfitting import Disagreement, disagreement
+from pawlak.reduction.prune import leave_one_out
+from pawlak.relations.equality import Equality
 
 # An attribute that settles at most this share of the rows settles a handful.
 HANDFUL = 0.005
+# A reduct looks fitted to noise if held-out rows lose this share of the certainty that it claims.
+MOST_OPTIMISM = 1 / 3
+FEWEST_TESTED_ROWS = 50
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Reduct(AttributeSet):
-    """A reduct. Each witness is two rows that differ, within the reduct, on that attribute alone.
+    """The result of `reduct`. Iterating over it gives the attributes' names.
 
-    `positive_region` counts the rows that it decides. An `approximate` one keeps less than the
-    whole table does: with `epsilon`, the share `kept` of its quality under `measure`.
-    The method "shortest" gives its `cost`, a `lower_bound` on the cost of any reduct, and
-    whether it is proven `optimal`. `trace` has the steps of SEGMENT-SIG, if they were asked for.
+    Attributes
+    ----------
+    attributes : tuple
+        The names, in column order.
+    witnesses : dict
+        For each attribute, two rows that differ, within the reduct, on that attribute alone.
+    positive_region : int or float
+        How many rows it decides.
+    approximate : bool
+        Whether it keeps less than the whole table does.
+    measure, kept
+        With `epsilon`: the measure of quality, and the share of the whole table's that is kept.
+    cost, lower_bound, optimal
+        From "shortest": its cost, a bound on any reduct's, and whether it is proven the cheapest.
+    trace
+        The steps of SEGMENT-SIG, if they were asked for.
+
+    Examples
+    --------
+    >>> import pawlak
+    >>> found = pawlak.reduct(pawlak.DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": [*"pqq"]}))
+    >>> found.attributes, found.witnesses, found.dependency
+    (('b',), {'b': (0, 1)}, 1.0)
     """
 
     method: Method
@@ -68,6 +96,41 @@ class Reduct(AttributeSet):
         return {name: rows / table.total_weight for name, rows in zip(ranked, decided, strict=True)}
 
     @property
+    def is_by_measure(self) -> bool:
+        """Whether it is approximate under a built-in measure other than the rows decided."""
+        return self.approximate and self.measure in ("conflicts", "entropy", "accuracy")
+
+    @cached_property
+    def losses(self) -> dict[Name, float]:
+        """For each attribute, the share of the whole table's quality that is lost without it."""
+        relation = Equality.required(self.table.relation, "A measure of quality")
+        attributes, measure = self.table.attributes(self), self.measure or "positive-region"
+        require_choice("The measure of `losses`", measure, get_args(Measure))
+        with analysing(self.table, self._threads):
+            kept = Quality.of(cast(Measure, measure), relation).kept
+            whole = kept(relation.refine(relation.undivided, attributes))
+            without = leave_one_out(relation, relation.undivided, attributes)
+            lost = {attribute: whole - kept(left) for attribute, left in without}
+        return self.table.by_name(dict.fromkeys(attributes, 0.0) | lost)
+
+    @cached_property
+    def noise(self) -> Disagreement | None:
+        """If the reduct looks fitted to noise, the evidence, and otherwise None.
+
+        That is how often a row's decision differs from its closest match's on the reduct
+        (`held_out`), beside what the reduct claims (`fitted`) and any other row's (`at_random`).
+        """
+        table = self.table
+        is_testable = table.decision and table.is_local and isinstance(table.relation, Equality)
+        if not is_testable or table.data.n_cases < FEWEST_TESTED_ROWS:
+            return None
+        weights = self.losses if self.is_by_measure else self.significance
+        with analysing(table, self._threads):
+            best_first = sorted(self, key=lambda name: -weights[name])
+            found = disagreement(table.data, table.attributes(best_first))
+        return found if found.optimism > MOST_OPTIMISM else None
+
+    @property
     def weak_attributes(self) -> tuple[Name, ...]:
         """An exact reduct's last attributes, if each settles only a handful of rows."""
         if self.approximate or not self.table.decision:
@@ -95,6 +158,8 @@ class Reduct(AttributeSet):
 
     def _summary(self) -> str:
         remark = {None: "", True: ", proven optimal", False: ", not proven optimal"}[self.optimal]
+        if self.is_by_measure:
+            return f"{super()._summary()}; approximate, keeping {self.kept:.3g} by {self.measure}"
         if self.approximate:
             remark += ", approximate"
         return f"{super()._summary()}; dependency {self.dependency:.6g}{remark}"

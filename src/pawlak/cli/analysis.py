@@ -1,5 +1,6 @@
 """The commands `reduce`, `core`, `check` and `describe`."""
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -94,7 +95,9 @@ def reduce(
     if json:
         show_json(records.reduct_record(reduct))
     else:
-        show(text.reduct_text(reduct, explain=explain))
+        excluded = [f"--exclude={each}" for each in exclude or []]
+        command = shlex.join(["pawlak", "select", str(given.file), *given.flags(), *excluded])
+        show(text.reduct_text(reduct, command, explain=explain))
         if reduct.trace:
             show(trace_text(reduct.trace))
 

@@ -14,6 +14,8 @@ from pawlak.reduction.measures import Quality
 from pawlak.reduction.permutation_test import grow_while_significant
 from pawlak.reduction.problem import Constraints, Problem
 from pawlak.reduction.prune import leave_one_out, prune
+from pawlak.reduction.selection.sample import Cells, Sample, draw_rows
+from pawlak.reduction.selection.search import select_attributes
 from pawlak.relations.base import Pair
 from pawlak.relations.equality import Equality
 
@@ -36,9 +38,11 @@ def approximate(
     if epsilon == "auto":
         if order is not None:
             raise PawlakError("Only the greedy method takes epsilon auto. Give a share instead.")
-        chosen = grow_while_significant(
-            relation, constraints.required, candidates, require_seed(seed)
-        )
+        order = _beating_chance(relation, constraints.required, candidates, require_seed(seed))
+        # An attribute goes only if the others settle every conflict that it does.
+        n_pairs = relation.refine(start, order).count_pairs()
+        needed = prune(relation, start, order, lambda left: left.count_pairs() == n_pairs)
+        chosen = list(needed)
     else:
         is_enough = quality.keeps_all_but(epsilon)
         if constraints.excluded and not is_enough(relation.refine(start, candidates)):
@@ -48,7 +52,7 @@ def approximate(
                 relation, start, _least_disorder(relation, candidates, measure), is_enough
             )
         chosen = list(needed := prune(relation, start, order, is_enough))
-    if epsilon == "auto" or constraints.required:
+    if constraints.required:
         needed = settled_alone(relation, [*constraints.required, *chosen])
     kept = quality.kept(relation.refine(start, chosen))
     return list(dict.fromkeys([*constraints.required, *needed])), needed, kept
@@ -58,6 +62,20 @@ def settled_alone(relation: Equality, attributes: Sequence[int]) -> dict[int, Pa
     """For each attribute that has one, a conflict that none of the others settles and it does."""
     every = leave_one_out(relation, relation.undivided, attributes)
     return {a: pair for a, left in every if (pair := relation.conflict_on(left, a))}
+
+
+def _beating_chance(
+    relation: Equality, required: Sequence[int], candidates: Sequence[int], seed: int
+) -> list[int]:
+    """Select on a sample, which needs few rows and finds parity, then test the rest on all rows."""
+    data = relation.data
+    rows = draw_rows(data.decision.codes, data.weights, seed)
+    columns = [Cells(codes[rows], ordered=False) for codes, _ in data.columns.take(data.attributes)]
+    allowed = sorted({*required, *candidates})
+    found = select_attributes(Sample.of(data, rows, columns), allowed, required, None, seed)
+    selected = [each.attribute for each in found if each.attribute not in required]
+    others = sorted(set(candidates) - set(selected))
+    return selected + grow_while_significant(relation, [*required, *selected], others, seed)
 
 
 def _least_disorder(

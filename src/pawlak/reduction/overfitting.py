@@ -1,9 +1,10 @@
 """A quick test of whether a reduct decides rows only by singling them out."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pawlak.data.dataset import Dataset
 from pawlak.data.weights import counts_of, repeated_rows
@@ -46,7 +47,7 @@ def disagreement(data: Dataset, attributes: Sequence[int]) -> Disagreement:
         classes.append(child_of[keys])
         n_classes.append(n_children)
 
-    def count(first: int) -> np.ndarray:
+    def count(first: int) -> NDArray[Any]:
         """For each level and probe, the weight of its class and of that class's rows like it."""
         rows = np.arange(first, min(first + ROWS_AT_ONCE, data.n_rows))
         inside, own = np.zeros(len(rows), np.int32), label_of.take(data.decision.codes[rows])
@@ -76,7 +77,7 @@ def disagreement(data: Dataset, attributes: Sequence[int]) -> Disagreement:
     )
 
 
-def _numbered(used: np.ndarray, size: int) -> tuple[np.ndarray, int]:
+def _numbered(used: NDArray[Any], size: int) -> tuple[NDArray[Any], int]:
     """A table that numbers the used codes and gives all others one more, and how many that is."""
     distinct = np.unique(used)
     numbers = np.full(size, len(distinct), np.int32)

@@ -1,4 +1,4 @@
-"""A reduct that needs no epsilon: each attribute must beat shuffled copies of itself.
+"""Growing a reduct with no epsilon: each attribute must beat shuffled copies of itself.
 
 The idea is that of dynamically adjusted approximate reducts (DAAR). Copies are shuffled within
 the classes made so far, and the bar allows for the attribute being the best of many.

@@ -61,6 +61,8 @@ def reduct_record(reduct: Reduct) -> Record:
         "approximate": reduct.approximate,
         "significance": reduct.significance,
         "weak_attributes": reduct.weak_attributes,
+        "noise": None if reduct.noise is None else reduct.noise._asdict(),
+        **({"losses": reduct.losses} if reduct.is_by_measure else {}),
         **{name: value for name in SPECIAL if (value := getattr(reduct, name)) is not None},
         "witnesses": reduct.witnesses,
         **({"trace": trace_record(reduct.trace)} if reduct.trace else {}),

@@ -91,42 +91,59 @@ def core_text(core: Core, *, explain: bool) -> Blocks:
         yield from _witnesses(core.table, core.witnesses, core.table.conditions)
 
 
-def reduct_text(reduct: Reduct, *, explain: bool) -> Blocks:
-    """The core and the reduct, with each attribute's significance."""
-    table = reduct.table
-    yield from heading(table)
-    yield labelled(
-        _core_line(reduct.core), ("Reduct", _reduct_sentence(reduct)), *_guarantee(reduct)
-    )
-    if reduct.attributes:
-        ranked = sorted(reduct.significance.items(), key=lambda item: -item[1])
-        rows = [
-            (
-                printable(name),
-                percent(share),
-                amount(round(share * table.total_weight, 6)),
-                bar(share),
-                "core" if name in reduct.core.witnesses else "",
-            )
-            for name, share in ranked
-        ]
-        yield BLANK
-        yield grid(["attribute", "significance", "rows", "", ""], rows, "lrrll")
-        yield BLANK
-        yield aside("Significance: the rows that this reduct cannot decide without the attribute.")
-    if weak := reduct.weak_attributes:
-        rest_decide, n_rows = reduct.without_weak_attributes
-        rows_left = counted(n_rows, "row")
-        yield BLANK
-        yield labelled(
-            (
-                "Hint",
-                f"Only {rows_left} depend on {listing(weak)}, which may be fitting noise. "
-                f"The others decide {percent(rest_decide)}. Try --epsilon auto or --epsilon 0.01",
-            )
+def reduct_text(reduct: Reduct, select_command: str, *, explain: bool) -> Blocks:
+    """The core and the reduct, with each attribute's significance and any sign of noise."""
+    table, advice = reduct.table, "To see which columns really matter, run:"
+    if noise := reduct.noise:
+        warning = (
+            "This reduct looks fitted to noise: it decides rows by singling them out. "
+            f"A row's closest match on it has another decision {noise.held_out:.0%} of the time, "
+            f"and a random row {noise.at_random:.0%}. {advice}"
         )
+        yield labelled(("Warning", warning), ("", printable(select_command)))
+        yield BLANK
+    yield from heading(table)
+    # An approximate reduct need not contain the core.
+    core = () if reduct.approximate else reduct.core.attributes
+    lines = [] if reduct.approximate else [_core_line(reduct.core)]
+    yield labelled(*lines, ("Reduct", _reduct_sentence(reduct)), *_guarantee(reduct))
+    if reduct.attributes:
+        yield BLANK
+        yield from _losses(reduct) if reduct.is_by_measure else _significance(reduct, core)
+    if not noise and (weak := reduct.weak_attributes):
+        rest_decide, n_rows = reduct.without_weak_attributes
+        hint = (
+            f"Only {counted(n_rows, 'row')} depend on {listing(weak)}, which may be fitting noise. "
+            f"The others decide {percent(rest_decide)}. {advice}"
+        )
+        yield BLANK
+        yield labelled(("Hint", hint), ("", printable(select_command)))
     if explain:
         yield from _witnesses(table, reduct.witnesses, reduct.attributes)
+
+
+def _significance(reduct: Reduct, core: Sequence[Name]) -> Blocks:
+    rows = [
+        (
+            printable(name),
+            percent(share),
+            amount(round(share * reduct.table.total_weight, 6)),
+            bar(share),
+            "core" if name in core else "",
+        )
+        for name, share in sorted(reduct.significance.items(), key=lambda item: -item[1])
+    ]
+    yield grid(["attribute", "significance", "rows", "", ""], rows, "lrrll")
+    yield BLANK
+    yield aside("Significance: the rows that this reduct cannot decide without the attribute.")
+
+
+def _losses(reduct: Reduct) -> Blocks:
+    ranked = sorted(reduct.losses.items(), key=lambda item: -item[1])
+    rows = [(printable(name), f"{share:.1%}", bar(share)) for name, share in ranked]
+    yield grid(["attribute", "significance", ""], rows, "lrl")
+    yield BLANK
+    yield aside(f"Significance: the quality by {reduct.measure} that is lost without it.")
 
 
 def _guarantee(reduct: Reduct) -> Iterator[tuple[str, str]]:
@@ -151,6 +168,8 @@ def _reduct_sentence(reduct: Reduct) -> str:
     size = f"{len(reduct):,} of {counted(len(table.conditions), 'attribute')} ({reduct.method})"
     if not table.decision and not reduct.approximate:
         return f"{size}, enough to tell all different rows apart."
+    if reduct.is_by_measure:
+        return f"Approximate: {size}."
     decides = f"{size}, deciding {percent(reduct.dependency)} of the rows"
     if reduct.approximate:
         return f"Approximate: {decides}, where all the attributes decide {percent(whole)}."
