@@ -19,7 +19,10 @@ def measure(name, frame, peer):
     theirs = peer and time_peer(peer, "bireducts", frame, 300, n=N_BIREDUCTS, epsilon=0.1)
     sizes = f"{mean(len(each.attributes) for each in found):.1f}"
     ratio, sizes = (theirs[0] / seconds, f"{sizes}; {theirs[1]:.1f}") if theirs else ("", sizes)
-    rule_seconds, count = best_time(lambda: pawlak.minimal_rules(table()).count(), 1)
+    longest = 3 if name == "letter" else None
+    rule_seconds, count = best_time(
+        lambda: pawlak.minimal_rules(table(), max_length=longest).count(), 1
+    )
     weight_seconds, _ = best_time(lambda: pawlak.significance(table()), 1)
     print_row(name, seconds, ratio, sizes, count, rule_seconds, weight_seconds)
 

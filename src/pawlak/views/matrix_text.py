@@ -11,7 +11,14 @@ from pawlak.views.layout import BLANK, aside, grid, labelled
 from pawlak.views.text import MOST_LISTED, Blocks, heading
 from pawlak.views.wording import counted, listing, printable, shown
 
-TITLES = {"hu": "Hu's", "ye": "Ye's", "idm": "IDM", "merged-idm": "IDM′", "sidm": "SIDM"}
+TITLES = {
+    "skowron": "Skowron's",
+    "hu": "Hu's",
+    "ye": "Ye's",
+    "idm": "IDM",
+    "merged-idm": "IDM′",
+    "sidm": "SIDM",
+}
 MOST_SHOWN_ROWS = 20
 MOST_IN_A_CLAUSE = 12
 

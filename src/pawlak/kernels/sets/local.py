@@ -35,6 +35,9 @@ def minimal_differences(bits: Words, rows: Ints, others: Ints, ends: Ints) -> tu
                     lacking |= sets[end, w] & ~sets[known, w]
                 if not beyond:
                     is_new = False
+                    # A set that absorbs one row's is likely to absorb the next, so it goes first.
+                    for w in range(width):
+                        sets[begin, w], sets[known, w] = sets[known, w], sets[begin, w]
                     break
                 if lacking:
                     for w in range(width):
