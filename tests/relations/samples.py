@@ -15,6 +15,7 @@ from tests.samples import PUBLIC_DATA
 SMALL_LIMITS = {
     "relations.pairs.LISTED_PAIRS": 1,
     "relations.pairs.FEWEST_PER_ROW": 1,
+    "relations.pairs.PROBED_EVERY": 2,
     "relations.pairs.SCORED_PAIRS": 4,
     "relations.pairs.MOST_COMPARED_CELLS": 1,
     "relations.dominance.COUNTED_PAIRS": 50,

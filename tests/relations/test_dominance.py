@@ -152,6 +152,21 @@ def test_a_contradicted_direction_is_pointed_out(saved, run):
     assert (printed["dependency"], "wrong" in str(printed["notes"])) == (1, False)
 
 
+def test_a_direction_is_judged_with_the_other_criteria_held_equal():
+    rng = np.random.default_rng(0)
+    size = rng.normal(size=500)
+    clarity = rng.normal(0, 0.5, 500) - size
+    frame = {"size": size, "clarity": clarity, "price": 2 * size + clarity}
+    options = {"relation": "dominance", "cuts": {"price": [0]}}
+    right = pawlak.DecisionTable(frame, **options, gain=["size", "clarity"])
+    assert ("wrong" in str(right.notes), list(pawlak.regions(right).lower)) == (
+        False,
+        [">0", "<=0"],
+    )
+    wrong = pawlak.DecisionTable(frame, **options, gain="size", cost="clarity")
+    assert wrong.notes[-1].endswith("use --gain clarity")
+
+
 @pytest.mark.parametrize(
     ("words", "reason"),
     [

@@ -196,8 +196,11 @@ class UnionRegions(Regions):
 
     @cached_property
     def _unions(self) -> dict[str, Union]:
-        relation = self._relation
-        values = [self.table.decision_values[code] for code in relation.grade_of.argsort()]
+        relation, backend = self._relation, self.table.backend
+        (column,) = backend.describe(backend.decision_positions)
+        bins = {str(each): each for each in column.values} if column.binned else {}
+        labels = (backend.decision_values[code] for code in relation.grade_of.argsort())
+        values = [bins.get(label, label) for label in labels]
         return {relation.name_of(union, values[union.grade]): union for union in relation.unions}
 
     def _is_in_lower(self, union: Union) -> NDArray[np.bool_]:

@@ -1,6 +1,5 @@
 """Which columns are criteria, which way each is better, and the order of the decisions."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +15,11 @@ from pawlak.kernels.partition.columns import Column, Ints, Weights
 from pawlak.options import TableOptions
 
 GAIN, PLAIN, COST = 1, 0, -1
-# A correlation this many standard errors below 0 is no accident: 1 in 100 is, by chance.
-CONTRARY_ERRORS = 2.33
+# By chance, about 1 slope in 1,000 lies this many standard errors below 0.
+CONTRARY_ERRORS = 3.1
+MOST_REGRESSED_ROWS, MOST_REGRESSED_CRITERIA = 20_000, 500
+# A perfect fit still has errors of rounding.
+LEAST_NOISE = 1e-12
 
 
 class Criterion(NamedTuple):
@@ -63,20 +65,33 @@ def direction_of(attribute: Attribute, given: int | None) -> int:
     return GAIN if attribute.role == "ordinal" else PLAIN
 
 
-def contrary(data: Dataset, criteria: list[Criterion], grades: Ints) -> Iterator[int]:
-    """The criteria whose better values clearly go with worse decisions, by rank correlation."""
-    for attribute, (direction, encoder, (codes, _)) in enumerate(criteria):
-        if direction == PLAIN:
-            continue
-        known = np.flatnonzero(codes < encoder.n_ordered)
-        weights = np.ones(len(known)) if data.weights is None else data.weights[known]
-        x, y = (_centred_ranks(each[known], weights) for each in (codes, grades))
-        both, spread = (weights * x * y).sum(), (weights * x * x).sum() * (weights * y * y).sum()
-        n_cases = weights.sum() if data.n_cases > data.n_rows else len(known)
-        if direction * both * np.sqrt(max(n_cases - 1, 0)) < -CONTRARY_ERRORS * np.sqrt(spread):
-            yield attribute
+def contrary(data: Dataset, criteria: list[Criterion], grades: Ints) -> list[int]:
+    """The criteria whose better values clearly go with worse decisions, other things being equal.
 
+    This is a regression on ranks. One column at a time would mislead: clearer diamonds are cheaper
+    on the whole, since they are smaller.
+    """
+    tested = [a for a, each in enumerate(criteria) if each.direction != PLAIN]
+    rows = slice(None, None, data.n_rows // MOST_REGRESSED_ROWS + 1)
+    weights = np.ones(len(grades[rows])) if data.weights is None else data.weights[rows]
+    n_cases = weights.sum() if data.n_cases > data.n_rows else len(weights)
+    if (freedom := n_cases - len(tested) - 1) <= 0 or len(tested) > MOST_REGRESSED_CRITERIA:
+        return []
+    shares = weights / weights.sum()
 
-def _centred_ranks(codes: Weights, weights: Weights) -> Weights:
-    counts = np.bincount(codes, weights)
-    return np.asarray((counts.cumsum() - counts / 2 - counts.sum() / 2)[codes])
+    def ranks(codes: Weights, n_ordered: int) -> Weights:
+        """Centred and weighted, so that dot products are covariances. A missing cell is 0."""
+        counts = np.bincount(codes, shares * (codes < n_ordered))
+        centred = counts.cumsum() - counts / 2 - counts.sum() / 2
+        centred[n_ordered:] = 0
+        return np.asarray(centred[codes] * np.sqrt(shares))
+
+    chosen = (criteria[a] for a in tested)
+    x = np.array([c.direction * ranks(c.column.codes[rows], c.encoder.n_ordered) for c in chosen])
+    y, inverse = ranks(grades[rows], data.decision.size), np.linalg.pinv(x @ x.T, hermitian=True)
+    slopes = inverse @ (x @ y)
+    noise = max(np.square(y - slopes @ x).sum() / freedom, LEAST_NOISE)
+    is_contrary = (
+        slopes < -CONTRARY_ERRORS * np.sqrt(noise * np.abs(inverse.diagonal())) - LEAST_NOISE
+    )
+    return [a for a, flag in zip(tested, is_contrary, strict=True) if flag]

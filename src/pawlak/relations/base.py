@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -62,19 +62,6 @@ class Comparison(Protocol):
         """The sets of about this many more pairs, except those that hold a known set."""
 
 
-class Wording(NamedTuple):
-    """How a relation's answers are put into words.
-
-    `consistent` is a sentence. `undecided` follows a number of rows, `groups` heads a list of
-    contradictions, and `alike` follows "These rows" for a pair that a set does not tell apart.
-    """
-
-    consistent: str = "rows with equal conditions have equal decisions."
-    undecided: str = "have the conditions of a row with another decision"
-    groups: str = "Rows with equal conditions and different decisions"
-    alike: str = "agree"
-
-
 Open = TypeVar("Open", bound=Conflicts)
 
 
@@ -84,7 +71,6 @@ class Relation(ABC, Generic[Open]):
     # For messages: the option that asks for this relation, and how to get classes instead.
     option: str
     way_to_classes = "Use --missing value or --missing drop for it."
-    wording = Wording()
     # Whether a set settles a conflict exactly when one of its attributes does so alone.
     has_difference_sets = True
 

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pawlak.data.dataset import Dataset
+from pawlak.data.decision import number_classes
 from pawlak.kernels.binning.cuts import Numbers
-from pawlak.kernels.partition.columns import Column, Ints, Rows, Weights
+from pawlak.kernels.partition.columns import Codes, Column, Columns, Ints, Rows, Weights
 from pawlak.kernels.partition.proximity import (
     ANY_VALUE,
     LARGEST_GAP,
@@ -17,7 +18,6 @@ from pawlak.kernels.partition.proximity import (
     Opponents,
     Space,
 )
-from pawlak.relations.equality import number_runs
 from pawlak.relations.missing import Unknowns
 from pawlak.relations.pairs import OpenPairs, PairRelation, Teller
 
@@ -60,12 +60,14 @@ class DistanceRelation(PairRelation):
     """Rows are told apart if their distance exceeds a limit, which for Euclid's is squared."""
 
     opponents: Opponents
+    scales: Sequence[Scale]
+    is_quickly_indexed = True
     way_to_classes = "Leave out --relation to bin the numbers for it."
 
     def __init__(
         self, data: Dataset, cells: Numbers, leeway: Numbers, metric: int, limit: float
     ) -> None:
-        super().__init__(data, *_distinct_rows(cells, data.decision))
+        super().__init__(data, *_distinct_rows(data, self.scales))
         cells = cells if self.n_distinct == data.n_rows else cells[self.firsts]
         self.space, self.limit = Space.of(cells, leeway, metric, limit), limit
         self.has_difference_sets = metric == LARGEST_GAP
@@ -113,11 +115,9 @@ class DistanceRelation(PairRelation):
         return shortfalls
 
 
-def _distinct_rows(cells: Numbers, decision: Column) -> tuple[Rows, Rows]:
+def _distinct_rows(data: Dataset, scales: Sequence[Scale]) -> tuple[Codes, Rows]:
     """A number for each row that equal rows share, and the first row with each."""
-    n_rows, width = cells.shape
-    equal = number_runs(cells.ravel(), np.arange(n_rows + 1) * width).astype(np.int64)
-    numbers = number_runs(equal * decision.size + decision.codes, np.arange(n_rows + 1))
-    # Numbers are given in order of appearance, so a first row is one that raises the highest.
-    is_first = np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0
-    return numbers.astype(np.uint32), np.flatnonzero(is_first).astype(np.uint32)
+    marks = (np.asarray(each.unknowns.is_any, np.uint8) for each in scales if each.unknowns)
+    columns = [*data.columns.take(data.attributes), *(Column(m, 2) for m in marks if m.ndim)]
+    classes, firsts = number_classes(Columns.of([*columns, data.decision], data.n_rows))
+    return classes.codes, firsts

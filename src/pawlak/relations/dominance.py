@@ -13,12 +13,12 @@ import numpy as np
 from pawlak import progress
 from pawlak.choices import Preserve
 from pawlak.data.dataset import Dataset
+from pawlak.data.encoder import Bin
 from pawlak.data.preferences import COST, PLAIN, Criterion
 from pawlak.errors import PawlakError
 from pawlak.kernels.binning.cuts import Numbers
 from pawlak.kernels.partition.columns import Ints, Rows, Weights
 from pawlak.kernels.partition.proximity import LARGEST_GAP, BlockIndex, Opponents, Space
-from pawlak.relations.base import Wording
 from pawlak.relations.distance import DistanceRelation, Scale, points
 from pawlak.relations.pairs import Flags, OpenPairs
 
@@ -146,12 +146,6 @@ class Dominance(DistanceRelation):
     """
 
     option = "relation=dominance"
-    wording = Wording(
-        consistent="no row is at least as good as another and yet has a worse decision.",
-        undecided="contradict the order: a row that is at least as good has a worse decision",
-        groups="Rows that contradict the order, each with rows that show it",
-        alike="contradict the order",
-    )
 
     def __init__(
         self,
@@ -169,19 +163,14 @@ class Dominance(DistanceRelation):
             rising = np.arange(counts[attribute]) / counts[attribute]
             return rising[::-1] if criteria[attribute].direction == COST else rising
 
-        scales = [Scale(np.empty(count) if count else None) for count in counts]
-        cells = points(data, scales, merit)
+        self.scales = [Scale(np.empty(count) if count else None) for count in counts]
+        cells = points(data, self.scales, merit)
         # All merits lie from 0 to 1, so a better one is within this leeway and no other cell is.
         super().__init__(data, cells, np.minimum(counts, 1.0), LARGEST_GAP, 0.0)
         self.grades = grade_of[self.labels]
         self.weights = data.count_by(self.distinct_of, self.n_distinct)
         self.unions = [Union(True, grade) for grade in range(1, self.n_grades)]
         self.unions += [union.complement for union in self.unions]
-        if inconsistency:
-            self.wording = self.wording._replace(
-                consistent=f"no row contradicts the order by more than {inconsistency:g}.",
-                undecided=f"contradict the order by more than {inconsistency:g}",
-            )
 
     @cached_property
     def mirrored(self) -> Space:
@@ -191,9 +180,10 @@ class Dominance(DistanceRelation):
 
     def name_of(self, union: Union, decision: object) -> str:
         """A union in the decision's own terms, given the decision that has its grade."""
-        sign = ">=" if union.is_upward != (self.decision_direction == COST) else "<="
-        # A range such as ">5" would run into the sign.
-        return f"{sign} {decision}" if str(decision)[:1] in "<>(" else f"{sign}{decision}"
+        is_rising = union.is_upward != (self.decision_direction == COST)
+        if isinstance(decision, Bin):
+            return f">{decision.low}" if is_rising else f"<={decision.high}"
+        return f">={decision}" if is_rising else f"<={decision}"
 
     def allowed(self, outside: float) -> float:
         """The weight that may contradict a row or a rule, of this much outside its union."""

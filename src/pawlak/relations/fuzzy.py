@@ -17,7 +17,7 @@ from pawlak.errors import PawlakError
 from pawlak.kernels.binning.cuts import Numbers
 from pawlak.kernels.partition.columns import Rows, Weights
 from pawlak.kernels.partition.proximity import SUM_OF_GAPS
-from pawlak.relations.base import Pair, Wording
+from pawlak.relations.base import Pair
 from pawlak.relations.distance import DistanceRelation, Scale, points
 from pawlak.relations.pairs import NO_ROWS, OpenPairs, PairBoundary
 
@@ -37,12 +37,6 @@ class Fuzzy(DistanceRelation):
     """Rows are similar to the degree 1 less their distance, and told apart where that is 0."""
 
     option = "relation=fuzzy"
-    wording = Wording(
-        consistent="no row is at all similar to a row with another decision.",
-        undecided="are partly similar to a row with another decision, and so only partly decided",
-        groups="Similar rows with different decisions",
-        alike="are too similar",
-    )
 
     def __init__(self, data: Dataset, scales: Sequence[Scale]) -> None:
         def standardised(attribute: int) -> Numbers:

@@ -12,7 +12,6 @@ from pawlak.data.dataset import Dataset
 from pawlak.kernels.binning.cuts import Numbers
 from pawlak.kernels.partition.proximity import LARGEST_GAP, SUM_OF_SQUARES
 from pawlak.options import Metric
-from pawlak.relations.base import Wording
 from pawlak.relations.distance import DistanceRelation, Scale, points
 
 # A distance that exceeds the radius by less than this share of it does so only by rounding.
@@ -24,13 +23,6 @@ TOO_FEW, ENOUGH = 0.1, 0.5
 
 class Neighborhood(DistanceRelation):
     """An attribute set tells two rows apart if they are further apart on it than the radius."""
-
-    wording = Wording(
-        consistent="every row's neighbours share its decision.",
-        undecided="have a neighbour with another decision",
-        groups="Neighbours with different decisions",
-        alike="are neighbours",
-    )
 
     def __init__(
         self, data: Dataset, scales: Sequence[Scale], radius: float, metric: Metric

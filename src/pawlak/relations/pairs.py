@@ -26,6 +26,8 @@ from pawlak.relations.base import Comparison, Pair, Relation
 LISTED_PAIRS, FEWEST_PER_ROW = 1 << 17, 2
 # Candidates are scored on at most this many pairs, and on no fewer than a quarter of it.
 SCORED_PAIRS = 1 << 13
+# To learn whether any pair is left, one row in this many is tried first.
+PROBED_EVERY = 16
 MOST_COMPARED_CELLS = 1 << 24
 NO_ROWS = np.empty(0, np.uint32)
 
@@ -59,13 +61,19 @@ class OpenPairs:
         """The rows, ready to be searched."""
         return self.relation.index(self.attributes, self.opponents)
 
-    def search(self, rows: Rows) -> None:
-        """List anew the opponents of these unfinished rows."""
+    def search(self, rows: Rows, *, until_any: bool = False) -> None:
+        """List anew the opponents of these unfinished rows, or only until some are found."""
         if not len(rows):
             return
-        n_rows = self.relation.n_distinct
+        n_rows, index = self.relation.n_distinct, self.index()
         most = min(max(FEWEST_PER_ROW, self.relation.n_listed // len(rows)), n_rows)
-        ones, others = self.index().search(rows, most)
+        ones = NO_ROWS
+        if until_any and len(rows) > PROBED_EVERY**2:
+            ones, others = index.search(rows[::PROBED_EVERY], most)
+        if len(ones):
+            rows = rows[::PROBED_EVERY]
+        else:
+            ones, others = index.search(rows, most)
         is_searched = self.relation.flags(rows)
         kept = ~is_searched[self.ones]
         self.ones, self.others = (
@@ -82,7 +90,7 @@ class OpenPairs:
 
     def __bool__(self) -> bool:
         if not len(self.ones):
-            self.search(self.unfinished)
+            self.search(self.unfinished, until_any=self.relation.is_quickly_indexed)
         return bool(len(self.ones))
 
     @property
@@ -197,6 +205,8 @@ class PairRelation(Relation[OpenPairs]):
 
     opponents: Any
     has_decision = True
+    # Whether making an index costs much less than searching it for every row.
+    is_quickly_indexed = False
 
     def __init__(self, data: Dataset, distinct_of: Codes, firsts: Rows) -> None:
         super().__init__(data)

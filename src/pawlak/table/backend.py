@@ -63,12 +63,12 @@ class LocalBackend(PreparedTable):
     @cached_property
     def relation(self) -> Relation[Any]:
         """How the rows are compared."""
-        relation = self._relation_over(self.data.attributes)
+        relation = self.relation_over(self.data.attributes)
         if isinstance(relation, Dominance):
             require_criteria(relation, self.source)
         return relation
 
-    def _relation_over(self, attributes: Sequence[int]) -> Relation[Any]:
+    def relation_over(self, attributes: Sequence[int]) -> Relation[Any]:
         data = self.data if attributes == self.data.attributes else self.data.select(attributes)
         options = self.options
         if options.relation == "equality" and not self.has_unknowns:
@@ -106,7 +106,7 @@ class LocalBackend(PreparedTable):
         if self.has_unknowns:
             is_any = self.options.missing == "any" and not self.uses_lers_marks
             encoders = [replace(each, unknown="any" if is_any else "lost") for each in encoders]
-        return encoders, self._relation_over(attributes)
+        return encoders, self.relation_over(attributes)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -149,10 +149,10 @@ def _dominance_notes(relation: Dominance, source: Source) -> Iterator[str]:
         names = [each.name for each in plain]
         yield f"Rows are compared only if they are equal in: {abridge(names)}.{remedy}"
     wrong = [criteria[a] for a in contrary(data, criteria, relation.grade_of[data.decision.codes])]
-    for direction, way, flag in ((GAIN, "Higher", "--cost"), (COST, "Lower", "--gain")):
+    for direction, way, flag in ((GAIN, "higher", "--cost"), (COST, "lower", "--gain")):
         if encoders := [each.encoder for each in wrong if each.direction == direction]:
             yield (
-                f"{way} values go with worse decisions in: "
+                f"Other things being equal, {way} values go with worse decisions in: "
                 f"{abridge([each.name for each in encoders])}. If the direction is wrong, use "
                 f"{_flag(flag, source, encoders[:20])}"
             )
