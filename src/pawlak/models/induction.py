@@ -1,66 +1,173 @@
-"""Three ways from a table to rules."""
+"""`rules`, which chooses a method, and the exact methods that cover every row."""
 
-from dataclasses import dataclass, replace
-from typing import get_args
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from numbers import Real
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
 from pawlak.analysis.arguments import analysing
 from pawlak.choices import Preserve, RuleMethod
-from pawlak.errors import PawlakError, require_choice, require_count, require_number, require_seed
+from pawlak.data.source import abridge
+from pawlak.errors import PawlakError, require_choice, require_count, require_seed
 from pawlak.kernels.rules.driver import first_boxes
 from pawlak.kernels.trees.grid import Boxes
+from pawlak.models.compact import compact_rules
 from pawlak.models.covers import Covers, covers_for
 from pawlak.models.hierarchy import Hierarchy, Parents, read_hierarchy
+from pawlak.models.list_search import Goal
+from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.rules import Rules
-from pawlak.models.training import Attributes, Training
+from pawlak.models.schema import Schema
+from pawlak.models.thresholds import with_fine_bins
+from pawlak.models.training import Attributes, Limits, Training, repeatable
+from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
-
-@dataclass(frozen=True)
-class Limits:
-    """What every rule must meet."""
-
-    max_length: int | None = None
-    min_support: int = 1
-    min_confidence: float = 0.0
-
-    def __post_init__(self) -> None:
-        require_count("max_length", 0 if self.max_length is None else self.max_length, 0)
-        require_count("min_support", self.min_support, 1)
-        require_number("min_confidence", self.min_confidence)
-
+ClassWeight: TypeAlias = Literal["balanced"] | Mapping[Any, float] | None
 
 NO_LIMITS = Limits()
 
 
 def rules(
     table: DecisionTable,
-    method: RuleMethod = "value-reduction",
+    method: RuleMethod | None = None,
     *,
     attributes: Attributes = None,
-    preserve: Preserve = "positive-region",
+    target: Any = None,
+    class_weight: ClassWeight = None,
+    max_rules: int | None = None,
     max_length: int | None = None,
     min_support: int = 1,
     min_confidence: float = 0.0,
+    preserve: Preserve = "positive-region",
     hierarchy: Hierarchy | None = None,
     threads: int | None = None,
 ) -> Rules:
-    """Induce IF-THEN rules over the default reduct, the given `attributes`, or "all" of them.
+    """Induce IF-THEN rules.
 
-    "classes" gives a rule for each class of the reduced table. "value-reduction" and "lem2" keep
-    only the conditions and the rules that are needed, and widen conditions along bins and up a
-    `hierarchy`. A rule longer than `max_length` is shortened and counted again. One that is
-    right on fewer than `min_support` rows, or less often than `min_confidence`, is dropped.
+    Parameters
+    ----------
+    table : DecisionTable
+    method : {"compact", "value-reduction", "lem2", "classes"}, optional
+        "compact" is a short, ordered list that tolerates noise. The others give every consistent
+        row its own decision: "classes" by a rule for each class of the reduced table, and
+        "value-reduction" and "lem2" by only the conditions and rules that are needed. By default a
+        table gets "value-reduction" if it has under 50 rows or those rules are right on 99% of
+        held-out rows, and "compact" otherwise.
+    attributes : column, list of columns or "all", optional
+        What rules may test. By default "compact" takes all the columns, and the others a reduct.
+    target : optional
+        For "compact": the one class to give rules for. They are chosen for its F1, unless there is
+        a `class_weight`.
+    class_weight : "balanced" or dict, optional
+        For "compact": the cost of getting a row of each class wrong, which is 1 if not given.
+        "balanced" makes every class count the same in all.
+    max_rules : int, optional
+        For "compact": the most rules, the default rule among them.
+    max_length : int, optional
+        The most columns that a rule tests.
+    min_support : int, default 1
+        The fewest rows that a rule is right on.
+    min_confidence : float, default 0
+        The least confidence of a rule. The search of "compact" keeps within the three limits. The
+        other methods shorten a rule that is too long, and drop one that is too weak.
+    preserve : str, default "positive-region"
+        For the exact methods: what the reduct keeps, as in `reduct`.
+    hierarchy : dict or path, optional
+        For "value-reduction" and "lem2": each value's parent, for more general conditions.
+    threads : int, optional
+        Every core by default.
 
+    Returns
+    -------
+    Rules
+        A model that can be read, predict, be saved and give SQL.
+
+    Examples
+    --------
     >>> rules(DecisionTable({"wind": ["low", "high", "high"], "sail": ["no", "yes", "yes"]}))
     IF wind=high THEN sail=yes (2)
     IF wind=low THEN sail=no (1)
     """
     limits = Limits(max_length, min_support, min_confidence)
+    for_lists = {"target": target, "class_weight": class_weight, "max_rules": max_rules}
+    for_covers = {
+        "hierarchy": hierarchy,
+        "preserve": None if preserve == "positive-region" else preserve,
+    }
+    attributes = repeatable(attributes)
     with analysing(table, threads, preserve):
+        method, accuracy = _implied_method(method, for_lists, for_covers), None
+        if method == "compact" or (method is None and can_be_tested(table)):
+            if not table.is_local:
+                raise PawlakError("Compact rules need the rows on this machine. Take a sample.")
+            training = Training.of(table, "all" if attributes is None else attributes)
+            Equality.required(training.relation, "A compact list")
+            is_noisy = True
+            if method is None:
+                is_noisy, accuracy = look_for_noise(
+                    table, training, partial(_exact_rules, attributes)
+                )
+            if is_noisy:
+                goal = goal_of(training.schema, limits, **for_lists)
+                return compact_rules(with_fine_bins(table, training), goal)
         parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.backend.header)
-        return induce(Training.of(table, attributes, preserve), method, limits, parents)
+        training = Training.of(table, attributes, preserve)
+        found = induce(training, method or "value-reduction", limits, parents)
+        return replace(found, held_out_accuracy=accuracy if limits == NO_LIMITS else None)
+
+
+def _exact_rules(attributes: Attributes, table: DecisionTable) -> Rules:
+    return induce(Training.of_part(table, attributes), "value-reduction", NO_LIMITS, {})
+
+
+def _implied_method(
+    method: RuleMethod | None, for_lists: dict[str, Any], for_covers: dict[str, Any]
+) -> RuleMethod | None:
+    """The method that was named, or else the one that the given options belong to, if any."""
+    if method is not None:
+        require_choice("method", method, get_args(RuleMethod))
+    of_lists, of_covers = (
+        [name for name, value in options.items() if value is not None]
+        for options in (for_lists, for_covers)
+    )
+    method = method or ("compact" if of_lists else "value-reduction" if of_covers else None)
+    if foreign := of_covers if method == "compact" else of_lists:
+        other = "value-reduction" if method == "compact" else "compact"
+        raise PawlakError(f"The {method} method takes no {foreign[0]}. Use the method {other}.")
+    return method
+
+
+def goal_of(
+    schema: Schema, limits: Limits, target: Any, class_weight: ClassWeight, max_rules: int | None
+) -> Goal:
+    """Check the options of a compact list, and put them in terms of the classes' codes."""
+    costs = None
+    if isinstance(class_weight, Mapping):
+        costs = np.ones(len(schema.classes))
+        for label, cost in class_weight.items():
+            if not isinstance(cost, Real) or not 1e-12 <= float(cost) <= 1e12:
+                raise PawlakError(f"The weight of {label!r} must be above 0, not {cost!r}.")
+            costs[_class_code(schema, label)] = cost
+    elif isinstance(class_weight, str) and class_weight == "balanced":
+        costs = 1 / schema.class_counts
+    elif class_weight is not None:
+        raise PawlakError('class_weight must be "balanced", or give a cost for some classes.')
+    code = None if target is None else _class_code(schema, target)
+    most = None if max_rules is None else require_count("max_rules", max_rules, 1)
+    return Goal(limits, code, costs, most)
+
+
+def _class_code(schema: Schema, label: Any) -> int:
+    """A class may be given by its text, as it is on a command line."""
+    for form in (lambda value: value, str, lambda value: str(value).strip().casefold()):
+        for code, each in enumerate(schema.classes):
+            if np.ndim(label) == np.ndim(each) and form(each) == form(label):
+                return code
+    raise PawlakError(f"The decision is never {label!r}. Name one of: {abridge(schema.classes)}.")
 
 
 def induce(
@@ -68,6 +175,9 @@ def induce(
 ) -> Rules:
     """Make rules on columns that are already chosen. Each seed adds another cover of the rows."""
     require_choice("method", method, get_args(RuleMethod))
+    if method == "compact":
+        Equality.required(training.relation, "A compact list")
+        return compact_rules(training, Goal(limits))
     if parents and method == "classes":
         raise PawlakError("The classes method takes no hierarchy. Use value-reduction or lem2.")
     covers = covers_for(training, parents)
@@ -83,9 +193,7 @@ def induce(
     tally = covers.count(boxes)
     confidence = tally.largest / tally.totals
     order = np.lexsort((tally.majority, boxes.lengths, -tally.largest, -confidence))
-    # The default support is no limit, even where rows weigh under 1.
-    least_support = limits.min_support if limits.min_support > 1 else 0
-    meets = (tally.largest >= least_support) & (confidence >= limits.min_confidence)
+    meets = (tally.largest >= limits.least_support) & (confidence >= limits.min_confidence)
     order = order[meets[order]]
     found = Rules(covers.schema, method, (), boxes.take(order), tally.take(order))
     notes = [] if limits == NO_LIMITS else _losses(found, covers)

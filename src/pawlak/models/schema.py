@@ -30,7 +30,7 @@ Structure: TypeAlias = RuleList | Nodes
 
 @dataclass(frozen=True)
 class Condition:
-    """An attribute has a value, lies in a `Bin`, `Levels` or a concept, or is missing (None)."""
+    """An attribute has a value, is in a `Bin`, `Levels`, `OneOf` or concept, or is missing."""
 
     attribute: Name
     value: Any
@@ -44,10 +44,34 @@ class Condition:
 
 @dataclass(frozen=True, repr=False)
 class Rule:
-    """IF every condition holds THEN `decision`, the majority of the training rows in `counts`.
+    """IF every condition holds THEN `decision`.
 
-    `coverage` is the share of that decision's rows that the rule matches, and `lift` is the
-    confidence over that decision's share of all the rows.
+    Attributes
+    ----------
+    conditions : tuple of Condition
+        Empty for a default rule.
+    decision
+        What the rule predicts.
+    counts : dict
+        The training rows of each decision that meet the conditions. In a compact list, only those
+        that no earlier rule has decided.
+    coverage : float
+        The share of the decision's rows that are among them.
+    lift : float
+        The confidence over the decision's share of all the rows.
+    target : tuple
+        The names of the decision's columns.
+    estimate : float or None
+        In a compact list, the share of new rows on which the rule should be right.
+    vote : float or None
+        In a boosted ensemble, what the rule adds to the log odds of its decision.
+
+    Examples
+    --------
+    >>> import pawlak
+    >>> rule = pawlak.rules(pawlak.DecisionTable({"a": [*"xxy"], "d": [*"ppq"]}))[0]
+    >>> rule, rule.matched, rule.confidence
+    (IF a=x THEN d=p (2), 2, 1.0)
     """
 
     conditions: tuple[Condition, ...]
@@ -56,10 +80,12 @@ class Rule:
     coverage: float
     lift: float
     target: tuple[Name, ...]
+    estimate: float | None = None
+    vote: float | None = None
 
     @property
     def matched(self) -> float:
-        """How many training rows meet the conditions."""
+        """How many training rows are in `counts`."""
         return sum(self.counts.values())
 
     @property
@@ -69,8 +95,8 @@ class Rule:
 
     @property
     def confidence(self) -> float:
-        """`correct` over `matched`."""
-        return self.correct / self.matched
+        """The `estimate` if there is one, and otherwise `correct` over `matched`."""
+        return self.correct / self.matched if self.estimate is None else self.estimate
 
     def __repr__(self) -> str:
         from pawlak.views.model_text import rule_text

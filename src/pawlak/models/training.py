@@ -1,13 +1,13 @@
 """The part of a table that a model is made from."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from pawlak.analysis.reduct import reduct
 from pawlak.choices import Preserve
-from pawlak.data.source import Name
-from pawlak.errors import PawlakError
+from pawlak.data.source import Name, listed_names
+from pawlak.errors import PawlakError, require_count, require_number
 from pawlak.models.schema import Schema
 from pawlak.relations.base import Relation
 from pawlak.relations.equality import Equality
@@ -16,6 +16,25 @@ from pawlak.table.decision_table import DecisionTable
 Attributes: TypeAlias = Literal["all"] | Name | Iterable[Name] | None
 
 WORKING_BYTES_PER_ROW = 36
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What every rule must meet."""
+
+    max_length: int | None = None
+    min_support: int = 1
+    min_confidence: float = 0.0
+
+    def __post_init__(self) -> None:
+        require_count("max_length", 0 if self.max_length is None else self.max_length, 0)
+        require_count("min_support", self.min_support, 1)
+        require_number("min_confidence", self.min_confidence)
+
+    @property
+    def least_support(self) -> int:
+        """`min_support`, whose default is no limit even where rows weigh under 1."""
+        return self.min_support if self.min_support > 1 else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +68,13 @@ class Training:
             relation,
         )
 
+    @classmethod
+    def of_part(cls, part: DecisionTable, attributes: Attributes) -> "Training":
+        """As `of`, for some of a table's rows, among which a named column may be set aside."""
+        if attributes is not None and not (isinstance(attributes, str) and attributes == "all"):
+            attributes = [name for name in listed_names(attributes) if not part.is_set_aside(name)]
+        return cls.of(part, attributes)
+
     def memory_check(self) -> Callable[[], None]:
         """A function to call at each step. It raises if training exceeds the memory budget."""
         data = self.relation.data
@@ -56,6 +82,11 @@ class Training:
         return data.storage.model_check(
             (WORKING_BYTES_PER_ROW + 2 * cell * len(data.columns)) * data.n_rows
         )
+
+
+def repeatable(attributes: Attributes) -> Attributes:
+    """The same attributes, in a form that can be read more than once."""
+    return list(attributes) if isinstance(attributes, Iterator) else attributes
 
 
 def require_decision(table: DecisionTable) -> None:

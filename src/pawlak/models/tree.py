@@ -1,7 +1,8 @@
 """Decision trees: SEGMENT's, ID3's, and one with two branches a node."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any, get_args
 
 import numpy as np
@@ -15,21 +16,46 @@ from pawlak.kernels.partition.columns import Ints, Weights
 from pawlak.kernels.trees.grid import Grid, Tally
 from pawlak.kernels.trees.growing import grow_nodes
 from pawlak.kernels.trees.nodes import NONE, Nodes
+from pawlak.models.examples import Examples
 from pawlak.models.model import Model
 from pawlak.models.new_rows import ranges_on_grid
+from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.schema import Condition, Rule
-from pawlak.models.training import Attributes, Training
+from pawlak.models.thresholds import with_fine_bins
+from pawlak.models.training import Attributes, Training, repeatable
+from pawlak.models.tuning import Answers, Trial, best_trial, honest_answers
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
 MOST_PRUNING = 10
+# In a noisy table, a node with under this share of the rows is not split.
+LEAST_SPLIT_SHARE = 1 / 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree(Model):
-    """Nodes numbered from the root, 0. A row that has no branch takes its last node's majority."""
+    """A decision tree, as `pawlak.tree` makes it.
+
+    Nodes are numbered from the root, 0. A row that has no branch takes its last node's majority.
+
+    Attributes
+    ----------
+    method : str
+        How the splits were chosen.
+    notes : tuple of str
+        What a reader should know about the tree.
+    held_out_accuracy : float or None
+        The share of held-out rows that such trees got right, if they were tested as it was made.
+
+    Examples
+    --------
+    >>> model = tree(DecisionTable({"wind": ["low", "high"], "sail": ["no", "yes"]}))
+    >>> model.n_leaves, model.predict({"wind": ["high"]}).tolist()
+    (2, ['yes'])
+    """
 
     nodes: Nodes
+    held_out_accuracy: float | None = None
 
     @property
     def n_nodes(self) -> int:
@@ -110,31 +136,106 @@ class Tree(Model):
 
 def tree(
     table: DecisionTable,
-    method: TreeMethod = "segment",
+    method: TreeMethod | None = None,
     *,
     attributes: Attributes = None,
     preserve: Preserve = "positive-region",
     max_depth: int | None = None,
     min_split: int = 2,
-    pruning: float = 0.0,
+    pruning: float | None = None,
     threads: int | None = None,
 ) -> Tree:
-    """Grow a decision tree over the default reduct, the given `attributes`, or "all" of them.
+    """Grow a decision tree.
 
-    "segment" splits each task by the next attribute from the right that tells its rows apart.
-    "id3" takes the attribute with the greatest information gain, and "binary" the best single cut
-    or value. A node with fewer than `min_split` rows is a leaf. `pruning` cuts back the
-    subtrees that do not pay once each error rate is taken that many standard errors higher.
+    Parameters
+    ----------
+    table : DecisionTable
+    method : {"segment", "id3", "binary"}, optional
+        "segment" splits each task by the next attribute from the right that tells its rows apart.
+        "id3" takes the attribute with the greatest information gain, and "binary" the best single
+        cut or value. The default is "segment" if the table has under 50 rows, or if such trees are
+        right on 99% of held-out rows. Otherwise it is a "binary" tree that may use any column and
+        threshold, and is pruned by cross-validation.
+    attributes : column, list of columns or "all", optional
+        What the tree may test. A reduct by default, except for a noisy table's default tree.
+    preserve : str, default "positive-region"
+        What that reduct keeps, as in `reduct`. Another value makes "segment" the default method.
+    max_depth : int, optional
+        The most branches on the way to a leaf.
+    min_split : int, default 2
+        A node with fewer rows is a leaf.
+    pruning : float, optional
+        Cut back the subtrees that do not pay once each error rate is taken this many standard
+        errors higher. If it is given, "segment" is the default method.
+    threads : int, optional
+        Every core by default.
 
+    Returns
+    -------
+    Tree
+        A model that can be read, predict, be saved and give SQL.
+
+    Examples
+    --------
     >>> tree(DecisionTable({"wind": ["low", "high", "high"], "sail": ["no", "yes", "yes"]}))
     sail: yes (2), no (1)
     ├─ wind=low: no (1)
     └─ wind=high: yes (2)
     """
+    attributes, accuracy = repeatable(attributes), None
+    is_free = method is None and pruning is None and preserve == "positive-region"
     with analysing(table, threads, preserve):
-        return grow_tree(
-            Training.of(table, attributes, preserve), method, max_depth, min_split, pruning
-        )
+        if is_free and can_be_tested(table):
+            training = Training.of(table, "all" if attributes is None else attributes)
+            is_noisy, accuracy = look_for_noise(table, training, partial(_exact_tree, attributes))
+            if is_noisy:
+                return _tuned_tree(with_fine_bins(table, training), max_depth, min_split)
+        training = Training.of(table, attributes, preserve)
+        method, pruning = "segment" if method is None else method, 0 if pruning is None else pruning
+        grown = grow_tree(training, method, max_depth, min_split, pruning)
+        is_whole = max_depth is None and min_split == 2
+        return replace(grown, held_out_accuracy=accuracy if is_whole else None)
+
+
+def _exact_tree(attributes: Attributes, table: DecisionTable) -> Tree:
+    return grow_tree(Training.of_part(table, attributes), "segment", None, 2, 0)
+
+
+def _tuned_tree(training: Training, max_depth: int | None, min_split: int) -> Tree:
+    """A binary tree in which each leaf has a price, which is set by cross-validation."""
+    total = training.relation.data.total_weight
+    min_split = max(require_count("min_split", min_split, 2), int(total * LEAST_SPLIT_SHARE))
+    examples = Examples.of(training)
+    scale = examples.weights.sum() / total
+    prices = np.append(np.geomspace(max(16, scale * total / 100), 0.25, 12), 0)
+
+    def prunings(part: Training, prices: NDArray[np.float64]) -> list[Nodes]:
+        nodes = grow_tree(part, "binary", max_depth, min_split, 0).nodes
+        errors = _pessimistic_errors(nodes.tally, scale, 1)
+        return [nodes.pruned(errors + price) for price in prices]
+
+    answers, sizes = [], []
+    for part, held_out in examples.folds():
+        pruned = prunings(part.as_training(training.schema, scale), prices)
+        predicted = (nodes.tally.majority[nodes.descend(held_out.grid)] for nodes in pruned)
+        answers.append([Answers.of(held_out, each) for each in predicted])
+        sizes.append([np.count_nonzero(nodes.attribute != NONE) for nodes in pruned])
+    trials = list(map(Trial, zip(*answers, strict=True), np.mean(sizes, axis=0)))
+    best = best_trial(trials, attrgetter("errors"))
+    holds = Answers.total(trials[best].folds).beats_chance()
+    (nodes,) = prunings(training, prices[[best]] if holds else np.array([scale * total]))
+
+    tested, numbers = np.unique(np.append(NONE, nodes.attribute), return_inverse=True)
+    encoders = tuple(training.schema.encoders[a] for a in tested[1:])
+    schema, nodes = (
+        replace(training.schema, encoders=encoders),
+        replace(nodes, attribute=numbers[1:] - 1),
+    )
+    if not encoders:
+        return Tree(schema, "binary", ("No split was found that holds on held-out rows.",), nodes)
+    held_out_answers = honest_answers(trials, attrgetter("errors"))
+    notes = (f"Pruned to allow for noise. {held_out_answers.note()}",)
+    return Tree(schema, "binary", notes, nodes, held_out_answers.accuracy)
 
 
 def grow_tree(

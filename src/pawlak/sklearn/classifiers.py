@@ -12,9 +12,9 @@ from sklearn.base import ClassifierMixin
 
 from pawlak.choices import Binning, Missing, RuleMethod, TreeMethod
 from pawlak.kernels.runtime.threads import thread_pool
-from pawlak.models.induction import Limits, induce, voting_rules
+from pawlak.models.induction import induce, voting_rules
 from pawlak.models.model import Model
-from pawlak.models.training import Attributes, Training
+from pawlak.models.training import Attributes, Limits, Training
 from pawlak.models.tree import grow_tree
 from pawlak.sklearn.inputs import TableEstimator
 

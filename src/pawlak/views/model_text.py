@@ -1,12 +1,15 @@
 """Rules and trees as text, as a frame and as Graphviz DOT."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from pawlak.data.encoder import Bin, Levels
-from pawlak.views.wording import amount, counted, printable, shown
+from pawlak.data.encoder import Bin, Levels, OneOf
+from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
 if TYPE_CHECKING:
     from pawlak.models.rules import Rules
@@ -15,6 +18,9 @@ if TYPE_CHECKING:
 
 MEASURES = ("matched", "correct", "confidence", "coverage", "lift")
 MOST_SHOWN_DECISIONS = 6
+# Text that could be read as a part of the rule around it, and of a set around it.
+MISLEADING = re.compile(r'[<>=]|!$|^"|\s(AND|OR|THEN)\s')
+MISLEADING_IN_SET = re.compile(rf"{MISLEADING.pattern}|[,{{}}]")
 
 
 def label_text(value: Any) -> str:
@@ -22,21 +28,30 @@ def label_text(value: Any) -> str:
     return shown(value, 10_000)
 
 
-def condition_text(condition: "Condition") -> str:
-    """As in `colour=red`, `2.5<width<=4`, `calls>=4` and `age is missing`."""
-    name, value = printable(condition.attribute), condition.value
-    if value is None:
-        return f"{name} is {'not ' * condition.negated}missing"
-    if isinstance(value, Levels):
-        low, high = label_text(value.low), label_text(value.high)
-        if value.high is None:
-            return f"{name} is not missing" if value.low is None else f"{name}>={low}"
-        return f"{name}<={high}" if value.low is None else f"{low}<={name}<={high}"
-    if not isinstance(value, Bin):
-        return f"{name}{'!' * condition.negated}={label_text(value)}"
+def _quoted(text: str, misleading: re.Pattern[str] = MISLEADING) -> str:
+    return '"{}"'.format(text.replace('"', '""')) if misleading.search(text) else text
+
+
+def _test_text(name: str, value: Any, negated: bool = False) -> str:
+    name = _quoted(name)
+    if isinstance(value, OneOf):
+        members = sorted(_quoted(label_text(each), MISLEADING_IN_SET) for each in value.values)
+        return f"{name} {'not in' if negated else 'in'} {{{', '.join(members)}}}"
+    if not isinstance(value, Bin | Levels):
+        return f"{name}{'!=' if negated else '='}{_quoted(label_text(value))}"
+    low, high = (_quoted(label_text(end)) for end in (value.low, value.high))
+    above, below = (">", "<") if isinstance(value, Bin) else (">=", "<=")
     if value.high is None:
-        return f"{name} is not missing" if value.low is None else f"{name}>{value.low}"
-    return f"{name}<={value.high}" if value.low is None else f"{value.low}<{name}<={value.high}"
+        return f"{name} is not missing" if value.low is None else f"{name}{above}{low}"
+    return f"{name}<={high}" if value.low is None else f"{low}{below}{name}<={high}"
+
+
+def condition_text(condition: "Condition") -> str:
+    """As in `colour=red`, `2.5<width<=4`, `size in {S, M}`, `pay="<50K"` and `age is missing`."""
+    name = printable(condition.attribute)
+    if condition.value is None:
+        return f"{_quoted(name)} {'is not' if condition.negated else 'is'} missing"
+    return _test_text(name, condition.value, condition.negated)
 
 
 def premise_text(rule: "Rule") -> str:
@@ -48,27 +63,49 @@ def _target(rule: "Rule") -> str:
     return printable(", ".join(map(str, rule.target)))
 
 
-def _counts(rule: "Rule", prefix: str, joint: str) -> str:
+def outcome_text(rule: "Rule", decision: Any) -> str:
+    """As in `approved=yes`."""
+    return _test_text(_target(rule), decision)
+
+
+def _counts(rule: "Rule", text_of: Callable[[Any], str], joint: str) -> str:
     counts = list(rule.counts.items())
-    parts = [
-        f"{prefix}{label_text(value)} ({amount(n)})" for value, n in counts[:MOST_SHOWN_DECISIONS]
-    ]
+    parts = [f"{text_of(value)} ({amount(n)})" for value, n in counts[:MOST_SHOWN_DECISIONS]]
     if rest := counts[MOST_SHOWN_DECISIONS:]:
         parts.append(f"{counted(len(rest), 'other')} ({amount(sum(n for _, n in rest))})")
     return joint.join(parts)
 
 
+def rule_phrases(rule: "Rule", *, with_confidence: bool = True) -> list[str]:
+    """A rule's text in pieces, between which a line may be broken."""
+    if rule.estimate is None and rule.vote is None:
+        outcome = _counts(rule, partial(outcome_text, rule), " OR ")
+    else:
+        facts = f"{amount(rule.correct)} of {amount(rule.matched)}"
+        if rule.vote is not None:
+            facts += f", vote {rule.vote:.2g}"
+        elif with_confidence:
+            facts += f", confidence {percent(rule.confidence)}"
+        outcome = f"{outcome_text(rule, rule.decision)} ({facts})"
+    if not rule.conditions:
+        return [f"{'ALWAYS' if rule.estimate is None else 'ELSE'} {outcome}"]
+    first, *others = map(condition_text, rule.conditions)
+    return [f"IF {first}", *(f"AND {each}" for each in others), f"THEN {outcome}"]
+
+
 def rule_text(rule: "Rule") -> str:
     """As in `IF C2=1 AND C5=0 THEN d=0 (2) OR d=1 (1)`."""
-    outcome = _counts(rule, f"{_target(rule)}=", " OR ")
-    return f"IF {premise_text(rule)} THEN {outcome}" if rule.conditions else f"ALWAYS {outcome}"
+    return " ".join(rule_phrases(rule))
 
 
 def rules_text(rules: "Rules", most: int | None) -> str:
     """The first rules, how many more there are, and the notes."""
-    lines = list(map(rule_text, rules[:most]))
+    lines = list(map(rule_text, islice(rules, most)))
     if hidden := len(rules) - len(lines):
         lines.append(f"... and {counted(hidden, 'more rule')}")
+    if rules.is_ordered and rules.boxes.lengths.all():
+        default = rules.classes[rules.schema.default]
+        lines.append(f"ELSE {_test_text(listing(rules.schema.decision), default)}")
     return "\n".join([*(lines or ["No rule meets the limits."]), *map(printable, rules.notes)])
 
 
@@ -116,16 +153,18 @@ def _walk(tree: "Tree", most: int | None) -> Iterator[tuple[int, str, int]]:
             pending.append((child, below + marks[0], below + marks[1]))
 
 
-def tree_text(tree: "Tree", most: int | None) -> str:
+def tree_text(tree: "Tree", most: int | None, *, with_notes: bool = True) -> str:
     """A node a line, with the decisions of its training rows."""
     lines = []
     for node, indent, hidden in _walk(tree, most):
         counts = _node_counts(tree, node)
         title = condition_text(tree.branch(node)) if node else _target(counts)
-        lines.append(f"{indent}{title}: {_counts(counts, '', ', ')}{' ...' * bool(hidden)}")
+        lines.append(
+            f"{indent}{title}: {_counts(counts, label_text, ', ')}{' ...' if hidden else ''}"
+        )
     if hidden := tree.n_nodes - len(lines):
         lines.append(f"... and {counted(hidden, 'more node')}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(printable, tree.notes if with_notes else ())])
 
 
 def _dot_string(*lines: str) -> str:
@@ -138,7 +177,7 @@ def tree_dot(tree: "Tree", most: int | None) -> str:
     lines = ["digraph tree {", "  node [shape=box];"]
     for node, _, hidden in _walk(tree, most):
         rule = _node_counts(tree, node)
-        label = [f"{_target(rule)}={label_text(rule.decision)}", _counts(rule, "", ", ")]
+        label = [outcome_text(rule, rule.decision), _counts(rule, label_text, ", ")]
         style = ", style=dashed" if hidden else "" if tree.children(node) else ", style=rounded"
         lines.append(f"  {node} [label={_dot_string(*label)}{style}];")
         if node:

@@ -1,33 +1,84 @@
 """What the commands `rules` and `tree` print."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions
+from rich.measure import Measurement
+from rich.padding import Padding
 from rich.text import Text
 
-from pawlak.data.encoder import Bin, Levels
+from pawlak.data.encoder import Bin, Levels, OneOf
 from pawlak.models.model import Model
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Condition, Rule
 from pawlak.models.tree import Tree
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, grid, labelled
-from pawlak.views.model_text import MEASURES, rule_text
+from pawlak.views.model_text import MEASURES, rule_phrases, tree_text
 from pawlak.views.records import Record, table_record
 from pawlak.views.text import Blocks, heading
 from pawlak.views.wording import counted, listing, percent, printable
+
+HANGING_INDENT = 3
+
+
+@dataclass(frozen=True)
+class _Phrases:
+    """Text that is broken between its phrases where it can be, with the later lines indented."""
+
+    phrases: list[str]
+
+    def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
+        return Measurement(1, cell_len(" ".join(self.phrases)))
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Padding]:
+        lines = self.phrases[:1]
+        for phrase in self.phrases[1:]:
+            room = options.max_width - (HANGING_INDENT if len(lines) > 1 else 0)
+            if cell_len(f"{lines[-1]} {phrase}") <= room:
+                lines[-1] += f" {phrase}"
+            else:
+                lines.append(phrase)
+        for number, line in enumerate(lines):
+            yield Padding(Text(line, overflow="fold"), (0, 0, 0, HANGING_INDENT if number else 0))
 
 
 def _over(model: Model) -> str:
     return f"by {model.method}, over {listing(model.attributes) or 'no attribute'}"
 
 
+def _remarks(model: Rules | Tree, is_exact: bool) -> list[tuple[str, str]]:
+    """The notes, after a line on how far an exact model can be trusted."""
+    notes = [("Note", printable(note)) for note in model.notes]
+    if not is_exact:
+        return notes
+    if (accuracy := model.held_out_accuracy) is None:
+        return [("", "Fitted to these rows, and not tested on others."), *notes]
+    return [("", f"Fitted exactly, and right on {percent(accuracy)} of held-out rows."), *notes]
+
+
 def rules_blocks(table: DecisionTable, rules: Rules, most: int) -> Blocks:
     """The best rules with their measures."""
     yield from heading(table)
-    notes = (("Note", printable(note)) for note in rules.notes)
-    yield labelled(("Rules", f"{len(rules):,}, {_over(rules)}"), *notes)
+    summary = [("Rules", f"{len(rules):,}, {_over(rules)}")]
+    if rules.is_ordered:
+        summary.append(
+            ("", "A short list that allows for noise. The first rule that fits decides.")
+        )
+    yield labelled(*summary, *_remarks(rules, not rules.is_ordered and not rules.notes))
     yield BLANK
     rows = (
-        (f"{number:,}", rule_text(r), percent(r.confidence), percent(r.coverage), f"{r.lift:.2f}")
-        for number, r in enumerate(rules[:most], 1)
+        (
+            f"{number:,}",
+            _Phrases(rule_phrases(rule, with_confidence=False)),
+            percent(rule.confidence),
+            percent(rule.coverage),
+            f"{rule.lift:.2f}",
+        )
+        for number, rule in enumerate(islice(rules, most), 1)
     )
     yield grid(["", "rule (rows)", "confidence", "coverage", "lift"], rows, "rlrrr")
     if len(rules) > most:
@@ -40,15 +91,20 @@ def tree_blocks(table: DecisionTable, tree: Tree, most: int) -> Blocks:
     """The top of a tree."""
     yield from heading(table)
     size = f"{counted(tree.n_nodes, 'node')} (leaves {tree.n_leaves:,}, depth {tree.depth})"
-    yield labelled(("Tree", f"{size}, {_over(tree)}"))
+    is_tested = tree.held_out_accuracy is not None
+    yield labelled(
+        ("Tree", f"{size}, {_over(tree)}"), *_remarks(tree, is_tested and not tree.notes)
+    )
     yield BLANK
-    yield Text(tree.to_text(most))
+    yield Text(tree_text(tree, most, with_notes=False))
 
 
 def _condition_record(condition: Condition) -> Record:
     value = condition.value
     if isinstance(value, Bin):
         return {"attribute": condition.attribute, "above": value.low, "up_to": value.high}
+    if isinstance(value, OneOf):
+        return {"attribute": condition.attribute, "in": list(value.values)}
     if isinstance(value, Levels):
         return {"attribute": condition.attribute, "at_least": value.low, "at_most": value.high}
     return {"attribute": condition.attribute, "is_not" if condition.negated else "is": value}
@@ -59,12 +115,13 @@ def _outcome_record(rule: Rule) -> Record:
     return {"decision": rule.decision, "counts": counts}
 
 
-def _model_record(table: DecisionTable, model: Model) -> Record:
+def _model_record(table: DecisionTable, model: Rules | Tree) -> Record:
     notes = [*table.notes, *model.notes]
     return table_record(table) | {
         "notes": notes,
         "method": model.method,
         "attributes": model.attributes,
+        "held_out_accuracy": model.held_out_accuracy,
     }
 
 

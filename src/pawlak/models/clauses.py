@@ -1,0 +1,49 @@
+"""Rules as the search holds them, and their translation into a model's boxes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pawlak.data.ordering import with_values
+from pawlak.kernels.partition.columns import Column
+from pawlak.kernels.rules.search import Flags, Floats, Space
+from pawlak.kernels.trees.grid import Boxes, starts_of
+from pawlak.models.schema import Schema
+
+
+class Clause(NamedTuple):
+    """A rule: the codes that it allows, the bits of each attribute's condition, and its class."""
+
+    allowed: Flags
+    bits: Floats
+    decision: int
+
+
+def as_boxes(
+    schema: Schema, space: Space, clauses: Sequence[Clause], *, with_default: bool
+) -> tuple[Schema, Boxes]:
+    """The clauses as ranges of codes, and a schema of the attributes that they test.
+
+    A set of values that is no range gets a copy of its column's encoder, with those values first.
+    """
+    offsets, tests = space.offsets.tolist(), []
+    for allowed, bits, _ in clauses:
+        for a in np.flatnonzero(bits).tolist():
+            codes = np.flatnonzero(allowed[offsets[a] : offsets[a + 1]]).tolist()
+            is_range = codes[-1] - codes[0] == len(codes) - 1
+            low, high = (codes[0], codes[-1]) if is_range else (0, len(codes) - 1)
+            tests.append(((a, () if is_range else tuple(codes)), low, high))
+    numbers = {key: number for number, key in enumerate(sorted({key for key, _, _ in tests}))}
+    encoders = []
+    for a, leading in numbers:
+        encoder = schema.encoders[a]
+        order = dict.fromkeys([*leading, *range(len(encoder.values))])
+        no_rows = Column(np.empty(0, np.uint8), len(order))
+        values = [encoder.values[code] for code in order]
+        encoders.append(with_values(encoder, no_rows, values)[0] if leading else encoder)
+    lengths = [np.count_nonzero(clause.bits) for clause in clauses] + ([0] if with_default else [])
+    ranges = np.array([(numbers[key], low, high) for key, low, high in tests], np.int32)
+    boxes = Boxes(starts_of(np.array(lengths, np.int64)), ranges.reshape(-1, 3))
+    return replace(schema, encoders=tuple(encoders)), boxes

@@ -1,0 +1,147 @@
+"""A short decision list that tolerates noise. Cross-validation sets the price of a condition."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from pawlak import progress
+from pawlak.kernels.rules.search import Floats
+from pawlak.kernels.runtime.threads import parallel_map
+from pawlak.models.clauses import as_boxes
+from pawlak.models.examples import Examples
+from pawlak.models.list_search import Draft, Goal, best_list
+from pawlak.models.rules import Rules
+from pawlak.models.schema import Schema
+from pawlak.models.training import Training
+from pawlak.models.tuning import Answers, Trial, best_trial, honest_answers, scores
+
+# Prices are in errors a bit, and a condition takes about 8 bits.
+LOWEST_PRICE, PRICE_STEP = 0.1, 1.7
+MOST_SEARCHED_ROWS, MOST_REVISED_ROWS = 30_000, 200_000
+SMOOTHINGS = np.geomspace(1, 128, 22)
+
+Fold = tuple[Examples, Examples]
+
+
+def compact_rules(training: Training, goal: Goal) -> Rules:
+    """Learn the list, with a note on how such lists did on held-out rows."""
+    examples = Examples.of(training)
+    folds = [(part.thinned(MOST_SEARCHED_ROWS), held_out) for part, held_out in examples.folds()]
+    draft, answers = goal.empty_list(examples), None
+    if folds:
+        prices, drafts, trials = zip(*_trials(folds, goal), strict=True)
+        loss = partial(_loss, goal)
+        best = best_trial(trials, loss)
+        goal = replace(goal, smoothing=_best_smoothing(drafts[best], folds))
+        if Answers.total(trials[best].folds).beats_chance():
+            searched = examples.thinned(MOST_REVISED_ROWS)
+            draft = best_list(searched, goal, prices[best], drafts[best])
+            answers = honest_answers(trials, loss)
+    draft, counts = _within_limits(draft, examples, goal)
+    schema, boxes = as_boxes(training.schema, examples.space, draft.clauses, with_default=True)
+    # Evidence is put back in the units of the table's own weights.
+    unit = schema.class_counts.sum() / examples.weights.sum()
+    costs = (
+        draft.costs if goal.target is None else 1.0 * (np.arange(len(draft.costs)) == draft.default)
+    )
+    found = Rules.counted(
+        schema,
+        "compact",
+        boxes,
+        draft.decisions,
+        counts * unit,
+        smoothing=np.array([goal.smoothing * unit]),
+        costs=costs,
+    )
+    if answers is None or not draft.clauses:
+        note = "No rule was found that holds on held-out rows, so there is only a default."
+        return replace(found, notes=(note,))
+    notes = (answers.note(), *_class_notes(answers, schema, goal))
+    return replace(found, notes=notes, held_out_accuracy=answers.accuracy)
+
+
+def _trials(folds: Sequence[Fold], goal: Goal) -> Iterator[tuple[float, list[Draft], Trial]]:
+    """Lists at ever lower prices, until two in a row have been clearly worse than the best."""
+    weights = folds[0][0].class_weights
+    highest = max(8, (weights.sum() - weights.max()) / 40)
+    earlier: list[list[Draft]] = [[] for _ in folds]
+    trials: list[Trial] = []
+
+    def tried(price: float, fold: int) -> tuple[Draft, Answers]:
+        part, held_out = folds[fold]
+        draft = best_list(part, goal, price, earlier[fold])
+        earlier[fold] = [draft]
+        return draft, Answers.of(held_out, draft.decisions[draft.deciders(held_out)])
+
+    for step in range(round(np.log(highest) / np.log(PRICE_STEP)), -1, -1):
+        progress.report(f"Testing rule lists on held-out rows: round {len(trials) + 1}")
+        price, cells = LOWEST_PRICE * PRICE_STEP**step, folds[0][0].grid.codes.size
+        drafts, answers = zip(
+            *parallel_map(partial(tried, price), range(len(folds)), cells=cells), strict=True
+        )
+        lengths = [np.count_nonzero(clause.bits) for each in drafts for clause in each.clauses]
+        trials.append(Trial(answers, sum(lengths) / len(folds)))
+        yield price, list(drafts), trials[-1]
+        so_far = scores(trials, partial(_loss, goal))
+        if (so_far[-2:] > so_far.min() + np.sqrt(so_far.min()) / 4).all():
+            return
+
+
+def _loss(goal: Goal, answers: Answers) -> float:
+    """How badly the answers serve the goal, on the scale of a count of errors."""
+    actual, target = answers.actual, goal.target
+    if goal.costs is None:
+        return answers.errors if target is None else 2 * actual[target] * (1 - answers.f1(target))
+    missed = goal.costs * (actual - answers.correct)
+    if target is not None:
+        is_other = np.arange(len(actual)) != target
+        mean_cost = goal.costs[is_other] @ actual[is_other] / (actual[is_other].sum() or 1)
+        missed = missed[target] + mean_cost * (answers.predicted - answers.correct)[target]
+    return float(missed.sum() * actual.sum() / (goal.costs @ actual))
+
+
+def _best_smoothing(drafts: Sequence[Draft], folds: Sequence[Fold]) -> float:
+    """The smoothing under which rules' confidence best foretells their held-out rows."""
+    likelihood = np.zeros(len(SMOOTHINGS))
+    for draft, (part, held_out) in zip(drafts, folds, strict=True):
+        seen, new = draft.counts(part), draft.counts(held_out)
+        right = new[np.arange(len(new)), draft.decisions]
+        confidence = _confidence(draft, seen, SMOOTHINGS[:, None]).clip(1e-9, 1 - 1e-9)
+        likelihood += np.log(confidence) @ right + np.log1p(-confidence) @ (new.sum(axis=1) - right)
+    return float(SMOOTHINGS[likelihood.round(6).argmax()])
+
+
+def _confidence(draft: Draft, counts: Floats, smoothing: float | Floats) -> Floats:
+    right = counts[np.arange(len(counts)), draft.decisions]
+    shares = counts.sum(axis=0)[draft.decisions] / counts.sum()
+    return np.asarray((right + smoothing * shares) / (counts.sum(axis=1) + smoothing))
+
+
+def _within_limits(draft: Draft, examples: Examples, goal: Goal) -> tuple[Draft, Floats]:
+    """The list and its counts, without rules that lost too many rows to earlier ones."""
+    while True:
+        counts = draft.counts(examples)
+        right = counts[np.arange(len(counts)), draft.decisions]
+        fails = (right < goal.limits.least_support) | (right == 0)
+        fails |= _confidence(draft, counts, goal.smoothing) < goal.limits.min_confidence
+        if not fails[:-1].any():
+            if goal.target is None and counts[-1].any():
+                draft = draft._replace(default=int((counts[-1] * draft.costs).argmax()))
+            return draft, counts
+        first = fails.argmax()
+        draft = draft._replace(clauses=draft.clauses[:first] + draft.clauses[first + 1 :])
+
+
+def _class_notes(answers: Answers, schema: Schema, goal: Goal) -> list[str]:
+    """How the target fared, or else the rarest class if costs were given."""
+    if goal.target is None and goal.costs is None:
+        return []
+    code = int(schema.class_counts.argmin()) if goal.target is None else goal.target
+    actual, predicted, correct = (each[code] for each in answers)
+    return [
+        f"For {schema.classes[code]!r} on held-out rows: "
+        f"precision {correct / (predicted or 1):.1%}, recall {correct / (actual or 1):.1%}, "
+        f"F1 {answers.f1(code):.2f}."
+    ]
