@@ -1,5 +1,6 @@
 """The commands `rules` and `tree`."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from pawlak.cli.table_options import GivenTable
 
 Attributes = Annotated[
     list[str] | None,
-    typer.Option(help="The columns to use, or all. A reduct by default.", metavar="A,B"),
+    typer.Option(help="The columns to use, or all. Exact models use a reduct.", metavar="A,B"),
 ]
 
 
@@ -87,14 +88,35 @@ def _chosen(attributes: list[str] | None, table: Any) -> Any:
     return split_names(attributes, table.source.names) if attributes else None
 
 
+def _costs(given: list[str] | None) -> Any:
+    """`class_weight` from words such as `yes=5` and `yes=5,no=2`. A class may hold , and =."""
+    if not given or given == ["balanced"]:
+        return "balanced" if given else None
+    pair = re.compile(r"(.+?)=(\d*\.?\d+)(?:,|$)")
+    if wrong := [text for text in given if pair.sub("", text) or not text]:
+        raise pawlak.PawlakError(
+            f"--class-weight cannot be {wrong[0]!r}. Give balanced, or a class and a cost: yes=5"
+        )
+    return {label: float(cost) for text in given for label, cost in pair.findall(text)}
+
+
 @dataclass(frozen=True)
 class RuleOptions:
     """The options of `pawlak.rules`."""
 
-    method: Annotated[choices.RuleMethod, typer.Option(help="How to induce the rules.")] = (
-        "value-reduction"
-    )
+    method: Annotated[
+        choices.RuleMethod | None,
+        typer.Option(help="By default compact, or value-reduction for a small or clean table."),
+    ] = None
     attributes: Attributes = None
+    target: Annotated[
+        str | None, typer.Option(help="Give rules for this class alone.", metavar="CLASS")
+    ] = None
+    class_weight: Annotated[
+        list[str] | None,
+        typer.Option(help="The cost of missing a class, or balanced.", metavar="CLASS=COST"),
+    ] = None
+    max_rules: Annotated[int | None, typer.Option(help="The most rules, with the default.")] = None
     preserve: Preserve = "positive-region"
     max_length: Annotated[int | None, typer.Option(help="The most conditions in a rule.")] = None
     min_support: Annotated[int, typer.Option(help="The fewest rows that a rule gets right.")] = 1
@@ -105,21 +127,25 @@ class RuleOptions:
 
     def keywords(self, table: Any) -> dict[str, Any]:
         """The keyword arguments of `pawlak.rules` for this table."""
-        return vars(self) | {"attributes": _chosen(self.attributes, table)}
+        attributes, costs = _chosen(self.attributes, table), _costs(self.class_weight)
+        return vars(self) | {"attributes": attributes, "class_weight": costs}
 
 
 @dataclass(frozen=True)
 class TreeOptions:
     """The options of `pawlak.tree`."""
 
-    method: Annotated[choices.TreeMethod, typer.Option(help="How to choose splits.")] = "segment"
+    method: Annotated[
+        choices.TreeMethod | None,
+        typer.Option(help="By default binary and pruned, or segment for a small or clean table."),
+    ] = None
     attributes: Attributes = None
     preserve: Preserve = "positive-region"
     max_depth: Annotated[int | None, typer.Option(help="The most branches to a leaf.")] = None
     min_split: Annotated[int, typer.Option(help="Split no node with fewer rows.")] = 2
     pruning: Annotated[
-        float, typer.Option(help="How hard to prune: 0 is not at all, 1 is usual.")
-    ] = 0.0
+        float | None, typer.Option(help="How hard to prune: 0 is not at all, 1 is usual.")
+    ] = None
 
     def keywords(self, table: Any) -> dict[str, Any]:
         """The keyword arguments of `pawlak.tree` for this table."""

@@ -47,8 +47,8 @@ def look_for_noise(
     # No model is right on all of some equal rows that have different decisions.
     conflicts = cast(Cascade, training.relation.boundary())
     if conflicts:
-        weights, bounds = conflicts.segment_weights()
-        unavoidable = weights.sum() - np.maximum.reduceat(weights, bounds[:-1]).sum()
+        parts, bounds = conflicts.segment_weights()
+        unavoidable = parts.sum() - np.maximum.reduceat(parts, bounds[:-1]).sum()
         if unavoidable > MOST_ERRORS * data.total_weight:
             return Finding(is_noisy=True)
     sample = np.random.default_rng(0).permutation(data.n_rows)[:MOST_TESTED_ROWS]
