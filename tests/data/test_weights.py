@@ -117,8 +117,8 @@ def test_the_scale_of_the_weights_changes_no_share(tmp_path_factory, case, scale
     )
     assert pawlak.check(scaled, pawlak.reduct(scaled, epsilon=0, measure="entropy")).is_sufficient
     assert pawlak.check(scaled, pawlak.reduct(scaled, "segment-sig"))
-    for make in (pawlak.rules, pawlak.tree):
-        make(scaled, attributes="all").save(
+    for make, method in ((pawlak.rules, "value-reduction"), (pawlak.tree, "segment")):
+        make(scaled, method, attributes="all").save(
             path := tmp_path_factory.getbasetemp() / "weighted.json"
         )
         kept, decided = frame.iloc[pawlak.regions(plain).positive_region], pawlak.load(path)

@@ -86,7 +86,7 @@ def test_pruning_keeps_the_subtree_with_the_fewest_pessimistic_errors(sample, me
 
 def test_limits_are_obeyed_and_checked():
     table = random_sample(300, [3] * 6, 3).table()
-    assert pawlak.tree(table, max_depth=2).depth == 2
+    assert pawlak.tree(table, "segment", max_depth=2).depth == 2
     tree = pawlak.tree(table, "id3", min_split=20)
     assert all(tree.rule(n).matched >= 20 for n in range(tree.n_nodes) if tree.children(n))
     for bad in ({"max_depth": -1}, {"min_split": 1.5}, {"method": "c5"}, {"attributes": ["z"]}):
@@ -115,9 +115,9 @@ def test_gathering_each_nodes_rows_changes_nothing(sample, method):
 
 
 def test_dot_keeps_a_users_text_as_text():
-    values = ['a"]; evil [x="', "b\\", "&lt;\n"]
+    values = ['a"]; evil [x"', "b\\", "&lt;\n"]
     dot = pawlak.tree(pawlak.DecisionTable({"k": values, "d": [1, 2, 3]}, as_is=True)).to_dot()
-    assert '[label="k=a\\"]; evil [x=\\""];' in dot
+    assert '[label="k=a\\"]; evil [x\\""];' in dot
     assert '[label="k=b\\\\"];' in dot
     if shutil.which("dot"):
         plain = subprocess.check_output(["dot", "-Tplain"], input=dot, text=True)

@@ -10,7 +10,7 @@ from pawlak.data.dataset import Dataset
 from pawlak.data.weights import counts_of, evidence_scale
 from pawlak.kernels.partition.columns import Column, Columns, Ints, Rows, Weights, code_type
 from pawlak.kernels.rules.search import Flags, Floats, Space
-from pawlak.kernels.runtime.bits import GOLDEN_RATIO
+from pawlak.kernels.runtime.bits import GOLDEN_RATIO, Words
 from pawlak.kernels.trees.grid import Grid, starts_of
 from pawlak.models.schema import Schema
 from pawlak.models.training import Training
@@ -18,7 +18,7 @@ from pawlak.relations.equality import Equality
 
 N_FOLDS = 5
 # One fold that holds out this many observations is estimate enough.
-ENOUGH_HELD_OUT = 1500
+ENOUGH_HELD_OUT = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +40,7 @@ class Examples:
         data = training.relation.data
         training.memory_check()()
         columns = data.columns.take(data.attributes)
-        hashes = np.zeros(data.n_rows, np.uint64)
-        for column in (*columns, data.decision):
-            hashes += column.codes
-            hashes *= GOLDEN_RATIO
-            hashes ^= hashes >> np.uint64(29)
+        hashes = row_hashes(data)
         order = hashes.argsort()
         grid = Grid.of(columns, data.n_rows, training.schema.n_bins).take(order)
         labels, hashes = data.decision.codes[order].astype(np.int64), hashes[order]
@@ -116,6 +112,16 @@ class Examples:
         part = self._with_cases(self.cases * is_kept)
         scale = self.class_weights[part.labels] / part.class_weights[part.labels]
         return replace(part, weights=part.weights * scale)
+
+
+def row_hashes(data: Dataset) -> Words:
+    """A number for each row that depends only on its codes and its decision."""
+    hashes = np.zeros(data.n_rows, np.uint64)
+    for column in (*data.columns.take(data.attributes), data.decision):
+        hashes += column.codes
+        hashes *= GOLDEN_RATIO
+        hashes ^= hashes >> np.uint64(29)
+    return hashes
 
 
 def held_out_cases(labels: Ints, cases: Ints) -> Iterator[Ints]:

@@ -22,7 +22,7 @@ from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Schema
 from pawlak.models.thresholds import with_fine_bins
-from pawlak.models.training import Attributes, Limits, Training, repeatable
+from pawlak.models.training import Attributes, Limits, Training, is_all, repeatable
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
@@ -117,7 +117,8 @@ def rules(
         parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.backend.header)
         training = Training.of(table, attributes, preserve)
         found = induce(training, method or "value-reduction", limits, parents)
-        return replace(found, held_out_accuracy=accuracy if limits == NO_LIMITS else None)
+        was_tested = limits == NO_LIMITS and not is_all(attributes)
+        return replace(found, held_out_accuracy=accuracy if was_tested else None)
 
 
 def _exact_rules(attributes: Attributes, table: DecisionTable) -> Rules:

@@ -8,7 +8,8 @@ import numpy as np
 from pawlak import progress
 from pawlak.data.weights import counts_of
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.models.examples import held_out_cases
+from pawlak.kernels.partition.columns import Ints
+from pawlak.models.examples import held_out_cases, row_hashes
 from pawlak.models.model import Model
 from pawlak.models.training import Training
 from pawlak.relations.equality import Equality
@@ -16,9 +17,10 @@ from pawlak.table.decision_table import DecisionTable
 
 # Fewer observations than this cannot be tested, and are taken for a complete specification.
 FEWEST_TESTED_CASES = 50
-MOST_TESTED_ROWS = 20_000
 # The share of held-out rows that an exact model may get wrong.
 MOST_ERRORS = 0.01
+# A large table is tested on growing samples, for as long as each halves the errors of the last.
+FIRST_SAMPLE, SAMPLE_GROWTH = 5000, 8
 
 
 class Finding(NamedTuple):
@@ -41,9 +43,6 @@ def look_for_noise(
     if data.n_cases < FEWEST_TESTED_CASES:
         return Finding(is_noisy=False)
     progress.report("Testing whether the table is noisy")
-    counts = counts_of(data.weights)
-    cases = np.ones(data.n_rows, np.int64) if counts is None else counts
-    each_weighs = np.ones(data.n_rows) if data.weights is None else data.weights / cases
     # No model is right on all of some equal rows that have different decisions.
     conflicts = cast(Cascade, training.relation.boundary())
     if conflicts:
@@ -51,20 +50,38 @@ def look_for_noise(
         unavoidable = parts.sum() - np.maximum.reduceat(parts, bounds[:-1]).sum()
         if unavoidable > MOST_ERRORS * data.total_weight:
             return Finding(is_noisy=True)
-    sample = np.random.default_rng(0).permutation(data.n_rows)[:MOST_TESTED_ROWS]
-    labels = data.decision.codes.astype(np.int64)
-    folds = list(held_out_cases(labels[sample], cases[sample]))
-    errors, tested = 0.0, sum(float(fold @ each_weighs[sample]) for fold in folds)
+    shuffled = np.random.default_rng(0).permutation(data.n_rows)
+    size, earlier = FIRST_SAMPLE, 0.5
+    while (errors := _held_out_errors(table, shuffled[:size], exact_model)) > MOST_ERRORS:
+        if size >= data.n_rows or errors > earlier / 2:
+            return Finding(is_noisy=True)
+        size, earlier = size * SAMPLE_GROWTH, errors
+    return Finding(is_noisy=False, accuracy=1 - errors)
+
+
+def _held_out_errors(
+    table: DecisionTable, sample: Ints, exact_model: Callable[[DecisionTable], Model]
+) -> float:
+    """The share of errors in a cross-validation of some rows, which stops once it is too high."""
+    data, sample = table.data, np.sort(sample)
+    labels, counts = data.decision.codes[sample].astype(np.int64), counts_of(data.weights)
+    cases = np.ones(len(sample), np.int64) if counts is None else counts[sample]
+    per_case = data.weights[sample] if data.weights is not None and counts is None else 1
+    # Equal rows are dealt one after another, as the cases of one weighted row are.
+    order = row_hashes(data.take(sample)).argsort()
+    folds = [each[order.argsort()] for each in held_out_cases(labels[order], cases[order])]
+    errors, tested, total = 0.0, 0.0, sum((fold * per_case).sum() for fold in folds)
     code_of = {label: code for code, label in enumerate(table.decision_values)}
     for fold in folds:
-        held_out, kept = np.zeros_like(cases), np.zeros_like(cases)
-        held_out[sample], kept[sample] = fold, cases[sample] - fold
+        kept, held_out = (cases - fold) * per_case, fold * per_case
         old, new = np.flatnonzero(kept), np.flatnonzero(held_out)
-        weights = kept if counts is not None else data.weights
-        model = exact_model(table.refitted(old, None if weights is None else weights[old]))
-        decided = model.decide(table.source.take(data.positions(new)))[0]
+        model = exact_model(
+            table.refitted(sample[old], None if data.weights is None else kept[old])
+        )
+        decided = model.decide(table.source.take(data.positions(sample[new])))[0]
         predicted = np.array([code_of[label] for label in model.classes])[decided]
-        errors += (held_out * each_weighs)[new][predicted != labels[new]].sum()
-        if errors > MOST_ERRORS * tested:
-            return Finding(is_noisy=True)
-    return Finding(is_noisy=False, accuracy=float(1 - errors / tested))
+        errors += held_out[new][predicted != labels[new]].sum()
+        tested += held_out.sum()
+        if errors > MOST_ERRORS * total:
+            break
+    return float(errors / tested)

@@ -50,7 +50,7 @@ class Training:
     ) -> "Training":
         """Take a reduct's attributes, or all of them, or the named ones."""
         require_decision(table)
-        if isinstance(attributes, str) and attributes == "all":
+        if is_all(attributes):
             attributes = table.conditions
         if attributes is None and not (attributes := reduct(table, preserve=preserve).attributes):
             # Where no row is certain the reduct is empty, yet the odds may still differ.
@@ -70,9 +70,10 @@ class Training:
 
     @classmethod
     def of_part(cls, part: DecisionTable, attributes: Attributes) -> "Training":
-        """As `of`, for some of a table's rows, among which a named column may be set aside."""
-        if attributes is not None and not (isinstance(attributes, str) and attributes == "all"):
-            attributes = [name for name in listed_names(attributes) if not part.is_set_aside(name)]
+        """Take the named attributes that are not set aside in a part of a table, or a reduct."""
+        if attributes is None or is_all(attributes):
+            return cls.of(part, None)
+        attributes = [name for name in listed_names(attributes) if not part.is_set_aside(name)]
         return cls.of(part, attributes)
 
     def memory_check(self) -> Callable[[], None]:
@@ -82,6 +83,11 @@ class Training:
         return data.storage.model_check(
             (WORKING_BYTES_PER_ROW + 2 * cell * len(data.columns)) * data.n_rows
         )
+
+
+def is_all(attributes: Attributes) -> bool:
+    """Whether the option asks for every column."""
+    return isinstance(attributes, str) and attributes == "all"
 
 
 def repeatable(attributes: Attributes) -> Attributes:

@@ -22,7 +22,7 @@ from pawlak.models.new_rows import ranges_on_grid
 from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.schema import Condition, Rule
 from pawlak.models.thresholds import with_fine_bins
-from pawlak.models.training import Attributes, Training, repeatable
+from pawlak.models.training import Attributes, Training, is_all, repeatable
 from pawlak.models.tuning import Answers, Trial, best_trial, honest_answers
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
@@ -193,8 +193,8 @@ def tree(
         training = Training.of(table, attributes, preserve)
         method, pruning = "segment" if method is None else method, 0 if pruning is None else pruning
         grown = grow_tree(training, method, max_depth, min_split, pruning)
-        is_whole = max_depth is None and min_split == 2
-        return replace(grown, held_out_accuracy=accuracy if is_whole else None)
+        was_tested = max_depth is None and min_split == 2 and not is_all(attributes)
+        return replace(grown, held_out_accuracy=accuracy if was_tested else None)
 
 
 def _exact_tree(attributes: Attributes, table: DecisionTable) -> Tree:

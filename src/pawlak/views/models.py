@@ -35,13 +35,14 @@ class _Phrases:
         return Measurement(1, cell_len(" ".join(self.phrases)))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Padding]:
-        lines = self.phrases[:1]
-        for phrase in self.phrases[1:]:
-            room = options.max_width - (HANGING_INDENT if len(lines) > 1 else 0)
-            if cell_len(f"{lines[-1]} {phrase}") <= room:
-                lines[-1] += f" {phrase}"
-            else:
-                lines.append(phrase)
+        room, lines = max(1, options.max_width - HANGING_INDENT), [""]
+        for phrase in self.phrases:
+            for piece in [phrase] if cell_len(phrase) <= room else phrase.split(" "):
+                joined = f"{lines[-1]} {piece}" if lines[-1] else piece
+                if lines[-1] and cell_len(joined) > (room if lines[1:] else options.max_width):
+                    lines.append(piece)
+                else:
+                    lines[-1] = joined
         for number, line in enumerate(lines):
             yield Padding(Text(line, overflow="fold"), (0, 0, 0, HANGING_INDENT if number else 0))
 

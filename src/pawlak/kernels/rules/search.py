@@ -21,7 +21,7 @@ Floats: TypeAlias = NDArray[np.float64]
 # What a rule would do to a row: mend a wrong answer, spoil a right one, or leave it as it is.
 MENDS, SPOILS, STAYS_RIGHT, STAYS_WRONG = range(4)
 # Each further value in a set costs this much more than its information, as it has to be read.
-BITS_PER_LISTED_VALUE = 0.5
+BITS_PER_LISTED_VALUE = 1.0
 TOLERANCE = 1e-9
 
 
@@ -224,7 +224,8 @@ def _grow(
                 begin, end = _span(space, a, sequence, candidate)
                 cost = space.bits[a]
                 if end - begin > 1 and not space.n_bins[a]:
-                    set_bits += math.log2((len(sequence) - end + 1) / end) + BITS_PER_LISTED_VALUE
+                    n_unlisted = space.offsets[a + 1] - space.offsets[a] - end + 1
+                    set_bits += math.log2(n_unlisted / end) + BITS_PER_LISTED_VALUE
                     cost += set_bits
                 mends = sums[end, MENDS] - sums[begin, MENDS]
                 spoils = sums[end, SPOILS] - sums[begin, SPOILS]
