@@ -73,7 +73,8 @@ def test_counts_are_true_where_the_summaries_have_several_words():
     rng = np.random.default_rng(0)
     cells = np.array([rng.integers(0, size, 300_000) for size in (3, 6, 40, 500)])
     decisions = np.where(cells[0], cells[1] // 2 + cells[2] // 15, cells[3]) % 2
-    rules = pawlak.rules(pawlak.DecisionTable(dict(enumerate([*cells, decisions])), as_is=True))
+    table = pawlak.DecisionTable(dict(enumerate([*cells, decisions])), as_is=True)
+    rules = pawlak.rules(table, "value-reduction")
     for rule in rules[:: len(rules) // 50]:
         matched = np.all([cells[c.attribute] == c.value for c in rule.conditions], axis=0)
         assert rule.counts == Counter(decisions[matched].tolist())

@@ -22,7 +22,7 @@ from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Schema
 from pawlak.models.thresholds import with_fine_bins
-from pawlak.models.training import Attributes, Limits, Training, is_all, repeatable
+from pawlak.models.training import Attributes, Limits as Limits, Training, is_all, repeatable
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 

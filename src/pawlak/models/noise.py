@@ -19,7 +19,7 @@ from pawlak.table.decision_table import DecisionTable
 FEWEST_TESTED_CASES = 50
 # The share of held-out rows that an exact model may get wrong.
 MOST_ERRORS = 0.01
-# A large table is tested on growing samples, for as long as each halves the errors of the last.
+# A large table is tested on growing samples, for as long as each has a third fewer errors.
 FIRST_SAMPLE, SAMPLE_GROWTH = 5000, 8
 
 
@@ -51,9 +51,9 @@ def look_for_noise(
         if unavoidable > MOST_ERRORS * data.total_weight:
             return Finding(is_noisy=True)
     shuffled = np.random.default_rng(0).permutation(data.n_rows)
-    size, earlier = FIRST_SAMPLE, 0.5
+    size, earlier = FIRST_SAMPLE, 1.0
     while (errors := _held_out_errors(table, shuffled[:size], exact_model)) > MOST_ERRORS:
-        if size >= data.n_rows or errors > earlier / 2:
+        if size >= data.n_rows or errors > earlier * 2 / 3:
             return Finding(is_noisy=True)
         size, earlier = size * SAMPLE_GROWTH, errors
     return Finding(is_noisy=False, accuracy=1 - errors)
