@@ -47,9 +47,9 @@ def discerning_gaps(columns: Sequence[Numbers], cascade: Cascade) -> list[list[G
         release(numbers)
     while cascade and columns:
         progress.report(f"Choosing cuts: {len(cascade.rows):,} rows are still undecided")
-        offers = _best_cuts(columns, orders, cascade)
-        best = max(range(len(columns)), key=lambda column: offers[column][0])
-        discerned, low, high = offers[best]
+        candidates = _best_cuts(columns, orders, cascade)
+        best = max(range(len(columns)), key=lambda column: candidates[column][0])
+        discerned, low, high = candidates[best]
         if not discerned:
             break
         # Rows already decided may lie in between, and must not fall on a side by chance.
@@ -63,6 +63,10 @@ def discerning_gaps(columns: Sequence[Numbers], cascade: Cascade) -> list[list[G
 def _best_cuts(
     columns: Sequence[Numbers], orders: list[Rows], cascade: Cascade
 ) -> list[tuple[float, float, float]]:
+    """For each column: the pairs that its best cut tells apart, and the values on each side.
+
+    `orders` has each column's rows in ascending order. Decided rows are removed from it.
+    """
     segments = cascade.segment_starts()
     segment_of = np.full(len(cascade.labels), -1, np.int32)
     segment_of[cascade.rows] = np.arange(len(segments) - 1).repeat(np.diff(segments))
@@ -84,12 +88,13 @@ def _best_cuts(
 
 
 def _shared_cells(columns: Sequence[Numbers], cascade: Cascade) -> int:
-    """Columns that had to go to disk are taken one at a time."""
+    """The job's size for `parallel_map`: 0 for columns on disk, which go one at a time."""
     return 0 if any(map(is_spilled, columns)) else len(cascade.rows) * len(columns)
 
 
 @kernel
 def _count_cuts_below(numbers: Numbers, cuts: Numbers, codes: Codes) -> None:
+    """Fill in `codes` as `bin_codes` defines them, by comparing with every cut."""
     for first in range(0, len(numbers), 2048):
         block, counts = numbers[first : first + 2048], codes[first : first + 2048]
         for row in range(len(block)):
@@ -107,7 +112,11 @@ def _most_discerning(
     task_of: NDArray[np.intp],
     rivals: Weights,
 ) -> tuple[float, float, float]:
-    """Sweep a cut up the sorted rows. `rivals` counts a segment's conflicting rows."""
+    """Find the cut in sorted numbers that tells the most conflicting pairs apart.
+
+    Return their weight, and the numbers on each side. `segments` has each row's segment, and
+    `rivals` the weight of the rows in a segment's task that have other labels.
+    """
     left_in_task, left_in_segment = np.zeros(len(task_of)), np.zeros(len(task_of))
     discerned, best = 0.0, (0.0, 0.0, 0.0)
     for place in range(len(numbers) - 1):

@@ -1,7 +1,7 @@
-"""Fayyad and Irani's cuts: split at the least entropy while that pays for its description.
+"""Fayyad and Irani's cuts: split at the least entropy until the MDL criterion says to stop.
 
-Sorting a column would cost more than all the rest. So its numbers are only dealt into buckets, and
-a bucket is sorted if a bound cannot rule out that the best split is in it.
+Sorting a column would cost more than all the rest. So its numbers are only distributed into
+buckets, and a bucket is sorted if a bound cannot rule out that the best split is in it.
 """
 
 import math
@@ -21,39 +21,39 @@ MOST_BUCKETS = 4096
 ROWS_PER_COUNT = 32
 FEWEST_DEALT_ROWS = 1 << 14
 # In units of entropy: more than any column has, and more than rounding can add for a row.
-NEVER, ROUNDING = 1 << 62, 8
+INFINITE_ENTROPY, ROUNDING = 1 << 62, 8
 
 
 class LabelledNumbers:
-    """A column's numbers, in order from bucket to bucket.
+    """A column's numbers with their decisions, in ordered buckets that are sorted on demand.
 
-    Each label rides in its number's last bits, since a plain sort is 4 times as fast as an
-    indirect one. Numbers that differ only there count as equal.
+    Each label is stored in the lowest bits of its number, since a plain sort is 4 times as fast as
+    an indirect one. Numbers that differ only in those bits count as equal.
     """
 
     def __init__(self, numbers: Numbers, decision: Column) -> None:
         self._mask = _label_mask(decision)
         self._table = n_log_n_table(len(numbers))
-        grid = _grid(numbers, decision.size)
+        layout = _bucket_layout(numbers, decision.size)
         # Each label's count before each bucket, and the place where each bucket begins.
-        self._tagged, self._before, self._edges = _deal(
-            read_only(numbers), decision.codes, decision.size, self._mask, *grid
+        self._tagged, self._before, self._edges = _fill_buckets(
+            read_only(numbers), decision.codes, decision.size, self._mask, *layout
         )
         self._is_sorted = np.zeros(len(self._edges) - 1, np.bool_)
 
     def gaps(self) -> list[Gap]:
-        """The gaps to cut, in ascending order."""
+        """Return the pairs of neighbouring values to cut between, in ascending order."""
         places, spans = [], [(self._before[0], self._before[-1])]
         while spans:
-            # A place is also known by how many rows of each label stand before it.
+            # Each end of a span is given as the count of each label before it.
             begin, end = spans.pop()
             span, buckets = (self._before, begin, end, self._table), np.arange(len(self._edges) - 1)
             if len(buckets) > 1:
-                buckets = buckets[_promising(*span)]
+                buckets = buckets[_promising_buckets(*span)]
             self._sort(buckets.tolist())
             middle = np.empty_like(begin)
             place = _least_entropy(self._tagged, self._mask, *span, buckets, middle)
-            if place and _pays(middle - begin, end - middle):
+            if place and _passes_mdl(middle - begin, end - middle):
                 places.append(place)
                 spans += [(begin, middle), (middle, end)]
         if not places:
@@ -65,7 +65,7 @@ class LabelledNumbers:
         return len(self._tagged)
 
     def sorted_near(self, places: list[int]) -> Numbers:
-        """The numbers, as if sorted at these places, their equals and the next on each side."""
+        """Return the numbers, sorted at least in the buckets at and next to these positions."""
         ends, count = self._edges.searchsorted(places, "right").tolist(), len(self._is_sorted)
         self._sort(near for end in ends for near in range(max(end - 2, 0), min(end + 1, count)))
         numbers: Numbers = (self._tagged & ~self._mask).view(np.float64)
@@ -80,6 +80,7 @@ class LabelledNumbers:
 
 
 def _label_mask(decision: Column) -> Any:
+    """The low bits of a number that hold its row's label."""
     return unsigned((1 << (decision.size - 1).bit_length()) - 1)
 
 
@@ -103,7 +104,7 @@ def weighted_gaps(ascending: Numbers, decision: Column, weights: Weights) -> lis
             np.bincount(labels[s], weights[s], decision.size)
             for s in (slice(begin, place), slice(place, end))
         )
-        if place > begin and _pays(*sides):
+        if place > begin and _passes_mdl(*sides):
             places.append(place)
             spans += [(begin, place), (place, end)]
     return [(ascending.item(place - 1), ascending.item(place)) for place in sorted(places)]
@@ -123,9 +124,9 @@ def _least_weighted_entropy(
         within -= _rounded_n_log_n(left[label]) + _rounded_n_log_n(whole[label] - left[label])
         left[label], n_left, n_right = left[label] + weight, n_left + weight, n_right - weight
         within += _rounded_n_log_n(left[label]) + _rounded_n_log_n(whole[label] - left[label])
-        left_over = _rounded_n_log_n(n_left) + _rounded_n_log_n(n_right) - within
-        if left_over < least and ascending[place - 1] < ascending[place]:
-            best, least = place, left_over
+        entropy = _rounded_n_log_n(n_left) + _rounded_n_log_n(n_right) - within
+        if entropy < least and ascending[place - 1] < ascending[place]:
+            best, least = place, entropy
     return best
 
 
@@ -134,8 +135,8 @@ def _rounded_n_log_n(n: float) -> float:
     return float(np.floor(n * math.log2(n) * SCALE + 0.5)) if n > 0 else 0.0
 
 
-def _grid(numbers: Numbers, n_labels: int) -> tuple[int, float, float]:
-    """How many buckets of equal width, where they start, and how many go to a unit."""
+def _bucket_layout(numbers: Numbers, n_labels: int) -> tuple[int, float, float]:
+    """Return the number of equal-width buckets, their lower end, and the buckets per unit."""
     if len(numbers) < FEWEST_DEALT_ROWS:
         return 1, 0.0, 1.0
     count = min(MOST_BUCKETS, len(numbers) // (ROWS_PER_COUNT * n_labels) + 1)
@@ -147,13 +148,17 @@ def _grid(numbers: Numbers, n_labels: int) -> tuple[int, float, float]:
 
 
 @kernel
-def _deal(
+def _fill_buckets(
     numbers: Numbers, labels: Codes, n_labels: int, mask: int, count: int, low: float, scale: float
 ) -> tuple[Words, Ints, Ints]:
-    """Leave out NaN and the empty buckets."""
+    """Tag the numbers with their labels and order them by bucket, leaving out NaN.
+
+    Return the tagged numbers, each label's count before each bucket, and where each bucket begins.
+    Empty buckets are left out.
+    """
     buckets, counts = np.empty(len(numbers), np.uint16), np.zeros((count + 1, n_labels), np.int64)
     for row in range(len(numbers)):
-        offset = (np.uint64(_bits(numbers[row], mask)).view(np.float64) - low) * scale
+        offset = (np.uint64(_untagged_bits(numbers[row], mask)).view(np.float64) - low) * scale
         nearest = np.int32(max(0.0, min(offset, count - 1.0)))
         buckets[row] = nearest if numbers[row] == numbers[row] else count
     for row in range(len(numbers)):
@@ -169,23 +174,29 @@ def _deal(
     tagged, cursors[count] = np.empty(len(numbers), np.uint64), edges[made]
     for row in range(len(numbers)):
         place = cursors[buckets[row]]
-        tagged[place], cursors[buckets[row]] = _bits(numbers[row], mask) | labels[row], place + 1
+        tagged[place], cursors[buckets[row]] = (
+            _untagged_bits(numbers[row], mask) | labels[row],
+            place + 1,
+        )
     return tagged[: edges[made]], before[: made + 1], edges[: made + 1]
 
 
 @step
-def _bits(number: float, mask: int) -> Any:
-    """A number's bits, with room for a label: it is made finite, and -0.0 becomes 0.0."""
+def _untagged_bits(number: float, mask: int) -> Any:
+    """A number's bits with the label's bits cleared. It is made finite, and -0.0 becomes 0.0."""
     return np.float64(max(-LARGEST, min(number + 0.0, LARGEST))).view(np.uint64) & ~mask
 
 
 @kernel
-def _promising(before: Ints, begin: Ints, end: Ints, table: Ints) -> NDArray[np.bool_]:
-    """Flag the buckets of a span in which a split could be as good as the best between buckets."""
+def _promising_buckets(before: Ints, begin: Ints, end: Ints, table: Ints) -> NDArray[np.bool_]:
+    """Flag the buckets that may hold a split as good as the best one between buckets.
+
+    `begin` and `end` are the label counts before each end of the span, and `table` is n log n.
+    """
     left, right = np.empty(len(begin), np.int64), np.empty(len(begin), np.int64)
-    bounds, least = np.empty(len(before) - 1, np.int64), NEVER
+    bounds, least = np.empty(len(before) - 1, np.int64), INFINITE_ENTROPY
     for bucket in range(len(bounds)):
-        n_left, n_right, within = _sides(before[bucket], begin, end, table, left, right)
+        n_left, n_right, within = _count_sides(before[bucket], begin, end, table, left, right)
         bound, empty = table[n_left] + table[n_right] - within, True
         least = min(least, bound)
         for label in range(len(begin)):
@@ -196,7 +207,7 @@ def _promising(before: Ints, begin: Ints, end: Ints, table: Ints) -> NDArray[np.
                 joining = table[n_left + 1] - table[n_left] - table[most] + table[most - 1]
                 leaving = table[n_right] - table[n_right - 1] - table[fewest + 1] + table[fewest]
                 bound, empty = bound + inside * min(joining - leaving - ROUNDING, 0), False
-        bounds[bucket] = NEVER if empty else bound
+        bounds[bucket] = INFINITE_ENTROPY if empty else bound
     promising = np.empty(len(bounds), np.bool_)
     for bucket in range(len(bounds)):
         promising[bucket] = bounds[bucket] <= least
@@ -214,25 +225,28 @@ def _least_entropy(
     buckets: Ints,
     middle: Ints,
 ) -> int:
-    """The first place in these sorted buckets that splits a span best, or 0. Set its `middle`."""
+    """Return the first position in these sorted buckets that splits a span best, or 0.
+
+    The label counts before that position are stored in `middle`.
+    """
     left, right, first = np.empty(len(begin), np.int64), np.empty(len(begin), np.int64), 0
     for count in begin:
         first += count
-    best, least, best_bucket = 0, NEVER, 0
+    best, least, best_bucket = 0, INFINITE_ENTROPY, 0
     for bucket in buckets:
-        stop, _, _ = _sides(before[bucket + 1], begin, end, table, left, right)
-        start, n_right, within = _sides(before[bucket], begin, end, table, left, right)
+        stop, _, _ = _count_sides(before[bucket + 1], begin, end, table, left, right)
+        start, n_right, within = _count_sides(before[bucket], begin, end, table, left, right)
         for n_left in range(start, stop):
             key = tagged[unsigned(first + n_left)]
-            left_over = table[unsigned(n_left)] + table[unsigned(n_right)] - within
-            if left_over < least and n_left and key ^ tagged[first + n_left - 1] > mask:
-                best, least, best_bucket = first + n_left, left_over, bucket
+            entropy = table[unsigned(n_left)] + table[unsigned(n_right)] - within
+            if entropy < least and n_left and key ^ tagged[first + n_left - 1] > mask:
+                best, least, best_bucket = first + n_left, entropy, bucket
             label = key & mask
             on_left, on_right = unsigned(left[label]), unsigned(right[label] - 1)
             left[label], right[label], n_right = on_left + ONE, on_right, n_right - 1
             within += table[on_left + ONE] - table[on_left]
             within -= table[on_right + ONE] - table[on_right]
-    start, _, _ = _sides(before[best_bucket], begin, end, table, left, right)
+    start, _, _ = _count_sides(before[best_bucket], begin, end, table, left, right)
     for label in range(len(begin)):
         middle[label] = begin[label] + left[label]
     for place in range(first + start, best):
@@ -241,10 +255,14 @@ def _least_entropy(
 
 
 @step
-def _sides(
+def _count_sides(
     counts: Ints, begin: Ints, end: Ints, table: Ints, left: Ints, right: Ints
 ) -> tuple[int, int, int]:
-    """Count a span's labels on each side of a place. Give both sizes, and the counts' n log n."""
+    """Fill `left` and `right` with a span's label counts on each side of a position.
+
+    `counts` has the label counts before the position. Return both sides' sizes, and the sum of n
+    log n over their counts.
+    """
     n_left = n_right = within = 0
     for label in range(len(counts)):
         at = min(max(counts[label], begin[label]), end[label])
@@ -255,21 +273,17 @@ def _sides(
 
 
 @kernel
-def _pays(left: Weights, right: Weights) -> bool:
-    """Whether a split gains more bits than it takes to describe."""
+def _passes_mdl(left: Weights, right: Weights) -> bool:
+    """Whether a split with these label counts gains more bits than it takes to describe."""
     gain = cost = 0.0
-    for side in range(3):
+    for side in range(3):  # The left side, the right side, and both.
         rows, kinds, within, sign = 0.0, 0, 0.0, 1 if side == 2 else -1
         for label in range(len(left)):
             count = float(left[label] * (side != 1) + right[label] * (side != 0))
-            rows, kinds, within = (
-                rows + count,
-                kinds + (count > 0),
-                within + _rounded_n_log_n(count),
-            )
+            rows, kinds = rows + count, kinds + (count > 0)
+            within += _rounded_n_log_n(count)
         bits = (_rounded_n_log_n(rows) - within) / SCALE
         gain, cost = gain + sign * bits, cost - sign * kinds * bits / rows
     # The last side was the whole. Its term is log2(3**kinds - 2), which must not overflow.
-    return gain > cost + math.log2(max(rows - 1, 1)) + kinds * math.log2(3) + math.log2(
-        1 - 2 / 3.0**kinds
-    )
+    cost = cost + math.log2(max(rows - 1, 1)) + kinds * math.log2(3)
+    return gain > cost + math.log2(1 - 2 / 3.0**kinds)

@@ -1,4 +1,4 @@
-"""The cascade task: the rows that nothing has yet told apart, grouped by class."""
+"""The cascade: the classes of rows that the attributes so far leave undecided."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Column, Ints, Rows, Weights
+from pawlak.kernels.partition.columns import Codes, Column, Ints, Labels, Rows, UInts, Weights
 from pawlak.kernels.partition.information import n_log_n, n_log_n_table
 from pawlak.kernels.partition.splitting import Starts, bits_of, sorted_by_label, split
 from pawlak.kernels.runtime.bits import signed
@@ -21,7 +21,11 @@ NO_TABLE = np.empty(0, np.int64)
 
 
 class Losses(NamedTuple):
-    """Conflicting pairs, rows outside their task's majority, and entropy; all by weight."""
+    """Three measures of what is undecided, by weight.
+
+    `pairs` counts pairs in one task with different labels, `outvoted` the rows outside their task's
+    majority, and `entropy` the conditional entropy times the rows, in units of 1 / SCALE bits.
+    """
 
     pairs: float
     outvoted: float
@@ -36,7 +40,7 @@ class Cascade:
     label are a segment. `labels` and any `weights` have an entry for every row of the table.
     """
 
-    labels: Rows
+    labels: Labels
     rows: Rows
     starts: Starts
     weights: Weights | None = None
@@ -72,7 +76,7 @@ class Cascade:
         return (self.rows[begin:end] for begin, end in pairwise(self.starts.tolist()))
 
     @property
-    def sizes(self) -> Rows:
+    def sizes(self) -> UInts:
         """The number of rows in each task."""
         return self.starts[1:] - self.starts[:-1]
 
@@ -115,7 +119,7 @@ class Cascade:
         return np.add.reduceat(self.weights[self.rows], segments[:-1]), bounds
 
     def earlier_rivals(self) -> tuple[Starts, Starts]:
-        """For each place in `rows`, the range of earlier places in its task with other labels."""
+        """For each position in `rows`, the start and end of its task's earlier segments."""
         segments = self.segment_starts()
         return self.starts[:-1].repeat(self.sizes), segments[:-1].repeat(np.diff(segments))
 
@@ -124,7 +128,7 @@ class Cascade:
         return _totals(self.rows, self.starts, self.labels, NO_TABLE)[0]
 
     def losses(self) -> Losses:
-        """What the open tasks cost under each measure."""
+        """Measure the conflicts that are left in the open tasks."""
         if self.weights is None:
             table = n_log_n_table(len(self.labels))
             return Losses(*_totals(self.rows, self.starts, self.labels, table))
@@ -165,7 +169,7 @@ class Cascade:
         return varies
 
     def with_own_labels(self) -> "Cascade":
-        """The same tasks with a label for each row, so that refining keeps whatever repeats."""
+        """The same tasks with a distinct label on each row, so refining drops only single rows."""
         return Cascade(np.arange(len(self.labels), dtype=np.uint32), self.rows, self.starts)
 
     def distinct(self, columns: Iterable[Column]) -> "Cascade":
@@ -180,7 +184,7 @@ class Cascade:
         )
 
     def spilled(self) -> "Cascade":
-        """The same cascade on disk, in a file that goes when it does."""
+        """A copy on disk, in a temporary file that is removed with it."""
         spill = Spill()
         return self._with_tasks(spill.put(self.rows), spill.put(self.starts))
 
@@ -195,9 +199,11 @@ class Cascade:
 
     def refine(self, columns: Iterable[Column]) -> "Cascade":
         """Split the tasks by these columns. No more of them are read once every task is gone."""
+        if not self:
+            return self
         cascade, room = self, 0
         batch: list[Column] = []
-        for column in columns if self else ():
+        for column in columns:
             bits = bits_of(column)
             if batch and bits > room:
                 cascade, batch = cascade._split(batch), []
@@ -209,8 +215,9 @@ class Cascade:
         return cascade._split(batch) if batch else cascade
 
     def _key_bits(self) -> int:
-        unshared = len(self.rows) > MAX_HASHED_TASK * len(self)
-        return 10 if unshared else 63
+        """How many bits of columns to split by at once: few while the tasks are huge."""
+        has_huge_tasks = len(self.rows) > MAX_HASHED_TASK * len(self)
+        return 10 if has_huge_tasks else 63
 
     def _split(self, columns: Sequence[Column]) -> "Cascade":
         refined = self._with_tasks(*split(self.rows, self.starts, self.labels, columns))
@@ -220,6 +227,7 @@ class Cascade:
 
 @kernel
 def _first_varying(rows: Rows, starts: Starts, codes: Codes) -> int:
+    """The first task in which `codes` has two values, or -1."""
     for task in range(len(starts) - 1):
         for place in range(starts[task] + 1, starts[task + 1]):
             if codes[rows[place]] != codes[rows[place - 1]]:
@@ -229,20 +237,22 @@ def _first_varying(rows: Rows, starts: Starts, codes: Codes) -> int:
 
 @kernel
 def _totals(
-    rows: Rows, starts: Starts, labels: Rows, n_log_n: NDArray[np.int64]
+    rows: Rows, starts: Starts, labels: Labels, n_log_n: NDArray[np.int64]
 ) -> tuple[int, int, int]:
+    """The fields of `Losses` for unweighted rows. The entropy is 0 if the table is empty."""
     pairs = outvoted = entropy = 0
     for task in range(len(starts) - 1):
         begin, end = signed(starts[task]), signed(starts[task + 1])
         first, majority = begin, 0
         while first < end:
             # Segments are sorted by label, so a long one's end is found by doubling and halving.
-            label, size, step = labels[rows[first]], 1, 1
-            while step:
+            label, size, stride = labels[rows[first]], 1, 1
+            while stride:
                 inside = (
-                    first + size + step <= end and labels[rows[first + size + step - 1]] == label
+                    first + size + stride <= end
+                    and labels[rows[first + size + stride - 1]] == label
                 )
-                size, step = (size + step, 2 * step) if inside else (size, step // 2)
+                size, stride = (size + stride, 2 * stride) if inside else (size, stride // 2)
             pairs += size * (first - begin)
             entropy -= n_log_n[size] if len(n_log_n) else 0
             first, majority = first + size, max(majority, size)
@@ -266,8 +276,8 @@ def _thin(rows: Rows, starts: Starts, share: float, smallest: int) -> tuple[Rows
         credit += size * share
         if credit >= wanted:
             credit -= wanted
-            for step in range(wanted):
-                kept[n_kept + step] = rows[begin + step * (size - 1) // (wanted - 1)]
+            for stride in range(wanted):
+                kept[n_kept + stride] = rows[begin + stride * (size - 1) // (wanted - 1)]
             n_kept += wanted
             n_tasks += 1
             kept_starts[n_tasks] = n_kept

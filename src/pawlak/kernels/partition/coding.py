@@ -1,4 +1,4 @@
-"""Integers to dense codes, by subtraction and a look-up table rather than by hashing."""
+"""Coding integers as 0, 1, 2, ... by subtraction and a look-up table, without hashing."""
 
 from typing import Any, TypeAlias
 
@@ -16,7 +16,7 @@ MAX_SPAN = 1 << 20
 
 
 def code_integers(cells: Integers) -> tuple[Column, Integers] | None:
-    """A column's codes and its values in ascending order, or None if they spread too far."""
+    """Return the coded column and its distinct values, ascending; or None if they span too much."""
     codes: Codes = np.empty(len(cells), np.uint8)
     if len(values := _code(read_only(cells), codes, 1 << 8)):
         return Column(codes, len(values)), values
@@ -36,7 +36,7 @@ def used_codes(column: Column) -> Codes:
 
 
 def by_first_appearance(column: Column) -> tuple[Column, Rows]:
-    """The column with its codes in that order and none unused, and the first row of each."""
+    """Renumber the used codes in order of first appearance. Also return each one's first row."""
     new_codes = np.empty(column.size, column.codes.dtype)
     rows = _first_rows(column.codes, new_codes)
     codes = renumbered(column.codes, new_codes).astype(code_type(len(rows)), copy=False)
@@ -52,6 +52,7 @@ def renumbered(codes: Codes, new_codes: Codes) -> Codes:
 
 @kernel
 def _first_rows(codes: Codes, new_codes: Codes) -> Rows:
+    """Return the first row of each used code, and store its rank among those in `new_codes`."""
     seen, rows, size = np.zeros(len(new_codes), np.bool_), np.empty(len(new_codes), np.uint32), 0
     for row, code in enumerate(codes):
         if not seen[code]:
@@ -69,17 +70,18 @@ def _look_up(codes: Codes, new_codes: Codes, result: Codes) -> None:
 
 @kernel
 def _code(cells: Integers, codes: Codes, widest: int) -> Integers:
-    """Fill in the codes and give the values; or give none, as soon as their span is too wide."""
+    """Fill in `codes` and return the distinct values; or none, once they span over `widest`."""
     low = high = cells[0]
     for first in range(0, len(cells), 4096):
-        # The last bits of each cell are kept at once, so that the cells are read only once.
+        # Each cell's low bits are stored before `low` is known, so that cells are read only once.
         block, own = cells[first : first + 4096], codes[first : first + 4096]
         for row in range(len(block)):
             low, high, own[row] = min(low, block[row]), max(high, block[row]), block[row]
         if unsigned(high) - unsigned(low) >= unsigned(widest):
             return np.empty(0, cells.dtype)
-    for row in range(len(codes) if low else 0):
-        codes[row] -= unsigned(low)
+    if low:
+        for row in range(len(codes)):
+            codes[row] -= unsigned(low)
 
     span, size = signed(unsigned(high) - unsigned(low)) + 1, 0
     rank = np.zeros(span, np.uint32)
@@ -91,7 +93,8 @@ def _code(cells: Integers, codes: Codes, widest: int) -> Integers:
     values, size = np.empty(size, cells.dtype), 0
     for code in range(span):
         if rank[code]:
-            rank[code], values[size], size = size, unsigned(low) + unsigned(code), size + 1
-    for row in range(len(codes) if size < span else 0):
-        codes[row] = rank[codes[row]]
+            rank[code], values[size], size = size, signed(low) + code, size + 1
+    if size < span:
+        for row in range(len(codes)):
+            codes[row] = rank[codes[row]]
     return values

@@ -1,4 +1,4 @@
-"""Columns of integer codes: all that the engine knows of a table."""
+"""Columns of integer codes, which are all that kernels know of a table."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 from pawlak.kernels.runtime.threads import thread_count
 
 Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
+# Row numbers; a label for each row; and any other 32-bit counts or positions.
 Rows: TypeAlias = NDArray[np.uint32]
+Labels: TypeAlias = NDArray[np.uint32]
+UInts: TypeAlias = NDArray[np.uint32]
 Ints: TypeAlias = NDArray[np.int64]
 # Integers if they are all whole, and otherwise floats. The same goes for sums of them.
 Weights: TypeAlias = NDArray[Any]
@@ -58,7 +61,7 @@ class Columns:
         return [loaded[attribute] for attribute in attributes]
 
     def stream(self, attributes: Sequence[int]) -> Iterator[Column]:
-        """These columns in turn, loading only a little ahead of a caller who may stop early."""
+        """Yield these columns, loading only a few ahead, since the caller may stop early."""
         done = 0
         while done < len(attributes):
             ahead = max(thread_count(), done // 4, 50_000 // self.n_rows)

@@ -1,4 +1,4 @@
-"""The one primitive: split groups of rows by a key and drop the parts that have one label."""
+"""Splitting groups of rows by columns, and dropping the parts that have only one label."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Column, Rows, code_type
+from pawlak.kernels.partition.columns import Codes, Column, Labels, Rows, UInts, code_type
 from pawlak.kernels.runtime.bits import GOLDEN_RATIO, ONE, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.spill import is_spilled, release
@@ -19,7 +19,7 @@ Starts: TypeAlias = NDArray[np.uint32]
 
 # Work goes to the threads in pieces of about this many rows, whose scratch stays in the cache.
 PIECE = 1 << 15
-MOST_STRETCHES = 64
+MOST_SORT_SPANS = 64
 # A key of up to this many bits indexes a table directly. A longer one is hashed.
 DIRECT_BITS = 14
 
@@ -30,7 +30,7 @@ def bits_of(column: Column) -> int:
 
 
 def split(
-    rows: Rows, starts: Starts, labels: Rows, columns: Sequence[Column]
+    rows: Rows, starts: Starts, labels: Labels, columns: Sequence[Column]
 ) -> tuple[Rows, Starts]:
     """Split each group `rows[starts[g]:starts[g + 1]]` by columns that fit one 64-bit key.
 
@@ -60,8 +60,8 @@ class _Keys:
     """Some rows' codes in several columns, packed side by side."""
 
     def __init__(self, columns: Sequence[Column], rows: Rows, n_rows: int) -> None:
-        self._rows, self._digits = rows, [(column.codes, bits_of(column)) for column in columns]
-        self.bits = sum([width for _, width in self._digits])
+        self._rows, self._fields = rows, [(column.codes, bits_of(column)) for column in columns]
+        self.bits = sum([width for _, width in self._fields])
         self.direct = self.bits <= DIRECT_BITS
         self._all: Codes | None = None
         if len(columns) <= 2 or len(rows) <= PIECE // 8:
@@ -69,63 +69,70 @@ class _Keys:
         if len(rows) > n_rows // 4:
             # Packing in row order vectorises, which pays unless most rows are already gone.
             kind = np.uint32 if self.bits <= 32 else np.uint64
-            self._digits = [(_pack_every_row(self._digits, kind), 0)]
+            self._fields = [(_pack_every_row(self._fields, kind), 0)]
         elif is_spilled(columns[0].codes):
             # Every piece would read every column from the disk again.
             self._all = self.at(slice(None))
 
     def at(self, span: slice) -> Codes:
-        """The keys of a stretch of the rows."""
+        """The keys of a span of the rows."""
         if self._all is not None:
             return self._all[span]
         rows = self._rows[span]
         keys: Codes = np.zeros(len(rows), np.uint32 if self.direct else np.uint64)
-        for codes, width in self._digits:
-            _append_gathered(keys, codes, width, rows)
-            if len(self._digits) > 2:
+        for codes, width in self._fields:
+            _append_codes_of_rows(keys, codes, width, rows)
+            if len(self._fields) > 2:
                 release(codes)
         return keys
 
 
 def sorted_by_label(labels: Codes, n_labels: int, rows: Rows) -> Rows:
-    """These rows, in a stable order of their labels."""
+    """Sort rows stably by their labels, which are below `n_labels`."""
     if len(rows) <= 4 * PIECE or n_labels > 1 << DIRECT_BITS:
         narrow = labels.take(rows).astype(code_type(n_labels), copy=False)
         return rows[narrow.argsort(kind="stable")]
-    stretches = _Stretches(rows, lambda span: labels.take(rows[span]).astype(np.uint32), n_labels)
-    return stretches.sorted(np.arange(n_labels))
+    counting_sort = _ParallelCountingSort(
+        rows, lambda span: labels.take(rows[span]).astype(np.uint32), n_labels
+    )
+    return counting_sort.sorted(np.arange(n_labels))
 
 
 def _split_one_group(
-    rows: Rows, labels: Rows, keys_in: Callable[[slice], Codes], n_slots: int
+    rows: Rows, labels: Labels, keys_in: Callable[[slice], Codes], n_slots: int
 ) -> tuple[Rows, Starts]:
-    stretches = _Stretches(rows, keys_in, n_slots)
-    first, last = stretches.firsts.min(axis=0), stretches.lasts.max(axis=0)
+    """`split` for one large group, whose rows are shared among the threads."""
+    counting_sort = _ParallelCountingSort(rows, keys_in, n_slots)
+    first, last = counting_sort.firsts.min(axis=0), counting_sort.lasts.max(axis=0)
     mixed = labels[rows[first.clip(0, len(rows) - 1)]] != labels[rows[last]]
-    mixed &= stretches.total > 1
+    mixed &= counting_sort.total > 1
     # Parts with one label go after the others, and are then cut off.
     order = np.lexsort((first, ~mixed))
-    starts = np.append(0, stretches.total[order[: mixed.sum()]].cumsum()).astype(np.uint32)
-    return stretches.sorted(order)[: starts[-1]], starts
+    starts = np.append(0, counting_sort.total[order[: mixed.sum()]].cumsum()).astype(np.uint32)
+    return counting_sort.sorted(order)[: starts[-1]], starts
 
 
-class _Stretches:
-    """A counting sort too large for one thread: each counts, and then moves, a stretch of rows."""
+class _ParallelCountingSort:
+    """A stable counting sort in which each thread counts, then moves, one span of the rows.
+
+    `total` has each key's count. `firsts` and `lasts` have its first and last position in each
+    span.
+    """
 
     def __init__(self, rows: Rows, keys_in: Callable[[slice], Codes], n_slots: int) -> None:
-        step = max(2 * PIECE, len(rows) // MOST_STRETCHES + 1)
+        step = max(2 * PIECE, len(rows) // MOST_SORT_SPANS + 1)
         self._rows = rows
         self._spans = [slice(first, first + step) for first in range(0, len(rows), step)]
 
-        def survey(span: slice) -> tuple[Codes, NDArray[np.int64]]:
-            return (keys := keys_in(span)), _survey(keys, span.start, n_slots)
+        def count(span: slice) -> tuple[Codes, NDArray[np.int64]]:
+            return (keys := keys_in(span)), _count_keys(keys, span.start, n_slots)
 
-        self._keys, surveys = zip(*parallel_map(survey, self._spans, cells=len(rows)), strict=True)
-        self._counts, self.firsts, self.lasts = np.stack(surveys, axis=1)
+        self._keys, counted = zip(*parallel_map(count, self._spans, cells=len(rows)), strict=True)
+        self._counts, self.firsts, self.lasts = np.stack(counted, axis=1)
         self.total = self._counts.sum(axis=0)
 
     def sorted(self, order: NDArray[np.intp]) -> Rows:
-        """The rows, with their keys in this order."""
+        """Return the rows sorted by key, with the keys in this order."""
         cursors, moved = self._counts.cumsum(axis=0) - self._counts, np.empty_like(self._rows)
         cursors[:, order] += self.total[order].cumsum() - self.total[order]
 
@@ -137,7 +144,7 @@ class _Stretches:
 
 
 def pieces(starts: Starts) -> list[Starts]:
-    """Runs of whole groups, of about equal size and even in number."""
+    """Divide groups into an even number of runs with about equally many rows, as `starts`."""
     count = 2 * (int(starts[-1]) // (4 * PIECE) + 1)
     targets = (np.arange(count + 1) * int(starts[-1]) // count).astype(np.uint32)
     cuts = sorted(set(starts.searchsorted(targets).tolist()))
@@ -145,6 +152,7 @@ def pieces(starts: Starts) -> list[Starts]:
 
 
 def _join(outcomes: list[tuple[Rows, Starts]]) -> tuple[Rows, Starts]:
+    """Concatenate the rows and group starts of several pieces."""
     row_ends = [0, *accumulate(len(own) for own, _ in outcomes)]
     group_ends = [0, *accumulate(len(own) - 1 for _, own in outcomes)]
     rows, starts = np.empty(row_ends[-1], np.uint32), np.empty(group_ends[-1] + 1, np.uint32)
@@ -159,14 +167,15 @@ def _join(outcomes: list[tuple[Rows, Starts]]) -> tuple[Rows, Starts]:
     return rows, starts
 
 
-def _pack_every_row(digits: list[tuple[Codes, int]], dtype: type) -> Codes:
-    keys: Codes = np.empty(len(digits[0][0]), dtype)
+def _pack_every_row(fields: list[tuple[Codes, int]], dtype: type) -> Codes:
+    """Pack each row's codes into one key. A field is a column's codes and their bit width."""
+    keys: Codes = np.empty(len(fields[0][0]), dtype)
 
     def pack(first: int) -> None:
         block = keys[first : first + 4 * PIECE]
         block.fill(0)
-        for codes, width in digits:
-            _append(block, codes[first : first + 4 * PIECE], width)
+        for codes, width in fields:
+            _append_codes(block, codes[first : first + 4 * PIECE], width)
             release(codes)
 
     parallel_map(pack, range(0, len(keys), 4 * PIECE), cells=len(keys) // 2)
@@ -174,20 +183,22 @@ def _pack_every_row(digits: list[tuple[Codes, int]], dtype: type) -> Codes:
 
 
 @kernel
-def _append(keys: Codes, codes: Codes, bits: int) -> None:
+def _append_codes(keys: Codes, codes: Codes, bits: int) -> None:
+    """Shift each key left by `bits`, and put its row's code in the freed bits."""
     for row in range(len(keys)):
         keys[row] = keys[row] << unsigned(bits) | codes[row]
 
 
 @kernel
-def _append_gathered(keys: Codes, codes: Codes, bits: int, rows: Rows) -> None:
+def _append_codes_of_rows(keys: Codes, codes: Codes, bits: int, rows: Rows) -> None:
+    """As `_append_codes`, where key i belongs to row `rows[i]`."""
     for place in range(len(keys)):
         keys[place] = keys[place] << unsigned(bits) | codes[rows[place]]
 
 
 @kernel
-def _survey(slots: Codes, offset: int, n_slots: int) -> NDArray[np.int64]:
-    """For each slot: its count, its first place and its last."""
+def _count_keys(slots: Codes, offset: int, n_slots: int) -> NDArray[np.int64]:
+    """Return each key's count, first position and last position. Positions start at `offset`."""
     found = np.zeros((3, n_slots), np.int64)
     for slot in range(n_slots):
         found[1, slot] = 1 << 32
@@ -200,8 +211,8 @@ def _survey(slots: Codes, offset: int, n_slots: int) -> NDArray[np.int64]:
 
 
 @kernel
-def _move(rows: Rows, parts: Rows, cursors: Rows, moved: Rows) -> None:
-    """Put each row at its part's cursor, using up `parts`."""
+def _move(rows: Rows, parts: UInts, cursors: UInts, moved: Rows) -> None:
+    """Write each row to `moved` at its part's cursor. This overwrites `parts` and `cursors`."""
     # Two passes are quicker than one, since no store then waits for another.
     for place in range(len(rows)):
         part = parts[place]
@@ -212,10 +223,11 @@ def _move(rows: Rows, parts: Rows, cursors: Rows, moved: Rows) -> None:
 
 
 @kernel
-def _number_slots(slots: Rows, starts: Starts, n_slots: int) -> tuple[Rows, Rows]:
-    """Each row's part, and each part's first place.
+def _number_slots(slots: UInts, starts: Starts, n_slots: int) -> tuple[UInts, UInts]:
+    """Number the parts of each group by a table indexed by key. This overwrites `slots`.
 
-    Parts are numbered from 1 as they appear, so what earlier groups left behind reads as empty.
+    Return each row's part and each part's first position. Parts are numbered from 1 as they appear,
+    so entries left by earlier groups are recognised by their low numbers and need no clearing.
     """
     part_in, first = np.zeros(n_slots, np.uint32), np.empty(len(slots) + 2, np.uint32)
     n_parts = earlier = unsigned(0)
@@ -228,7 +240,7 @@ def _number_slots(slots: Rows, starts: Starts, n_slots: int) -> tuple[Rows, Rows
                     part_in[slots[place]], first[n_parts] = n_parts, place
                 slots[place] = part_in[slots[place]]
     else:
-        # Small groups end, and bring new parts, at random. So this loop has no branch.
+        # Branches on the ends of small groups would be mispredicted, so this loop has none.
         begins = np.zeros(len(slots) + 1, np.bool_)
         for start in starts:
             begins[start] = True
@@ -243,8 +255,8 @@ def _number_slots(slots: Rows, starts: Starts, n_slots: int) -> tuple[Rows, Rows
 
 
 @kernel
-def _number_keys(keys: Codes, starts: Starts) -> tuple[Rows, Rows]:
-    """The same, for keys that are too long to be slots."""
+def _number_keys(keys: Codes, starts: Starts) -> tuple[UInts, UInts]:
+    """As `_number_slots`, with a hash table, for keys that are too long to index a table."""
     largest = 0
     for group in range(len(starts) - 1):
         largest = max(largest, signed(starts[group + 1] - starts[group]))
@@ -259,7 +271,7 @@ def _number_keys(keys: Codes, starts: Starts) -> tuple[Rows, Rows]:
         for place in range(begin, end):
             key = keys[place]
             slot = key * GOLDEN_RATIO >> shift
-            # The hash only proposes a slot: the keys decide.
+            # Linear probing. Equal hashes are not trusted: the keys are compared.
             while part_in[slot] > earlier and keys[first[part_in[slot]]] != key:
                 slot = (slot + ONE) & mask
             if part_in[slot] <= earlier:
@@ -270,8 +282,8 @@ def _number_keys(keys: Codes, starts: Starts) -> tuple[Rows, Rows]:
 
 
 @kernel
-def _sort_by_part(rows: Rows, labels: Rows, parts: Rows, first: Rows) -> tuple[Rows, Starts]:
-    """A stable counting sort that keeps the parts with two labels. There is no part 0."""
+def _sort_by_part(rows: Rows, labels: Labels, parts: UInts, first: UInts) -> tuple[Rows, Starts]:
+    """Sort rows stably by part, and drop parts with one label. Return the rows and starts."""
     count, last = np.zeros(len(first), np.uint32), np.empty(len(first), np.uint32)
     for place in range(len(rows)):
         part = parts[place]

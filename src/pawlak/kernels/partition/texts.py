@@ -1,4 +1,4 @@
-"""Few-valued text to codes, by comparing whole words of its bytes.
+"""Coding a text column with few distinct values, by comparing its bytes eight at a time.
 
 Most columns of a decision table are like this, and general string hashing is 5 times as slow.
 """
@@ -23,9 +23,10 @@ HEAD, TAIL, BEGIN, LENGTH = range(4)
 def code_texts(
     chunks: Iterable[tuple[NDArray[np.integer[Any]], NDArray[np.uint8]]], n_rows: int
 ) -> tuple[Column, NDArray[np.int32], NDArray[np.uint8]] | None:
-    """The codes of texts given as offsets into bytes, and their values in the same form.
+    """Code texts that are given as Arrow stores them: chunks of offsets and bytes.
 
-    It gives up, with None, as soon as the values prove too many or too long.
+    Return the column, and the offsets and bytes of its distinct values. Return None as soon as the
+    values prove too many or too long.
     """
     codes, done, size = np.empty(n_rows, np.uint8), 0, 0
     slots, known = np.zeros(1 << SLOT_BITS, np.uint16), np.empty((MOST_VALUES + 1, 4), np.uint64)
@@ -52,6 +53,11 @@ def _code(
     stored: NDArray[np.uint8],
     size: int,
 ) -> int:
+    """Code one chunk. Return the new number of known values, or -1 if they no longer fit.
+
+    `slots` is a hash table of codes plus 1, `known` describes each value, and `stored` has their
+    bytes. `size` is the number of values known so far.
+    """
     for row in range(len(offsets) - 1):
         begin, length = signed(offsets[row]), signed(offsets[row + 1] - offsets[row])
         head = tail = unsigned(0)
@@ -66,7 +72,7 @@ def _code(
         slot = (head + (tail + unsigned(length)) * GOLDEN_RATIO) * GOLDEN_RATIO >> unsigned(
             64 - SLOT_BITS
         )
-        # The hash only proposes a value: every byte is compared.
+        # Equal hashes are not trusted: every byte is compared.
         while slots[slot]:
             code = unsigned(slots[slot]) - ONE
             unequal = known[code, HEAD] ^ head | known[code, TAIL] ^ tail

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Column, Ints, Rows, code_type
+from pawlak.kernels.partition.columns import Codes, Column, Ints, Labels, Rows, UInts, code_type
 from pawlak.kernels.partition.splitting import bits_of
 from pawlak.kernels.runtime.bits import signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
@@ -26,7 +26,7 @@ BEGIN, END, DEPTH, FIRST_CHILD, LAST_CHILD, CODE = range(6)
 
 
 def tells(ones: Codes, others: Codes) -> NDArray[np.bool_]:
-    """For cells of x and of y, whether they tell x from y."""
+    """For each pair of cells, whether the first one's row is told from the second one's."""
     return np.asarray((ones >= FIRST_KNOWN) & (others != ANY) & (ones != others))
 
 
@@ -37,14 +37,14 @@ class Opponents(NamedTuple):
     `all_cells` has rows, x may be confused with any row that none of its columns tells x from.
     """
 
-    labels: Rows
+    labels: Labels
     excused_starts: Ints
-    excused: Rows
+    excused: Labels
     all_cells: Codes
 
 
 class Trie:
-    """The rows, sorted by some columns and then by label."""
+    """An index of the rows, sorted by some columns and then by label."""
 
     def __init__(self, columns: Sequence[Column], opponents: Opponents) -> None:
         labels = Column(opponents.labels, int(opponents.labels.max()) + 1)
@@ -59,9 +59,10 @@ class Trie:
         self._nodes, self._run_ends = _build(self._cells, self._labels)
 
     def search(self, rows: Rows, most: int, *, one_per_label: bool = False) -> tuple[Rows, Rows]:
-        """Pairs of one of these rows and an opponent that the columns do not tell it from.
+        """Pair these rows with opponents that the columns do not tell them from.
 
-        There are at most `most` for a row, and each row's pairs stand together.
+        Return the two rows of each pair. There are at most `most` pairs for a row, and each row's
+        pairs stand together.
         """
         sorted_rows = (self._order, self._cells, self._labels, self._run_ends, self._nodes)
         places, size = np.sort(self._place[rows]), min(ROWS_PER_CALL, PAIRS_PER_CALL // most + 1)
@@ -92,8 +93,8 @@ def _short_keys(columns: Sequence[Column]) -> list[Codes]:
 
 
 @kernel
-def _build(cells: Codes, labels: Rows) -> tuple[Rows, Rows]:
-    """The nodes, breadth first; and for each row, where its run of equal labels ends."""
+def _build(cells: Codes, labels: Labels) -> tuple[UInts, UInts]:
+    """Return the trie's nodes, breadth first, and where each row's run of equal labels ends."""
     n_rows, width = cells.shape
     nodes, n_nodes, node = np.empty((2 * n_rows, 6), np.uint32), 1, 0
     nodes[0, BEGIN], nodes[0, END], nodes[0, DEPTH] = 0, n_rows, 0
@@ -130,31 +131,32 @@ def _is_told(cells: Codes, one: Any, other: Any, first: int, last: int) -> bool:
 
 @kernel
 def _search(
-    places: Rows,
+    places: UInts,
     order: Rows,
     cells: Codes,
-    labels: Rows,
-    run_ends: Rows,
-    nodes: Rows,
+    labels: Labels,
+    run_ends: UInts,
+    nodes: UInts,
     opponents: Opponents,
     n_labels: int,
     most: int,
     one_per_label: bool,
 ) -> tuple[Rows, Rows]:
+    """`Trie.search` for the rows at these positions in the sorted order, depth first."""
     _, excused_starts, excused, all_cells = opponents
     ones, others = np.empty(len(places) * most, np.uint32), np.empty(len(places) * most, np.uint32)
-    # A label is passed over while its entry is the current row's place.
-    passed_by, n_found = np.full(n_labels, -1, np.int32), signed(0)
+    # A label is skipped while its entry is the current row's position.
+    skipped_for, n_found = np.full(n_labels, -1, np.int32), signed(0)
     # Each entry is a node, and the first column that has not been compared on the way to it.
-    waiting, compared_of = np.empty(len(nodes), np.uint32), np.empty(len(nodes), np.uint32)
+    waiting, next_column = np.empty(len(nodes), np.uint32), np.empty(len(nodes), np.uint32)
     for place in places:
         row, limit, n_waiting = order[place], n_found + most, 1
-        passed_by[labels[place]], waiting[0], compared_of[0] = place, 0, 0
+        skipped_for[labels[place]], waiting[0], next_column[0] = place, 0, 0
         for each in range(excused_starts[row], excused_starts[row + 1]):
-            passed_by[excused[each]] = place
+            skipped_for[excused[each]] = place
         while n_waiting and n_found < limit:
             n_waiting -= 1
-            node, compared = waiting[n_waiting], compared_of[n_waiting]
+            node, compared = waiting[n_waiting], next_column[n_waiting]
             while not _is_told(cells, place, nodes[node, BEGIN], compared, nodes[node, DEPTH]):
                 first, last = nodes[node, FIRST_CHILD], nodes[node, LAST_CHILD]
                 if first > last:
@@ -168,18 +170,18 @@ def _search(
                         labels,
                         run_ends,
                         all_cells,
-                        passed_by,
+                        skipped_for,
                         one_per_label,
                         found,
                     )
                     break
                 code, compared = cells[place, nodes[node, DEPTH]], np.uint32(nodes[node, DEPTH] + 1)
-                # A known cell goes on to its own branch. All the others that it matches must wait.
+                # A known cell follows its own branch now, and any `ANY` branch later.
+                # An unknown cell follows every branch later.
                 is_known = code >= FIRST_KNOWN
-                for child in range(
-                    first, first + (nodes[first, CODE] == ANY) if is_known else last + 1
-                ):
-                    waiting[n_waiting], compared_of[n_waiting] = child, compared
+                stop = first + (nodes[first, CODE] == ANY) if is_known else last + 1
+                for child in range(first, stop):
+                    waiting[n_waiting], next_column[n_waiting] = child, compared
                     n_waiting += 1
                 node = _child_with(nodes, first, last, code)
                 if not is_known or nodes[node, CODE] != code:
@@ -188,8 +190,8 @@ def _search(
 
 
 @step
-def _child_with(nodes: Rows, first: int, last: int, code: int) -> np.uint32:
-    """The child with this code, if there is one."""
+def _child_with(nodes: UInts, first: int, last: int, code: int) -> np.uint32:
+    """The child from `first` to `last` that has this code. If none has, any of them."""
     # Where no value is skipped, it stands as far from the last child as its code is.
     guess = signed(last) - (signed(nodes[last, CODE]) - signed(code))
     if first <= guess <= last and nodes[np.uint32(guess), CODE] == code:
@@ -207,10 +209,10 @@ def _scan_leaf(
     leaf: tuple[int, int, int],
     order: Rows,
     cells: Codes,
-    labels: Rows,
-    run_ends: Rows,
+    labels: Labels,
+    run_ends: UInts,
     all_cells: Codes,
-    passed_by: NDArray[np.int32],
+    skipped_for: NDArray[np.int32],
     one_per_label: bool,
     found: tuple[Rows, Rows, int, int],
 ) -> int:
@@ -221,7 +223,7 @@ def _scan_leaf(
     offset = signed(place) * 7919 % size if size > LEAF_ROWS else 0
     while visited < size and n_found < limit:
         other = np.uint32(begin + offset + visited - (size if offset + visited >= size else 0))
-        if passed_by[labels[other]] == place:
+        if skipped_for[labels[other]] == place:
             visited += signed(min(run_ends[other], end)) - signed(other)
             continue
         visited += 1
@@ -230,5 +232,5 @@ def _scan_leaf(
         if not len(all_cells) or _is_told(all_cells, row, order[other], 0, all_cells.shape[1]):
             ones[n_found], others[n_found], n_found = row, order[other], n_found + 1
             if one_per_label:
-                passed_by[labels[other]] = place
+                skipped_for[labels[other]] = place
     return n_found

@@ -1,11 +1,15 @@
-"""Finding the rows in a box, and with that: growing rules, counting them and applying them."""
+"""Kernels that find the rows in a box, and use that to make, count and apply rules.
+
+A box is a rule's conjunction of tests, `tests[begin:end]`. `found` is scratch space for row
+numbers, and `cover` counts the rules that match each row.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Ints, Rows, Weights
+from pawlak.kernels.partition.columns import Codes, Ints, Labels, Weights
 from pawlak.kernels.rules.index import BASE, Index
 from pawlak.kernels.runtime.bits import ALL, NOTHING, ONE, WORD, Words, lowest_bit, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
@@ -26,7 +30,9 @@ class GeneralisationSteps(NamedTuple):
 
 
 @step
-def _within(planes: Words, word: int, first: int, last: int, low: int, high: int) -> np.uint64:
+def _rows_in_range(
+    planes: Words, word: int, first: int, last: int, low: int, high: int
+) -> np.uint64:
     """The rows of a word whose code is from `low` to `high`, compared from the lowest digit up."""
     line, under, at_most = unsigned(word), NOTHING, ALL
     while first < last:
@@ -41,17 +47,23 @@ def _within(planes: Words, word: int, first: int, last: int, low: int, high: int
 def _search(
     index: Index, tests: Tests, begin: int, end: int, label: int, found: Ints, widened: int
 ) -> int:
-    """List the rows in a box. Given a label, say only whether some row in it has another one.
+    """Look for the rows in a box. What is done with them depends on `label` and `widened`.
 
-    If a test was `widened` from the range in `found[:2]`, narrow it until no such row is left.
+    With `NO_LABEL`, list them in `found` and return their number. With a label, return 1 if some
+    row in the box has another label, and else 0.
+
+    If `widened` is the position of a test that was widened from the range in `found[:2]`, narrow
+    that test until no row of another label is left.
     """
     codes, planes, firsts, zones, regions, zone_starts, shifts, listings, listed, wildcards = index
     place, stop = 0, len(planes) // 32 + 8
-    for test in range(begin, end if len(listed) else begin):
-        listing = listings[tests[test, 0]]
-        if listing >= 0:
-            low, high = listed[listing + tests[test, 1]], listed[listing + tests[test, 2] + 1]
-            place, stop = (low, high) if high - low < stop - place else (place, stop)
+    # If a test's rows are listed and few, only those are visited: `listed[place:stop]`.
+    if len(listed):
+        for test in range(begin, end):
+            listing = listings[tests[test, 0]]
+            if listing >= 0:
+                low, high = listed[listing + tests[test, 1]], listed[listing + tests[test, 2] + 1]
+                place, stop = (low, high) if high - low < stop - place else (place, stop)
     n_found, region, group, groups, words = 0, -1, 0, NOTHING, NOTHING
     while True:
         if place:
@@ -78,12 +90,12 @@ def _search(
         # The last tests are those that the order of the rows says least about.
         for test in range(end - 1, begin - 1, -1):
             a, low, high = tests[test, 0], signed(tests[test, 1]), signed(tests[test, 2])
-            meeting = _within(planes, word, firsts[a], firsts[a + 1], low, high)
+            meeting = _rows_in_range(planes, word, firsts[a], firsts[a + 1], low, high)
             rows &= meeting | wildcards[word, a] if len(wildcards) else meeting
             if not rows:
                 break
         if rows and label != NO_LABEL:
-            rows &= ~_within(planes, word, firsts[-2], firsts[-1], label, label)
+            rows &= ~_rows_in_range(planes, word, firsts[-2], firsts[-1], label, label)
             if rows and widened == NO_TEST:
                 return 1
         while rows:
@@ -111,7 +123,7 @@ def _allowed(
     begin: int,
     end: int,
 ) -> np.uint64:
-    """The bits of one word of a summary that every test allows."""
+    """The bits of word `at` of a summary (`zones` or `regions`) that every test allows."""
     bits = ALL >> unsigned(-n_bits % WORD) if at == summary.shape[2] - 1 else ALL
     for test in range(unsigned(begin), unsigned(end)):
         a = unsigned(tests[test, 0])
@@ -122,6 +134,7 @@ def _allowed(
 
 @kernel
 def _rows_in(index: Index, tests: Tests, begin: int, end: int, found: Ints) -> int:
+    """List a box's rows in `found`, and return their number."""
     return _search(index, tests, begin, end, signed(NO_LABEL), found, signed(NO_TEST))
 
 
@@ -135,7 +148,10 @@ def _generalise(
     label: int,
     found: Ints,
 ) -> int:
-    """Drop, then widen, whatever tests can be without letting in another label. Give the end."""
+    """Drop tests, then widen the rest, as long as no row of another label enters the box.
+
+    The tests are changed in place, and the box's new `end` is returned.
+    """
     n_bins, offsets, concepts = steps
     for test in range(end - 1, begin - 1, -1):
         a, low, high = tests[test, 0], tests[test, 1], tests[test, 2]
@@ -153,10 +169,8 @@ def _generalise(
         binned, concept = found[1] < n_bins[a], offsets[a] + found[0]
         if not binned and concepts[concept, 2] < 0:
             continue
-        tests[test, 1], tests[test, 2] = (
-            0,
-            (n_bins[a] if binned else offsets[a + 1] - offsets[a]) - 1,
-        )
+        n_codes = n_bins[a] if binned else offsets[a + 1] - offsets[a]
+        tests[test, 1], tests[test, 2] = 0, n_codes - 1
         _search(index, tests, begin, end, label, found, test)
         if binned:
             continue
@@ -173,15 +187,16 @@ def _generalise(
 def reduce_boxes(
     index: Index,
     steps: GeneralisationSteps,
-    labels: Rows,
+    labels: Labels,
     starts: Ints,
     seeds: Tests,
     spans: Ints,
     cover: Ints,
 ) -> tuple[Ints, Tests]:
-    """Generalise each box of one label, unless its span of rows is covered by then.
+    """Generalise each seed box in turn, and return the starts and tests of the new boxes.
 
-    `cover` counts the rules that match each row, and is kept up to date.
+    Seed i holds the rows in `spans[i]`, which have one label. It is skipped if they are all covered
+    by then. `cover` is kept up to date.
     """
     ends, tests, made = np.zeros(len(starts), np.int64), np.empty((len(seeds), 3), np.int32), 0
     found = np.empty(len(index.codes) + 1, np.int64)
@@ -214,6 +229,7 @@ def _count_values(
     sign: int,
     counts: Weights,
 ) -> None:
+    """Add (`sign` 1) or subtract (-1) the weight of `rows[begin:end]` at each of their values."""
     for place in range(begin, end):
         row = unsigned(rows[place])
         change = sign * weights[row] if len(weights) else sign
@@ -255,7 +271,9 @@ def lem2_boxes(
         while _search(index, tests, begin, end, label, found, signed(NO_TEST)):
             best, attribute = -1, 0
             for a in range(width):
-                for value in range(offsets[a], offsets[a] if used[a] else offsets[a + 1]):
+                if used[a]:
+                    continue
+                for value in range(offsets[a], offsets[a + 1]):
                     lead = 1 if best < 0 else counts[value] - counts[best]
                     if blocks[value] >= 0 and (
                         lead > 0 or (lead == 0 and blocks[value] < blocks[best])
@@ -291,29 +309,27 @@ def lem2_boxes(
 
 @kernel
 def needed_boxes(index: Index, starts: Ints, tests: Tests, cover: Ints) -> Ints:
-    """In turn, drop from the cover each box whose rows all have another. Flag those that stay."""
+    """Flag the boxes to keep. In turn, a box whose rows all have another leaves the cover."""
     needed, found = np.zeros(len(starts) - 1, np.int64), np.empty(len(index.codes), np.int64)
     for box in range(len(needed)):
         n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for place in range(n_found):
             needed[box] |= cover[found[place]] == 1
-        for place in range(0 if needed[box] else n_found):
-            cover[found[place]] -= 1
+        if not needed[box]:
+            for place in range(n_found):
+                cover[found[place]] -= 1
     return needed
 
 
 @kernel
 def count_boxes(
-    index: Index, starts: Ints, tests: Tests, decisions: Rows, weights: Weights, n_decisions: int
+    index: Index, starts: Ints, tests: Tests, decisions: Labels, weights: Weights, n_decisions: int
 ) -> tuple[Ints, Ints, Weights]:
-    """Tally the decisions in each box."""
+    """Count the decisions of the rows in each box, as a piece for `Tally.join`."""
     lengths, found = np.zeros(len(starts) - 1, np.int64), np.empty(len(index.codes), np.int64)
     seen = np.empty(len(lengths) * n_decisions, np.int64)
-    counts, count, made = (
-        np.empty(len(seen), weights.dtype),
-        np.zeros(n_decisions, weights.dtype),
-        0,
-    )
+    counts, made = np.empty(len(seen), weights.dtype), 0
+    count = np.zeros(n_decisions, weights.dtype)
     for box in range(len(lengths)):
         n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
         for place in range(n_found):
@@ -328,7 +344,7 @@ def count_boxes(
 
 @kernel
 def mark_first(index: Index, starts: Ints, tests: Tests, number: int, first: Ints) -> None:
-    """Give each row that has no box yet the first that holds it. Boxes count from `number`."""
+    """Store in `first` the first box that holds each row. Boxes are numbered from `number`."""
     found = np.empty(len(index.codes), np.int64)
     for box in range(len(starts) - 1):
         n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
@@ -343,12 +359,12 @@ def add_votes(
     starts: Ints,
     tests: Tests,
     number: int,
-    ballots: tuple[Ints, Ints, Weights],
+    votes_by_box: tuple[Ints, Ints, Weights],
     totals: Weights,
     first: NDArray[np.int32],
 ) -> None:
     """Add each box's votes to its rows, and note the first box that votes for each decision."""
-    vote_starts, decisions, votes = ballots
+    vote_starts, decisions, votes = votes_by_box
     found = np.empty(len(index.codes), np.int64)
     for box in range(len(starts) - 1):
         n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)

@@ -1,4 +1,4 @@
-"""The kernels of `covering`, cut into short calls and shared among the threads."""
+"""Running the kernels of `covering` in short calls, shared among the threads."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Ints, Rows, Weights
+from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Ints, Labels, Rows, Weights
 from pawlak.kernels.rules import covering
 from pawlak.kernels.rules.covering import GeneralisationSteps
 from pawlak.kernels.rules.index import Index
@@ -17,8 +17,8 @@ from pawlak.kernels.trees.grid import Boxes, Grid, Tally, Tests
 
 BOXES_PER_CALL = 512
 ROWS_PER_BLOCK = 1 << 15
-# Rules of different labels cover different rows, so labels are dealt to lanes that share nothing.
-LANES = 8
+# Rules of different labels cover different rows, so groups of labels can run in parallel.
+LABEL_GROUPS = 8
 # With more rules than this, sorting new rows first pays.
 MOST_UNSORTED_BOXES = 2048
 
@@ -33,7 +33,7 @@ class IndexedTrainingRows:
 
     order: Rows
     grid: Grid
-    labels: Rows
+    labels: Labels
     weights: Weights
     index: Index
     on_step: Callable[[], None]
@@ -44,7 +44,7 @@ class IndexedTrainingRows:
         cls,
         order: Rows,
         grid: Grid,
-        labels: Rows,
+        labels: Labels,
         weights: Weights | None,
         on_step: Callable[[], None],
     ) -> "IndexedTrainingRows":
@@ -60,16 +60,16 @@ class IndexedTrainingRows:
 
         Box i holds the rows in `spans[i]`, and `boxes_of` makes the boxes with some numbers.
         """
-        lane_of = self.labels[spans[:, 0]] % LANES
+        group_of = self.labels[spans[:, 0]] % LABEL_GROUPS
 
-        def lane(number: int, cover: Ints) -> Iterator[Boxes]:
-            own = np.flatnonzero(lane_of == number)
+        def rules_of_group(number: int, cover: Ints) -> Iterator[Boxes]:
+            own = np.flatnonzero(group_of == number)
             for first in range(0, len(own), BOXES_PER_CALL):
                 batch = own[first : first + BOXES_PER_CALL]
                 seeds = (*boxes_of(batch), spans[batch])
                 yield Boxes(*covering.reduce_boxes(self.index, steps, self.labels, *seeds, cover))
 
-        return self._cover(lane)
+        return self._cover(rules_of_group)
 
     def lem2(self, steps: GeneralisationSteps, untestable: Sequence[int] = ()) -> Boxes:
         """Cover the rows of each label by LEM2. It skips some values, numbered as in `steps`."""
@@ -81,38 +81,38 @@ class IndexedTrainingRows:
         by_label = self.labels.argsort(kind="stable")
         concepts = np.split(by_label, np.bincount(self.labels).cumsum()[:-1])
 
-        def lane(number: int, cover: Ints) -> Iterator[Boxes]:
-            for label in range(number, len(concepts), LANES):
+        def rules_of_group(number: int, cover: Ints) -> Iterator[Boxes]:
+            for label in range(number, len(concepts), LABEL_GROUPS):
                 goal = concepts[label]
                 while len(goal := goal[cover[goal] == 0]):
                     task = (codes, self.weights, blocks, label, goal.copy(), cover)
                     yield Boxes(*covering.lem2_boxes(self.index, steps, *task))
 
-        return self._cover(lane)
+        return self._cover(rules_of_group)
 
-    def _cover(self, lane: Callable[[int, Ints], Iterator[Boxes]]) -> Boxes:
-        """Run the lanes a call at a time, and then drop the rules that others make needless."""
+    def _cover(self, rules_of_group: Callable[[int, Ints], Iterator[Boxes]]) -> Boxes:
+        """Make each label group's rules, a kernel call at a time, and then drop redundant rules."""
         cover = np.zeros(len(self.labels), np.int64)
         if self.wanted is not None:
             cover[~self.wanted] = 1
 
         def batches_of(number: int) -> Iterator[Boxes | int]:
             made = []
-            for boxes in lane(number, cover):
+            for boxes in rules_of_group(number, cover):
                 made.append(boxes)
                 yield 0
             for boxes in reversed(made):
                 boxes = boxes.take(np.arange(len(boxes.lengths))[::-1])
                 yield boxes.take(np.flatnonzero(covering.needed_boxes(self.index, *boxes, cover)))
 
-        lanes, kept = [batches_of(number) for number in range(LANES)], []
-        while lanes:
+        groups, kept = [batches_of(number) for number in range(LABEL_GROUPS)], []
+        while groups:
             covered = np.mean(cover[:: len(cover) // 1000 + 1] > 0)
             progress.report(f"Making rules: {covered:.0%} of the rows are covered")
             self.on_step()
-            outcomes = parallel_map(lambda each: next(each, None), lanes, cells=32 * len(cover))
+            outcomes = parallel_map(lambda each: next(each, None), groups, cells=32 * len(cover))
             kept += [boxes for boxes in outcomes if isinstance(boxes, Boxes)]
-            lanes = [each for each, last in zip(lanes, outcomes, strict=True) if last is not None]
+            groups = [each for each, last in zip(groups, outcomes, strict=True) if last is not None]
         return Boxes.join(kept)
 
     def count(self, boxes: Boxes, decisions: Codes) -> Tally:
@@ -134,12 +134,13 @@ class IndexedTrainingRows:
 
 
 def _batches(boxes: Boxes) -> list[tuple[int, Ints]]:
+    """Cut boxes into batches, each given as its first box's number and its `starts`."""
     firsts = range(0, len(boxes.starts) - 1, BOXES_PER_CALL)
     return [(first, boxes.starts[first : first + BOXES_PER_CALL + 1]) for first in firsts]
 
 
 def _writable(boxes: Boxes) -> Tests:
-    """A search compiles only for tests that it could change. Those of a mapped pickle are not."""
+    """The boxes' tests as a writable array, which `_search` needs in order to compile."""
     return np.require(boxes.tests, requirements="W")
 
 
@@ -158,16 +159,20 @@ def first_boxes(grid: Grid, boxes: Boxes) -> Ints:
 
 
 def poll(grid: Grid, boxes: Boxes, votes: Tally, n_decisions: int, *, totals: bool) -> Weights:
-    """Each row's total votes; or else its winner, and the first box that voted for it or -1."""
+    """Let the boxes that hold each row vote on its decision.
+
+    With `totals`, return each row's votes for each decision. Otherwise return two columns: the
+    winning decision, and the first box that voted for it or -1.
+    """
 
     tests = _writable(boxes)
 
     def count(index: Index) -> Weights:
         sums = np.zeros((len(index.codes), n_decisions), votes.counts.dtype)
         first = np.full(sums.shape, -1, np.int32)
-        ballots = (votes.starts, votes.decisions, votes.counts)
+        votes_by_box = (votes.starts, votes.decisions, votes.counts)
         for number, starts in _batches(boxes):
-            covering.add_votes(index, starts, tests, number, ballots, sums, first)
+            covering.add_votes(index, starts, tests, number, votes_by_box, sums, first)
         if totals:
             return sums
         winners = sums.argmax(axis=1)
@@ -177,6 +182,7 @@ def poll(grid: Grid, boxes: Boxes, votes: Tally, n_decisions: int, *, totals: bo
 
 
 def _by_blocks(grid: Grid, boxes: Boxes, answer: Callable[[Index], Ints]) -> Ints:
+    """Index the rows a block at a time, call `answer` on each index, and join the results."""
     order = np.arange(len(grid.codes))
     if len(boxes.starts) > MOST_UNSORTED_BOXES and len(boxes.tests):
         most_tested = np.bincount(boxes.tests[:, 0]).argsort(kind="stable")[-12:]

@@ -1,13 +1,14 @@
-"""Rows as bit planes, 64 to a word, with summaries of which words can hold each range of codes.
+"""An index of rows for finding those that meet a rule's tests, 64 rows at a time.
 
-Where similar rows are neighbours, the summaries leave a search few words to look at.
+Rows are stored as bit planes, with summaries of which words can hold each range of codes. Where
+similar rows are neighbours, the summaries leave a search few words to look at.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pawlak.kernels.partition.columns import Codes, Ints, Rows, code_type
+from pawlak.kernels.partition.columns import Codes, Ints, Labels, code_type
 from pawlak.kernels.runtime.bits import ONE, WORD, Words, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.sets.differences import from_flags
@@ -47,7 +48,7 @@ class Index(NamedTuple):
     wildcards: Words
 
     @classmethod
-    def of(cls, grid: Grid, labels: Rows | None = None) -> "Index":
+    def of(cls, grid: Grid, labels: Labels | None = None) -> "Index":
         """Index rows in the order that they have."""
         highest = [*(grid.sizes - 1).tolist(), 0 if labels is None else int(labels.max())]
         shifts = np.array([max(code.bit_length() - ZONE_BITS, 0) for code in highest], np.int64)
@@ -70,14 +71,15 @@ class Index(NamedTuple):
 
 
 def _count_planes(highest: int) -> int:
+    """How many planes an attribute needs for the codes up to `highest`."""
     return highest + 2 if highest < BASE else BASE + 1 + _count_planes(highest // BASE)
 
 
 def _listed_by_value(grid: Grid) -> tuple[Ints, Ints]:
+    """Return `listings` and `listed`: the rows by code, for attributes with many values."""
     listings, parts, used = np.full(len(grid.sizes), -1, np.int64), [np.empty(0, np.int64)], 0
-    for a in np.flatnonzero(
-        (grid.sizes > MOST_UNLISTED_VALUES) & (not grid.has_wildcards)
-    ).tolist():
+    is_listed = (grid.sizes > MOST_UNLISTED_VALUES) & (not grid.has_wildcards)
+    for a in np.flatnonzero(is_listed).tolist():
         codes = grid.codes[:, a]
         starts = starts_of(np.bincount(codes, minlength=grid.sizes[a]))
         parts += [starts + used + len(starts), codes.argsort()]
@@ -89,6 +91,7 @@ def _listed_by_value(grid: Grid) -> tuple[Ints, Ints]:
 def _fill(
     codes: Codes, planes: Words, firsts: Ints, zones: Words, zone_starts: Ints, shifts: Ints
 ) -> None:
+    """Set the bits of `planes` and `zones` for these columns."""
     for word in range(len(planes)):
         cells, mark = codes[word * WORD : (word + 1) * WORD], ONE << unsigned(word % WORD)
         for a in range(codes.shape[1]):

@@ -1,4 +1,4 @@
-"""The one policy for compiling kernels."""
+"""How kernels are compiled and cached, and how they run under `NUMBA_DISABLE_JIT=1`."""
 
 from collections.abc import Callable
 from functools import cache
@@ -21,24 +21,29 @@ def kernel(function: Function) -> Function:
 
     Kernels that call each other must share a file: the cache misses a change in another file.
     """
+    if numba.config.DISABLE_JIT:
+        # Compiled arithmetic wraps round without a warning, and hashes and bit masks rely on it.
+        return np.errstate(all="ignore")(function)
     compiled = numba.njit(**OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
-        try:
-            compiled.enable_caching()
-        except RuntimeError:
-            progress.report("No folder is writable, so kernels are compiled on every run")
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        progress.report("No folder is writable, so kernels are compiled on every run")
     return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:
-    """A part of a kernel, compiled into it. It makes no arrays, and so counts no references."""
+    """Compile a function that only kernels call, and inline it into them.
+
+    It cannot allocate arrays, since Numba's reference counting is turned off in it for speed.
+    """
     # Not `inline="always"`, which loses writes to the arrays of a named tuple.
     options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(**OPTIONS, **options)(function))
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """A contiguous view that is always read-only, so that kernels compile for it once."""
+    """A contiguous, read-only view. Numba would otherwise compile once for each array flag."""
     view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view

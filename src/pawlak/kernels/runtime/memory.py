@@ -1,4 +1,4 @@
-"""Amounts of memory: how much is used and free, and how to say it."""
+"""Amounts of memory: measuring what is used and free, and parsing and printing sizes."""
 
 import re
 from collections.abc import Iterator
@@ -29,18 +29,21 @@ def size_text(nbytes: int) -> str:
 
 
 def resident_memory() -> int:
-    """What this process holds now."""
+    """The bytes of memory that this process holds now."""
     return int(psutil.Process().memory_info().rss)
 
 
 def available_memory() -> int:
-    """What this process could still take, on the machine and within its control groups' limits."""
+    """The bytes that this process could still take, within any control group's limit."""
     contained = (limit - resident_memory() for limit in _cgroup_limits())
     return min([psutil.virtual_memory().available, *contained])
 
 
 def _cgroup_limits() -> Iterator[int]:
-    """Containers, Slurm and systemd limit the process's own group, or one above it."""
+    """Yield the memory limits of the process's control group and of the groups above it.
+
+    Containers, Slurm and systemd set these.
+    """
     lines = OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else []
     for _, controllers, group in (line.split(":", 2) for line in lines):
         # Version 2 names no controller. Version 1 has a tree for each.

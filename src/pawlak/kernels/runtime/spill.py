@@ -32,7 +32,7 @@ class _Mapping(mmap.mmap):
 
 
 class Spill:
-    """A file that only grows. Its space is freed once it and its arrays are all gone."""
+    """A temporary file of arrays. Its space is freed once it and its arrays are all gone."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -44,7 +44,7 @@ class Spill:
         return Spill, ()
 
     def put(self, array: Array) -> Array:
-        """The same array, on disk."""
+        """Write an array to the file, and return an equal array that is mapped from there."""
         try:
             with self._lock:
                 return cast(Array, self._append(np.ascontiguousarray(array)))
@@ -78,7 +78,7 @@ class Spill:
         return stored
 
     def release(self) -> None:
-        """Give back every page of this file that has been read."""
+        """Free the memory of every page of this file that has been read."""
         for mapping in self._mappings:
             mapping.release()
 
@@ -89,13 +89,13 @@ def is_spilled(array: NDArray[Any]) -> bool:
 
 
 def release(array: NDArray[Any]) -> None:
-    """Give back the pages of an array that is on disk, and of its neighbours there."""
+    """If an array is on disk, free the memory that reading it and its mapping has taken."""
     if isinstance(array.base, _Mapping):
         array.base.release()
 
 
 def spill_like(neighbour: NDArray[Any], array: Array) -> Array:
-    """An array on disk if its neighbour is, and otherwise as it was."""
+    """Move `array` to disk if `neighbour` is on disk, and otherwise return it unchanged."""
     if not isinstance(neighbour.base, _Mapping):
         return array
     release(neighbour)
@@ -103,7 +103,7 @@ def spill_like(neighbour: NDArray[Any], array: Array) -> Array:
 
 
 def gather(array: Array, rows: NDArray[np.integer[Any]]) -> Array:
-    """Some of an array's items, with none of its pages left in memory if it is on disk."""
+    """Return `array[rows]`, and release the array's pages if it is on disk."""
     taken = cast(Array, array.take(rows))
     release(array)
     return taken

@@ -1,4 +1,4 @@
-"""Running kernels side by side, on a pool that lives for one public call."""
+"""Running kernels in parallel, on a pool of threads that lasts for one public call."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ MIN_SHARED_CELLS = 100_000
 
 # The thread count, and the pool where there is more than one.
 _pool: ContextVar[tuple[int, ThreadPoolExecutor | None] | None] = ContextVar("pool", default=None)
-ALONE = (1, None)
+NO_POOL = (1, None)
 
 
 def available_cores() -> int:
@@ -36,7 +36,7 @@ def thread_pool(threads: int | None = None) -> Iterator[None]:
         return
     count = available_cores() if threads is None else require_count("threads", threads, 1)
     # Workers get no pool of their own, so nested maps run in place and cannot deadlock.
-    executor = ThreadPoolExecutor(count - 1, "pawlak", _pool.set, (ALONE,)) if count > 1 else None
+    executor = ThreadPoolExecutor(count - 1, "pawlak", _pool.set, (NO_POOL,)) if count > 1 else None
     token = _pool.set((count, executor))
     try:
         yield
@@ -61,8 +61,12 @@ def thread_count() -> int:
 def parallel_map(
     function: Callable[[Item], Outcome], items: Sequence[Item], *, cells: int
 ) -> list[Outcome]:
-    """Apply a function to each item, in order. `cells` estimates the whole job's size."""
-    count, executor = _pool.get() or ALONE
+    """Apply a function to each item on the pool's threads, and return the results in order.
+
+    `cells` estimates the size of the whole job, and a small job stays on the calling thread. If
+    several items raise, the first one's error is raised.
+    """
+    count, executor = _pool.get() or NO_POOL
     if executor is None or len(items) < 2 or cells < MIN_SHARED_CELLS:
         return [function(item) for item in items]
     waiting = iter(range(len(items)))
@@ -81,7 +85,7 @@ def parallel_map(
                 stop()
 
     helpers = [executor.submit(work) for _ in range(min(count, len(items)) - 1)]
-    token = _pool.set(ALONE)
+    token = _pool.set(NO_POOL)
     try:
         work()
     finally:

@@ -1,7 +1,11 @@
-"""The disorder that each column of a tile would leave in a cascade's tasks.
+"""The conflicting pairs or entropy that would be left after splitting by each column of a tile.
 
-Conflicting pairs and entropy are one sum: f(n) over each value's rows in a task, less f(n) over
-its rows in each segment. For pairs f(n) is n(n - 1)/2, and for entropy it is n log n.
+Both are one sum: f(n) over each value's rows in a task, less f(n) over its rows in each segment.
+For pairs f(n) is n(n - 1)/2, and for entropy it is n log n.
+
+Throughout, `cells` is the tile, `lines` has the tile's row for each row of the cascade, `offsets`
+says where each column's values begin in one table of counts, and `left` collects the result for
+each column.
 """
 
 import math
@@ -12,26 +16,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Codes, Ints, Rows, Weights
+from pawlak.kernels.partition.columns import Codes, Ints, Labels, Rows, UInts, Weights
 from pawlak.kernels.partition.information import SCALE, n_log_n_table
 from pawlak.kernels.partition.splitting import Starts
-from pawlak.kernels.runtime.bits import LANES, add_equal, signed, unsigned
+from pawlak.kernels.runtime.bits import VECTOR_LENGTH, add_equal, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
 from pawlak.kernels.scoring.tiles import Scorer, Tiles
 
-PAIRS = np.empty(0, np.int64)
+NO_TABLE = np.empty(0, np.int64)
 # Comparing two rows vectorises and counting does not, so a pair costs a fraction of a row.
 PAIRS_PER_ROW = 80
 # Columns with up to this many values are counted by comparing with each value.
 FEW_VALUES = 16
-FULL_TALLY = 255
-SMALLEST_SAMPLED_TASK = 16
-Tally: TypeAlias = NDArray[np.uint8]
+MAX_BYTE_COUNT = 255
+SMALLEST_PAIR_SAMPLE = 16
+ByteCounts: TypeAlias = NDArray[np.uint8]
 
 
 def conflicts_left(tiles: Tiles, cascade: Cascade) -> Weights:
     """For each candidate, the pairs in a task that differ in label and agree on it."""
-    sample = tiles.sample(cascade, SMALLEST_SAMPLED_TASK)
+    sample = tiles.sample(cascade, SMALLEST_PAIR_SAMPLE)
     return tiles.score(scorer(sample, by_entropy=False), sample.rows)
 
 
@@ -41,20 +45,20 @@ def scorer(cascade: Cascade, *, by_entropy: bool) -> Scorer:
     if cascade.weights is not None:
         weights = cascade.weights[cascade.rows].astype(np.float64)
         return partial(_weighted_disorder, cascade.starts, labels, weights, by_entropy)
-    table = n_log_n_table(len(cascade.labels)) if by_entropy else PAIRS
+    table = n_log_n_table(len(cascade.labels)) if by_entropy else NO_TABLE
     return partial(_disorder_left, cascade.starts, labels, table)
 
 
 def _disorder_left(
-    starts: Starts, labels: Rows, table: Ints, cells: Codes, offsets: Rows, lines: Rows
+    starts: Starts, labels: Labels, table: Ints, cells: Codes, offsets: UInts, lines: Rows
 ) -> Ints:
-    """The sum for each column, with f as a `table`, or for `PAIRS`."""
-    n_columns, n_lanes = len(offsets) - 1, cells.shape[1]
-    most_values, padded = max((offsets[1:] - offsets[:-1]).tolist()), n_lanes % LANES == 0
+    """The sum for each column. `table` lists f, or is empty to count pairs."""
+    n_columns, width = len(offsets) - 1, cells.shape[1]
+    most_values, padded = max((offsets[1:] - offsets[:-1]).tolist()), width % VECTOR_LENGTH == 0
     compared = most_values if padded and most_values <= FEW_VALUES else 0
-    affordable = PAIRS_PER_ROW * n_columns / n_lanes / (3 if compared else 1) * padded
+    pair_limit = PAIRS_PER_ROW * n_columns / width / (3 if compared else 1) if padded else 0.0
     left = np.zeros(n_columns, np.int64)
-    if len(tasks := _compare_small_tasks(starts, labels, table, cells, lines, affordable, left)):
+    if len(tasks := _compare_small_tasks(starts, labels, table, cells, lines, pair_limit, left)):
         values = _each_value(compared, cells.dtype)
         _count_tasks(tasks, starts, labels, table, cells, offsets, lines, values, left)
     return left
@@ -62,17 +66,18 @@ def _disorder_left(
 
 @cache
 def _each_value(count: int, kind: np.dtype[Any]) -> Codes:
-    return np.arange(count, dtype=kind).repeat(LANES).reshape(count, LANES)
+    """An array whose row v is the value v, repeated to fill a vector."""
+    return np.arange(count, dtype=kind).repeat(VECTOR_LENGTH).reshape(count, VECTOR_LENGTH)
 
 
 @kernel
 def _weighted_disorder(
     starts: Starts,
-    labels: Rows,
+    labels: Labels,
     weights: Weights,
     by_entropy: bool,
     cells: Codes,
-    offsets: Rows,
+    offsets: UInts,
     lines: Rows,
 ) -> Weights:
     """The sum for each column, where n is a weight and so f cannot be looked up."""
@@ -99,7 +104,7 @@ def _add_weighted(
     sums: Weights,
     by_entropy: bool,
     cells: Codes,
-    offsets: Rows,
+    offsets: UInts,
     lines: Rows,
     weights: Weights,
 ) -> None:
@@ -119,20 +124,23 @@ def _add_weighted(
 
 @kernel
 def _count_tasks(
-    tasks: Rows,
+    tasks: UInts,
     starts: Starts,
-    labels: Rows,
+    labels: Labels,
     table: Ints,
     cells: Codes,
-    offsets: Rows,
+    offsets: UInts,
     lines: Rows,
     values: Codes,
     left: Ints,
 ) -> None:
-    """Score tasks by counting each value's rows. Any `values` are vectors to compare with."""
+    """Add these tasks' sums to `left`, by counting each value's rows.
+
+    If `values`, from `_each_value`, is not empty, long segments are counted by vector comparisons.
+    """
     n_columns, n_codes = len(left), signed(offsets[len(left)])
     in_task, in_segment = np.zeros(n_codes, np.uint32), np.zeros(n_codes, np.uint32)
-    tally = np.zeros(len(values) * cells.shape[1], np.uint8)
+    byte_counts = np.zeros(len(values) * cells.shape[1], np.uint8)
     for task in tasks:
         segment = begin = signed(starts[task])
         end = signed(starts[task + 1])
@@ -140,43 +148,43 @@ def _count_tasks(
             if place == end or labels[place] != labels[segment]:
                 own, segment = lines[segment:place], place
                 if 0 < len(values) < len(own):
-                    _count_by_comparing(in_segment, cells, offsets, own, values, tally)
+                    _count_by_comparing(in_segment, cells, offsets, own, values, byte_counts)
                 else:
                     for line in own:
                         for column in range(n_columns):
                             in_segment[unsigned(offsets[column] + cells[line, column])] += 1
-                _collect(in_segment, in_task, signed(-1), left, table, cells, offsets, own)
-        _collect(in_task, in_segment, signed(1), left, table, cells, offsets, lines[begin:end])
+                _add_terms(in_segment, in_task, signed(-1), left, table, cells, offsets, own)
+        _add_terms(in_task, in_segment, signed(1), left, table, cells, offsets, lines[begin:end])
 
 
 @kernel
 def _compare_small_tasks(
     starts: Starts,
-    labels: Rows,
+    labels: Labels,
     table: Ints,
     cells: Codes,
     lines: Rows,
-    affordable: float,
+    pair_limit: float,
     left: Ints,
-) -> Rows:
-    """Score the tasks that have at most `affordable` pairs a row, and give the others.
+) -> UInts:
+    """Add to `left` the sums of tasks with at most `pair_limit` pairs a row. Return the others.
 
     A row adds f(r + a + 1) - f(r + a) - f(a + 1) + f(a), if its value is in r earlier rows of other
     labels and in a earlier rows of its own. For pairs that is r.
     """
-    n_lanes, by_table, pending = cells.shape[1], len(table) > 0, 0
-    rivals, allies = np.zeros(n_lanes, np.uint8), np.zeros(n_lanes, np.uint8)
-    steps = np.zeros(FULL_TALLY, np.int64)
-    for count in range(min(FULL_TALLY, len(table) - 1)):
+    width, by_table, pending = cells.shape[1], len(table) > 0, 0
+    in_others, in_own = np.zeros(width, np.uint8), np.zeros(width, np.uint8)
+    steps = np.zeros(MAX_BYTE_COUNT, np.int64)
+    for count in range(min(MAX_BYTE_COUNT, len(table) - 1)):
         steps[count] = table[count + 1] - table[count]
     others, n_others = np.empty(len(starts), np.uint32), 0
     for task in range(len(starts) - 1):
         begin, end = signed(starts[task]), signed(starts[task + 1])
         pairs, segment = 0, begin
-        for place in range(begin, min(end, begin + FULL_TALLY)):
+        for place in range(begin, min(end, begin + MAX_BYTE_COUNT)):
             segment = segment if labels[place] == labels[segment] else place
             pairs += (place if by_table and segment > begin else segment) - begin
-        if end - begin >= FULL_TALLY or pairs > affordable * (end - begin):
+        if end - begin >= MAX_BYTE_COUNT or pairs > pair_limit * (end - begin):
             others[n_others], n_others = task, n_others + 1
             continue
         segment = begin
@@ -184,65 +192,68 @@ def _compare_small_tasks(
             segment = segment if labels[place] == labels[segment] else place
             if segment == begin:
                 continue
-            if not by_table and pending + segment - begin > FULL_TALLY:
-                pending = _empty(rivals, left)
-            line, pending = signed(lines[place]) * n_lanes, pending + segment - begin
+            if not by_table and pending + segment - begin > MAX_BYTE_COUNT:
+                _flush(in_others, left)
+                pending = 0
+            line, pending = signed(lines[place]) * width, pending + segment - begin
             for other in range(begin, place if by_table else segment):
-                other_line = signed(lines[other]) * n_lanes
-                for lane in range(0, n_lanes, LANES):
+                other_line = signed(lines[other]) * width
+                for block in range(0, width, VECTOR_LENGTH):
                     if other < segment:
-                        add_equal(rivals, lane, cells, line + lane, cells, other_line + lane)
+                        add_equal(in_others, block, cells, line + block, cells, other_line + block)
                     else:
-                        add_equal(allies, lane, cells, line + lane, cells, other_line + lane)
+                        add_equal(in_own, block, cells, line + block, cells, other_line + block)
             if by_table:
                 for column in range(len(left)):
-                    left[column] += steps[rivals[column] + allies[column]] - steps[allies[column]]
-                for lane in range(n_lanes):
-                    rivals[lane] = allies[lane] = 0
-    _empty(rivals, left)
+                    left[column] += (
+                        steps[in_others[column] + in_own[column]] - steps[in_own[column]]
+                    )
+                for block in range(width):
+                    in_others[block] = in_own[block] = 0
+    _flush(in_others, left)
     return others[:n_others]
 
 
 @step
-def _empty(tally: Tally, totals: Ints) -> int:
+def _flush(byte_counts: ByteCounts, totals: Ints) -> None:
+    """Add one-byte counts to the totals before they overflow, and clear them."""
     for column in range(len(totals)):
-        totals[column] += tally[column]
-        tally[column] = 0
-    return 0
+        totals[column] += byte_counts[column]
+        byte_counts[column] = 0
 
 
 @step
 def _count_by_comparing(
-    counts: Rows, cells: Codes, offsets: Rows, lines: Rows, values: Codes, tally: Tally
+    counts: UInts, cells: Codes, offsets: UInts, lines: Rows, values: Codes, byte_counts: ByteCounts
 ) -> None:
-    """Count each value but 0, which has the rows that are left."""
-    n_lanes = cells.shape[1]
-    for first in range(0, len(lines), FULL_TALLY):
-        last = min(first + FULL_TALLY, len(lines))
+    """Add each value's rows among `lines` to `counts`. Value 0 gets the rows that are left."""
+    width = cells.shape[1]
+    for first in range(0, len(lines), MAX_BYTE_COUNT):
+        last = min(first + MAX_BYTE_COUNT, len(lines))
         for place in range(first, last):
-            line = signed(lines[place]) * n_lanes
+            line = signed(lines[place]) * width
             for value in range(1, len(values)):
-                for lane in range(0, n_lanes, LANES):
-                    at = value * n_lanes + lane
-                    add_equal(tally, at, cells, line + lane, values, value * LANES)
+                for block in range(0, width, VECTOR_LENGTH):
+                    at = value * width + block
+                    add_equal(byte_counts, at, cells, line + block, values, value * VECTOR_LENGTH)
         for column in range(len(offsets) - 1):
             zero, rest = unsigned(offsets[column]), last - first
             for value in range(1, signed(offsets[column + 1] - offsets[column])):
-                at = unsigned(value * n_lanes + column)
-                counts[zero + unsigned(value)] += tally[at]
-                rest, tally[at] = rest - tally[at], 0
+                at = unsigned(value * width + column)
+                counts[zero + unsigned(value)] += byte_counts[at]
+                rest, byte_counts[at] = rest - byte_counts[at], 0
             counts[zero] += rest
 
 
 @step
-def _collect(
-    counts: Rows,
-    into: Rows,
+def _add_terms(
+    counts: UInts,
+    into: UInts,
     sign: int,
     left: Ints,
     table: Ints,
     cells: Codes,
-    offsets: Rows,
+    offsets: UInts,
     lines: Rows,
 ) -> None:
     """Add or subtract f of each count, and clear it. A subtracted count moves to `into`."""

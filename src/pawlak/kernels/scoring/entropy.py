@@ -24,18 +24,24 @@ MOST_COPIED_CELLS = 1 << 22
 
 
 def entropy_left(tiles: Tiles, cascade: Cascade, seed: int | None = None) -> Weights:
-    """What each candidate would leave. With a seed, its values are first shuffled in each task."""
+    """Return the entropy left after splitting by each candidate.
+
+    With a seed, the candidates' values are first shuffled within each task.
+    """
     rows = cascade.rows if seed is None else _shuffled(cascade.rows, cascade.starts, seed)
     return tiles.score(scorer(cascade, by_entropy=True), rows)
 
 
 def excess_gain(tiles: Tiles, cascade: Cascade, seed: int) -> Weights:
-    """What each candidate removes beyond a shuffled copy. Many-valued ones gain by chance alone."""
+    """Return each candidate's entropy gain, less that of a shuffled copy of it.
+
+    This corrects for the gain that attributes with many values have by chance.
+    """
     return entropy_left(tiles, cascade, seed) - entropy_left(tiles, cascade)
 
 
 class ShuffledCopies:
-    """What one column would leave of a cascade's entropy, and what shuffled copies of it would."""
+    """The entropy left after splitting by one column (`real`), and by shuffled copies of it."""
 
     def __init__(self, column: Column, cascade: Cascade) -> None:
         self._score = scorer(cascade, by_entropy=True)
@@ -44,7 +50,7 @@ class ShuffledCopies:
         (self.real,) = self._left([self._cells])
 
     def shuffled(self, seeds: range) -> list[int]:
-        """What a copy would leave, for each seed."""
+        """Return the entropy that a shuffled copy would leave, for each seed."""
 
         def of(some: range) -> list[int]:
             return self._left([_shuffled(self._cells, self._starts, seed) for seed in some])
@@ -64,7 +70,7 @@ class ShuffledCopies:
 
 @kernel
 def _shuffled(rows: Codes, starts: Starts, seed: int) -> Codes:
-    """Fisher and Yates within each task, on a 64-bit congruential generator."""
+    """Return a copy shuffled within each task: Fisher and Yates, on a congruential generator."""
     shuffled, state = np.empty_like(rows), unsigned(seed) * GOLDEN_RATIO
     for task in range(len(starts) - 1):
         begin = unsigned(starts[task])

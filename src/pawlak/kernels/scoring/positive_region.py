@@ -1,4 +1,4 @@
-"""What splitting a cascade by each of several columns would do, found without doing it."""
+"""Scoring columns by how much they would add to the positive region, without splitting."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Codes, Column, Columns, Rows
+from pawlak.kernels.partition.columns import Codes, Column, Columns, Labels, Rows
 from pawlak.kernels.partition.splitting import PIECE, Starts, pieces
 from pawlak.kernels.runtime.bits import ONE, WORD, Words, lowest_bit, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel
@@ -21,16 +21,17 @@ SMALL_TASK = 256
 
 
 class Preview(NamedTuple):
-    """How many parts the tasks would make, and how many rows would fall in one-label parts."""
+    """The effect of a split: the number of parts, and the weight of the rows it would decide."""
 
     parts: int
     settled: float
 
 
 class Previewer:
-    """Previews the same columns against one cascade after another.
+    """Computes the `Preview` of the same columns for one cascade after another.
 
-    Each value of a narrow column is a bit, so one word holds a row's values in many columns.
+    Each value of a column with at most 64 values is a bit, so one word holds a row's values in many
+    columns.
     """
 
     def __init__(self, columns: Columns, attributes: Sequence[int]) -> None:
@@ -52,6 +53,7 @@ class Previewer:
             self._add_word(sharing, used)
 
     def _add_word(self, sharing: list[tuple[Codes, int]], used: int) -> None:
+        """Pack columns, each given as its codes and first bit, into one more word for each row."""
         words = np.zeros(self._columns.n_rows, np.uint64)
 
         def fill(first: int) -> None:
@@ -66,25 +68,25 @@ class Previewer:
     def preview(
         self, cascade: Cascade, attributes: Sequence[int], counted: int
     ) -> dict[int, Preview]:
-        """Preview some columns. Only rows with a label below `counted` count as settled."""
+        """Return each attribute's `Preview`. Only labels below `counted` count as decided."""
 
         if cascade.weights is not None:
             return {
                 a: _preview_by_splitting(cascade, self._columns[a], counted) for a in attributes
             }
 
-        def tally(words: Words, used: int, starts: Starts) -> NDArray[np.int64]:
+        def count(words: Words, used: int, starts: Starts) -> NDArray[np.int64]:
             given = (cascade.rows, starts, cascade.labels, words)
             if starts[-1] - starts[0] < SMALL_TASK * len(starts):
-                return _tally_small(*given, counted)
-            return _tally_large(*given, unsigned(used), counted)
+                return _count_in_small_tasks(*given, counted)
+            return _count_in_large_tasks(*given, unsigned(used), counted)
 
-        tallies, parts = [np.zeros((1, 2), np.int64)], pieces(cascade.starts)
+        counts, parts = [np.zeros((1, 2), np.int64)], pieces(cascade.starts)
         for words, used in zip(self._words, self._used_bits, strict=True):
-            each = parallel_map(partial(tally, words, used), parts, cells=4 * len(cascade.rows))
-            tallies.append(np.sum(each, axis=0))
+            each = parallel_map(partial(count, words, used), parts, cells=4 * len(cascade.rows))
+            counts.append(np.sum(each, axis=0))
             release(words)
-        totals = np.concatenate(tallies).cumsum(axis=0).tolist()
+        totals = np.concatenate(counts).cumsum(axis=0).tolist()
 
         def of(attribute: int) -> Preview:
             if (first := self._first_bit.get(attribute)) is None:
@@ -96,6 +98,7 @@ class Previewer:
 
 
 def _preview_by_splitting(cascade: Cascade, column: Column, counted: int) -> Preview:
+    """The slow way, for weighted rows and for columns with many values."""
     repeated = cascade.with_own_labels().refine([column])
     before, after = (c.open_weight(counted) for c in (cascade, cascade.refine([column])))
     return Preview(len(cascade.rows) - len(repeated.rows) + len(repeated), max(before - after, 0))
@@ -108,17 +111,17 @@ def _set_bits(words: Words, codes: Codes, first: int) -> None:
 
 
 @kernel
-def _tally_large(
-    rows: Rows, starts: Starts, labels: Rows, words: Words, every_bit: np.uint64, counted: int
+def _count_in_large_tasks(
+    rows: Rows, starts: Starts, labels: Labels, words: Words, every_bit: np.uint64, counted: int
 ) -> NDArray[np.int64]:
     """For each bit: the tasks it occurs in, and its rows in tasks where it has one label."""
-    tallies = np.zeros((WORD, 2), np.int64)
+    counts = np.zeros((WORD, 2), np.int64)
     for task in range(len(starts) - 1):
         begin, end = unsigned(starts[task]), unsigned(starts[task + 1])
         # In a large task, the two ends alone usually show that every value has two labels.
         front = back = unsigned(0)
-        for step in range(unsigned((end - begin) >> unsigned(3))):
-            one, other = rows[begin + step], rows[end - ONE - step]
+        for inward in range(unsigned((end - begin) >> unsigned(3))):
+            one, other = rows[begin + inward], rows[end - ONE - inward]
             if front & back == every_bit or labels[one] == labels[other]:
                 break
             front, back = front | words[one], back | words[other]
@@ -131,24 +134,25 @@ def _tally_large(
                 label = labels[row]
                 mixed |= words[row] & in_earlier_segments
                 seen |= words[row]
-        for place in range(begin, end if seen != mixed else begin):
-            row = rows[place]
-            pure = words[row] & ~mixed if labels[row] < counted else unsigned(0)
-            while pure:
-                tallies[lowest_bit(pure), 1] += 1
-                pure &= pure - ONE
+        if seen != mixed:
+            for place in range(begin, end):
+                row = rows[place]
+                pure = words[row] & ~mixed if labels[row] < counted else unsigned(0)
+                while pure:
+                    counts[lowest_bit(pure), 1] += 1
+                    pure &= pure - ONE
         while seen:
-            tallies[lowest_bit(seen), 0] += 1
+            counts[lowest_bit(seen), 0] += 1
             seen &= seen - ONE
-    return tallies
+    return counts
 
 
 @kernel
-def _tally_small(
-    rows: Rows, starts: Starts, labels: Rows, words: Words, counted: int
+def _count_in_small_tasks(
+    rows: Rows, starts: Starts, labels: Labels, words: Words, counted: int
 ) -> NDArray[np.int64]:
-    """The same. Small tasks end at random, so it goes through all their rows with no branch."""
-    rows, tallies = rows[starts[0] : starts[-1]], np.zeros((WORD, 2), np.int64)
+    """As `_count_in_large_tasks`, with no branches, which small tasks would mispredict."""
+    rows, counts = rows[starts[0] : starts[-1]], np.zeros((WORD, 2), np.int64)
     own_words, own_labels = np.empty(len(rows), np.uint64), np.empty(len(rows), np.uint32)
     for place in range(len(rows)):
         own_words[place], own_labels[place] = words[rows[place]], labels[rows[place]]
@@ -168,14 +172,14 @@ def _tally_small(
     for place in range(len(rows)):
         task += begins[place]
         own_words[place] &= ~mixed[task] & unsigned(0) - unsigned(own_labels[place] < counted)
-    _count_bits(seen[1:], tallies, signed(0))
-    _count_bits(own_words, tallies, signed(1))
-    return tallies
+    _count_bits(seen[1:], counts, signed(0))
+    _count_bits(own_words, counts, signed(1))
+    return counts
 
 
 @kernel
-def _count_bits(words: Words, tallies: NDArray[np.int64], column: int) -> None:
-    """Count 8 bits at once, each in a byte, until a byte could overflow."""
+def _count_bits(words: Words, counts: NDArray[np.int64], column: int) -> None:
+    """Add to `counts[b, column]` the words that have bit b, counting 8 bits in 8 bytes at once."""
     for first in range(0, len(words), 240):
         block = words[first : first + 240]
         for bit in range(8):
@@ -183,4 +187,4 @@ def _count_bits(words: Words, tallies: NDArray[np.int64], column: int) -> None:
             for place in range(len(block)):
                 total += block[place] >> unsigned(bit) & unsigned(0x0101010101010101)
             for byte in range(8):
-                tallies[8 * byte + bit, column] += signed(total >> unsigned(8 * byte)) & 255
+                counts[8 * byte + bit, column] += signed(total >> unsigned(8 * byte)) & 255

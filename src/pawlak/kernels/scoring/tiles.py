@@ -1,4 +1,4 @@
-"""Candidate columns laid out row by row, so that one pass over the rows scores them all."""
+"""Tiles: candidate columns copied row by row, so that one pass over the rows scores them all."""
 
 from __future__ import annotations
 
@@ -9,15 +9,15 @@ from typing import TypeAlias
 import numpy as np
 
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Codes, Columns, Rows, Weights
-from pawlak.kernels.runtime.bits import LANES, WORD, Words, unsigned
+from pawlak.kernels.partition.columns import Codes, Columns, Rows, UInts, Weights
+from pawlak.kernels.runtime.bits import VECTOR_LENGTH, WORD, Words, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.spill import gather, is_spilled
 from pawlak.kernels.runtime.threads import parallel_map
 
 # Given a tile's cells, where each column's codes begin in one table of counts, and each row's
 # line in the tile, a scorer gives a number for each column.
-Scorer: TypeAlias = Callable[[Codes, Rows, Rows], Weights]
+Scorer: TypeAlias = Callable[[Codes, UInts, Rows], Weights]
 
 # Up to this many undecided rows, scores are exact. Past it they come from a sample.
 EXACT_ROWS = 8192
@@ -26,7 +26,7 @@ WIDE_TILE = 128
 
 
 class Tiles:
-    """Groups of candidates of one type, padded to whole vectors."""
+    """Candidate attributes in groups of one code type, each of which is scored as one tile."""
 
     def __init__(self, columns: Columns, candidates: Sequence[int]) -> None:
         self._columns = columns.take(candidates)
@@ -34,7 +34,7 @@ class Tiles:
         by_type: dict[int, list[int]] = {}
         for place, column in enumerate(self._columns):
             by_type.setdefault(column.codes.itemsize, []).append(place)
-        width = LANES if len(candidates) <= 2 * WIDE_TILE else WIDE_TILE
+        width = VECTOR_LENGTH if len(candidates) <= 2 * WIDE_TILE else WIDE_TILE
         self._groups: list[list[int]] = []
         for places in by_type.values():
             count = -(-len(places) // width)
@@ -59,7 +59,7 @@ class Tiles:
         return cascade.thinned(self._sample_size / len(cascade.rows), smallest_task)
 
     def score(self, scorer: Scorer, rows: Rows) -> Weights:
-        """Each candidate's score on these rows."""
+        """Return each candidate's score on these rows, in the order of the candidates."""
         lines, ascending = rows, None
         if not self._whole:
             # Reading columns in row order is quicker, and a plain sort beats an indirect one.
@@ -82,15 +82,16 @@ class Tiles:
 
 
 def tile_of(columns: list[Codes]) -> Codes:
-    """Columns of one type, row by row, padded to whole vectors."""
-    cells = np.zeros((len(columns[0]), -(-len(columns) // LANES) * LANES), columns[0].dtype)
+    """Copy columns of one type into a row-major array, with its rows padded to whole vectors."""
+    width = -(-len(columns) // VECTOR_LENGTH) * VECTOR_LENGTH
+    cells = np.zeros((len(columns[0]), width), columns[0].dtype)
     _transpose(np.array(columns), cells.view(np.uint64))
     return cells
 
 
 @kernel
 def _transpose(columns: Codes, words: Words) -> None:
-    """Fill a word of each line at a time, which is several times as fast as NumPy's copy."""
+    """Transpose columns into rows, 64 bits at a time: several times as fast as NumPy's copy."""
     block, bits = np.empty(256, np.uint64), 8 * columns.itemsize
     for first in range(0, len(words), len(block)):
         lines = words[first : first + len(block)]

@@ -17,7 +17,8 @@ from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.spill import gather
 from pawlak.kernels.runtime.threads import parallel_map
 
-# Sets are sifted this many at a time, against a few known sets between compactions.
+# To sift is to drop the sets that contain a known set. This many are sifted at a time, and the
+# batch is compacted after every few known sets.
 BATCH = 512
 SIFTS_PER_COMPACTION = 8
 MOST_WORDS_AT_ONCE = 1 << 22
@@ -104,7 +105,7 @@ class ConflictingPairs:
         return self.compared / self.total if self.compared < self.total else 1
 
     def sift(self, n_pairs: int, known: Words) -> Words:
-        """The difference sets of about this many more pairs, except those that hold a known set."""
+        """Compare about `n_pairs` more pairs. Return the difference sets that hold no known set."""
         n_pairs = min(n_pairs, MOST_WORDS_AT_ONCE // len(self._bits))
         marks = self._before.searchsorted(self.compared + np.arange(1, 5) * n_pairs // 4)
         cuts = [self._row, *marks.clip(self._row + 1, len(self._begins)).tolist()]
@@ -143,6 +144,7 @@ def without_supersets(sets: Words, known: Words) -> Words:
 
 @kernel
 def _spread(codes: Codes, planes: Words, bit: int) -> None:
+    """Store bit p of each row's code in `planes[p]`, at the attribute's `bit`."""
     for plane in range(len(planes)):
         for row in range(len(codes)):
             planes[plane, row] |= (unsigned(codes[row]) >> unsigned(plane) & ONE) << unsigned(bit)
@@ -150,7 +152,10 @@ def _spread(codes: Codes, planes: Words, bit: int) -> None:
 
 @kernel
 def _sift(batch: Words, count: int, known: Words, kept: Words, n_kept: int) -> int:
-    """Append to `kept` those of the first `count` columns of `batch` that hold no known set."""
+    """Append to `kept` the sets in `batch[:, :count]` that contain no known set.
+
+    `n_kept` sets are there already, and their new number is returned.
+    """
     width = len(batch)
     alive, missing = np.empty(count, np.uint64), np.empty(count, np.uint64)
     for first in range(0, len(known), SIFTS_PER_COMPACTION):
@@ -169,11 +174,12 @@ def _sift(batch: Words, count: int, known: Words, kept: Words, n_kept: int) -> i
         left = unsigned(0)
         for place in range(count):
             left += alive[place]
-        for word in range(width if signed(left) < count else 0):
-            left = unsigned(0)
-            for place in range(count):
-                batch[word, left] = batch[word, place]
-                left += alive[place]
+        if signed(left) < count:
+            for word in range(width):
+                left = unsigned(0)
+                for place in range(count):
+                    batch[word, left] = batch[word, place]
+                    left += alive[place]
         count = signed(left)
         if not count:
             break
@@ -185,6 +191,7 @@ def _sift(batch: Words, count: int, known: Words, kept: Words, n_kept: int) -> i
 
 @kernel
 def _sift_sets(sets: Words, known: Words) -> Words:
+    """Return the sets that contain no known set."""
     width = sets.shape[1]
     batch, kept, n_kept = np.empty((width, BATCH), np.uint64), np.empty_like(sets), signed(0)
     for first in range(0, len(sets), BATCH):
@@ -198,6 +205,10 @@ def _sift_sets(sets: Words, known: Words) -> Words:
 
 @kernel
 def _sift_pairs(bits: Words, first_row: int, begins: Rows, ends: Rows, known: Words) -> Words:
+    """Return the difference sets that contain no known set, for some rows' pairs.
+
+    Row `first_row + i` is paired with each of the rows `begins[i]:ends[i]`.
+    """
     width, depth, n_pairs = bits.shape[0], bits.shape[1], 0
     for row in range(len(begins)):
         n_pairs += signed(ends[row] - begins[row])

@@ -1,8 +1,8 @@
-"""Minimal hitting sets by MMCS (Murakami and Uno), in short turns that share the threads.
+"""Minimal hitting sets by MMCS (Murakami and Uno), in short kernel calls on several threads.
 
 A node stands for the hitting sets that hold its chosen attributes and otherwise only its
-candidates. A turn works through nodes until its budget is spent and hands back what is left as
-new nodes, so a search can stop, resume and be divided between turns.
+candidates. One call, a turn, searches a stack of nodes until its budget of work is spent and
+returns what is left as new nodes. So a search can stop, resume and be divided among threads.
 """
 
 import math
@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Ints, Rows
+from pawlak.kernels.partition.columns import Ints, UInts
 from pawlak.kernels.runtime.bits import (
     ALL,
     NOTHING,
@@ -30,7 +30,8 @@ from pawlak.kernels.sets.differences import from_flags
 
 Costs: TypeAlias = NDArray[np.float64]
 
-# Fixed, so that the order of the results does not depend on the number of threads.
+# A lane is a stack of nodes that one thread searches. Their number is fixed, so that the order of
+# the results does not depend on the number of threads.
 LANES = 16
 # Work is counted in words read. The first turns are short, so the first results come at once.
 FIRST_BUDGET = 1 << 17
@@ -53,9 +54,10 @@ def hitting_sets(
     limit: float = math.inf,
     keep: bool = True,
 ) -> Iterator[Turn]:
-    """The minimal sets that meet every set of the family, hold `chosen` and cost at most `limit`.
+    """Yield the minimal sets that meet every set of the family, a turn at a time.
 
-    There is a cost for each attribute. `chosen` alone must not be a hitting set.
+    They hold `chosen`, which alone must not be a hitting set, and cost at most `limit`. There is a
+    cost for each attribute. With `keep=False` they are only counted.
     """
     width = family.shape[1]
     chosen = np.zeros(width, np.uint64) if chosen is None else chosen
@@ -122,11 +124,8 @@ def _search_each(
             return number
         for w in range(root.shape[1]):
             stack[0, 0, w], stack[0, 1, w] = root[0, w], root[1, w]
-        edges, one, budget = (
-            families[starts[number] : starts[number + 1]],
-            signed(1),
-            LARGEST_BUDGET,
-        )
+        edges = families[starts[number] : starts[number + 1]]
+        one, budget = signed(1), LARGEST_BUDGET
         left, count = _search(edges, costs, limit, stack, one, found[total:], signed(budget), wide)
         if left:
             return number
@@ -134,7 +133,7 @@ def _search_each(
     return len(starts) - 1
 
 
-class Path(NamedTuple):
+class SearchPath(NamedTuple):
     """The state at each depth of a search, which permutes `edges`, the sets to hit, in place.
 
     The first `unhit[depth]` are hit by nothing chosen. Those that only the k-th choice hits,
@@ -143,7 +142,7 @@ class Path(NamedTuple):
 
     edges: Words
     unhit: Words
-    critical: Rows
+    critical: UInts
     chosen: Words
     candidates: Words
     branch: Words
@@ -160,7 +159,11 @@ def _search(
     budget: int,
     wide: int | None,
 ) -> tuple[int, int]:
-    """Search nodes from the stack. Give how many nodes are left and how many sets were found."""
+    """Search the top `n_nodes` of the stack until `budget` is spent or `found` is full.
+
+    Return the number of nodes left on the stack and the number of sets found. If `found` has no
+    rows, the sets are only counted.
+    """
     # With `wide` as None this compiles to code for one word, which has no loops over words.
     width = 1 if wide is None else wide
     levels = min(len(costs), len(edges)) + 2
@@ -168,21 +171,21 @@ def _search(
     chosen, spent = np.zeros((levels, width), np.uint64), np.zeros(levels, np.float64)
     candidates, branch = np.empty((levels, width), np.uint64), np.empty((levels, width), np.uint64)
     given, scratch = np.empty(width, np.uint64), np.empty(width, np.uint64)
-    path = Path(edges, unhit, critical, chosen, candidates, branch)
+    path = SearchPath(edges, unhit, critical, chosen, candidates, branch)
     cheapest, dearest = math.inf, 0.0
     for cost in costs:
         cheapest, dearest = min(cheapest, cost), max(dearest, cost)
     count, work, unhit[0] = 0, 0, len(edges)
 
     while n_nodes and not (work > budget or 0 < len(found) < count + len(costs)):
-        # A node's own attributes are chosen first, down to its floor. Branching begins there.
+        # A node's own attributes are chosen first. Branching begins below them.
         n_nodes -= 1
-        depth, floor, arrived, stepped = 0, 0, True, False
+        depth, root_depth, arrived, stepped = 0, 0, True, False
         for w in range(width):
             given[w], candidates[0, w] = stack[n_nodes, 0, w], stack[n_nodes, 1, w]
-            floor += bit_count(given[w])
+            root_depth += bit_count(given[w])
         while True:
-            if depth >= floor and arrived:
+            if depth >= root_depth and arrived:
                 arrived, allowance = False, limit - spent[depth]
                 _drop_useless(path, depth, width, costs, dearest, allowance)
                 count = _take_last_choices(path, depth, width, found, count)
@@ -194,19 +197,19 @@ def _search(
                     options = edges[narrowest, w] & candidates[depth, w]
                     branch[depth, w] = options if needed <= allowance else NOTHING
             if stepped and (work > budget or 0 < len(found) < count + len(costs)):
-                return _hand_back(path, floor, depth, width, stack, n_nodes), count
+                return _push_unfinished(path, root_depth, depth, width, stack, n_nodes), count
 
             word, bit = NOTHING, NOTHING
             for w in range(width):
-                options = given[w] & ~chosen[depth, w] if depth < floor else branch[depth, w]
+                options = given[w] & ~chosen[depth, w] if depth < root_depth else branch[depth, w]
                 if options and not bit:
                     word, bit = unsigned(w), options & (~options + ONE)
             if not bit:
-                if depth == floor:
+                if depth == root_depth:
                     break
                 depth -= 1
                 continue
-            stepped = depth >= floor
+            stepped = depth >= root_depth
             branch[depth, word] &= ~bit
             candidates[depth, word] &= ~bit
             spent[depth + 1] = spent[depth] + costs[signed(word) * WORD + lowest_bit(bit)]
@@ -221,8 +224,8 @@ def _search(
 
 
 @step
-def _in_all(edges: Words, begin: int, end: int, w: int, common: np.uint64) -> np.uint64:
-    """Those of a word's attributes that are in every one of some sets."""
+def _intersection(edges: Words, begin: int, end: int, w: int, common: np.uint64) -> np.uint64:
+    """The bits of `common` that are in word w of every set in `edges[begin:end]`."""
     for e in range(begin, end):
         common &= edges[e, w]
         if not common:
@@ -232,14 +235,14 @@ def _in_all(edges: Words, begin: int, end: int, w: int, common: np.uint64) -> np
 
 @step
 def _drop_useless(
-    path: Path, depth: int, width: int, costs: Costs, dearest: float, allowance: float
+    path: SearchPath, depth: int, width: int, costs: Costs, dearest: float, allowance: float
 ) -> None:
     """Drop the candidates that cost too much, or that would make an earlier choice needless."""
     for w in range(width):
         usable = path.candidates[depth, w]
         for k in range(depth):
             begin = path.unhit[k + 1]
-            usable &= ~_in_all(path.edges, begin, begin + path.critical[depth, k], w, usable)
+            usable &= ~_intersection(path.edges, begin, begin + path.critical[depth, k], w, usable)
         untested = usable if dearest > allowance else NOTHING
         while untested:
             if costs[w * WORD + lowest_bit(untested)] > allowance:
@@ -249,10 +252,13 @@ def _drop_useless(
 
 
 @step
-def _take_last_choices(path: Path, depth: int, width: int, found: Words, count: int) -> int:
-    """A candidate that is in every unhit set ends a hitting set, and is in no longer one."""
+def _take_last_choices(path: SearchPath, depth: int, width: int, found: Words, count: int) -> int:
+    """Record a hitting set for each candidate that is in every unhit set. Return the new count.
+
+    These candidates are removed, since no longer minimal set can hold them.
+    """
     for w in range(width):
-        last = _in_all(path.edges, NOTHING, path.unhit[depth], w, path.candidates[depth, w])
+        last = _intersection(path.edges, NOTHING, path.unhit[depth], w, path.candidates[depth, w])
         path.candidates[depth, w] &= ~last
         while last and len(found):
             for v in range(width):
@@ -264,8 +270,8 @@ def _take_last_choices(path: Path, depth: int, width: int, found: Words, count: 
 
 
 @step
-def _narrowest_unhit(path: Path, depth: int, width: int) -> tuple[int, int]:
-    """The fewest candidates that an unhit set has, and that set."""
+def _narrowest_unhit(path: SearchPath, depth: int, width: int) -> tuple[int, int]:
+    """Find the unhit set with the fewest candidates. Return their number and its position."""
     fewest, narrowest = width * WORD + 1, NOTHING
     for e in range(path.unhit[depth]):
         size = 0
@@ -278,9 +284,9 @@ def _narrowest_unhit(path: Path, depth: int, width: int) -> tuple[int, int]:
 
 @step
 def _least_cost(
-    path: Path, depth: int, width: int, costs: Costs, cheapest: float, taken: Words
+    path: SearchPath, depth: int, width: int, costs: Costs, cheapest: float, taken: Words
 ) -> float:
-    """Unhit sets that share no candidate each cost at least their cheapest."""
+    """A lower bound on the cost still to pay, from unhit sets that share no candidate."""
     needed = 0.0
     for w in range(width):
         taken[w] = 0
@@ -288,18 +294,20 @@ def _least_cost(
         overlap, least = NOTHING, math.inf
         for w in range(width):
             overlap |= path.edges[e, w] & taken[w]
-        for w in range(0 if overlap else width):
+        if overlap:
+            continue
+        for w in range(width):
             untested = path.edges[e, w] & path.candidates[depth, w]
             taken[w] |= untested
             while untested and least > cheapest:
                 least = min(least, costs[w * WORD + lowest_bit(untested)])
                 untested &= untested - ONE
-        needed += 0.0 if overlap else least
+        needed += least
     return needed
 
 
 @step
-def _one_more_suffices(path: Path, depth: int, width: int, word: int, bit: np.uint64) -> bool:
+def _one_more_suffices(path: SearchPath, depth: int, width: int, word: int, bit: np.uint64) -> bool:
     """Whether some candidate is in all the unhit sets that this attribute misses."""
     common = NOTHING
     for w in range(width):
@@ -314,8 +322,11 @@ def _one_more_suffices(path: Path, depth: int, width: int, word: int, bit: np.ui
 
 
 @step
-def _choose(path: Path, depth: int, width: int, word: int, bit: np.uint64) -> int:
-    """Move the sets that an attribute misses to the front of each list. Give the work done."""
+def _choose(path: SearchPath, depth: int, width: int, word: int, bit: np.uint64) -> int:
+    """Choose an attribute and fill in the next depth of the path. Return the work done.
+
+    The sets that the attribute misses move to the front of each list.
+    """
     edges, unhit, critical, chosen, candidates, _ = path
     work = 0
     for k in range(-1, depth):
@@ -339,9 +350,11 @@ def _choose(path: Path, depth: int, width: int, word: int, bit: np.uint64) -> in
 
 
 @step
-def _hand_back(path: Path, floor: int, depth: int, width: int, stack: Words, n_nodes: int) -> int:
-    """Make a node of each depth that has choices left."""
-    for level in range(floor, depth + 1):
+def _push_unfinished(
+    path: SearchPath, root_depth: int, depth: int, width: int, stack: Words, n_nodes: int
+) -> int:
+    """Push a node for each depth that has choices left. Return the new number of nodes."""
+    for level in range(root_depth, depth + 1):
         left = NOTHING
         for w in range(width):
             stack[n_nodes, 0, w] = path.chosen[level, w]

@@ -14,7 +14,7 @@ LACKING = [unsigned(sum(1 << bit for bit in range(WORD) if not bit >> a & 1)) fo
 
 
 class Lattice:
-    """Which subsets of the attributes miss some set of a family."""
+    """A flag for each subset of the attributes: whether it misses some set of a family."""
 
     def __init__(self, n_attributes: int) -> None:
         self._n_attributes = max(n_attributes, len(LACKING))
@@ -25,7 +25,7 @@ class Lattice:
         _mark_complements(self._failing, sets.ravel(), unsigned((1 << self._n_attributes) - 1))
 
     def minimal_hitting_sets(self) -> Iterator[Words]:
-        """The minimal hitting sets in parts, with empty parts in between while the work goes on."""
+        """Yield the minimal hitting sets in parts. Empty parts let the caller stop a long run."""
         failing, nothing = self._failing, np.empty((0, 1), np.uint64)
         strides = [1 << a for a in range(self._n_attributes - len(LACKING))]
         for a, lacking in enumerate(LACKING):
@@ -52,6 +52,7 @@ class Lattice:
 
 @kernel
 def _mark_complements(bits: Words, sets: Words, everything: int) -> None:
+    """Set the bit of each set's complement, which is the largest subset that misses it."""
     for each in sets:
         subset = everything & ~each
         bits[subset >> unsigned(6)] |= ONE << (subset & unsigned(63))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.kernels.partition.columns import Rows
+from pawlak.kernels.partition.columns import Labels, Rows
 from pawlak.kernels.runtime.bits import WORD, Words, bit_count, lowest_bit, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.threads import parallel_map
@@ -32,8 +32,8 @@ class Pairs:
 
     rows: Rows
     firsts: Places
-    labels: Rows
-    decisions: Rows
+    labels: Labels
+    decisions: Labels
 
     @cached_property
     def starts(self) -> Places:
@@ -46,7 +46,7 @@ class Pairs:
         return int(self.starts[-1])
 
     def fill(self, planes: Planes) -> Words:
-        """Every cell, line after line. The planes are those of `rows`."""
+        """Compute every stored cell, line after line. `planes` are those of `rows`."""
         cells = np.empty((self.count, len(planes.bits)), np.uint64)
         layout = self.firsts, self.starts, self.labels, self.decisions
         self._in_pieces(
@@ -57,7 +57,7 @@ class Pairs:
         return cells
 
     def singletons(self, planes: Planes, cells: Words) -> dict[int, tuple[int, int]]:
-        """Each attribute that is some cell's only member, with that cell's rows."""
+        """Map each attribute that is some cell's only member to the first such pair of rows."""
         return self._earliest(
             self._in_pieces(
                 "Searching the matrix",
@@ -67,14 +67,16 @@ class Pairs:
         )
 
     def singletons_by_pivot(self, planes: Planes, pivot: int) -> dict[int, tuple[int, int]]:
-        """The same among the rows with a line, from their entries against a pivot alone."""
+        """As `singletons`, among the rows with a line, from their entries against a pivot row."""
         lines = np.arange(len(self.firsts))
         entries = np.ascontiguousarray(planes.differences(lines, np.full_like(lines, pivot)).T)
         return self._earliest(
             self._in_pieces(
                 "Comparing entries against the pivot",
                 planes,
-                lambda begin, end: _theorem_2(begin, end, self.firsts, entries, planes.bits),
+                lambda begin, end: _singletons_by_pivot(
+                    begin, end, self.firsts, entries, planes.bits
+                ),
             )
         )
 
@@ -94,6 +96,7 @@ class Pairs:
         return parallel_map(piece, list(pairwise(bounds)), cells=self.count * width)
 
     def _earliest(self, pieces: list[Places]) -> dict[int, tuple[int, int]]:
+        """Merge the pairs that the pieces found, keeping the first for each attribute."""
         return {
             attribute: (int(self.rows[found[attribute, 0]]), int(self.rows[found[attribute, 1]]))
             for found in reversed(pieces)
@@ -115,9 +118,10 @@ def absorb(cells: Words) -> Words:
 
 @kernel
 def _fill(
-    begin: int, end: int, bits: Words, firsts: Places, starts: Places, labels: Rows,
-    decisions: Rows, cells: Words,
+    begin: int, end: int, bits: Words, firsts: Places, starts: Places, labels: Labels,
+    decisions: Labels, cells: Words,
 ) -> None:  # fmt: skip
+    """Fill in the cells of the lines `begin:end`."""
     width, depth, n_rows = bits.shape
     differing = np.empty(n_rows, np.uint64)
     for line in range(begin, end):
@@ -136,6 +140,7 @@ def _fill(
 
 @kernel
 def _singletons(begin: int, end: int, firsts: Places, starts: Places, cells: Words) -> Places:
+    """For each attribute, the first pair in lines `begin:end` that differs only on it, or -1."""
     width = cells.shape[1]
     found = np.full((width * WORD, 2), -1, np.int64)
     for line in range(begin, end):
@@ -145,26 +150,31 @@ def _singletons(begin: int, end: int, firsts: Places, starts: Places, cells: Wor
             for word in range(1, width):
                 size += bit_count(own[step, word])
             if size == 1:
-                _note(found, own[step], line, firsts[line] + step)
+                _record_pair(found, own[step], line, firsts[line] + step)
     return found
 
 
 @kernel
-def _theorem_2(begin: int, end: int, firsts: Places, entries: Words, bits: Words) -> Places:
-    """Two rows differ wherever just one differs from the pivot, and agree where neither does."""
+def _singletons_by_pivot(
+    begin: int, end: int, firsts: Places, entries: Words, bits: Words
+) -> Places:
+    """As `_singletons`, from each row's difference set against the pivot (`entries`).
+
+    Two rows differ wherever just one differs from the pivot, and agree where neither does.
+    """
     width, n_lines = entries.shape
     found = np.full((width * WORD, 2), -1, np.int64)
-    left_over, entry = np.empty(n_lines, np.int64), np.empty(width, np.uint64)
+    distance, entry = np.empty(n_lines, np.int64), np.empty(width, np.uint64)
     for one in range(begin, end):
         first, length = firsts[one], n_lines - firsts[one]
-        left_over[:length] = 0
+        distance[:length] = 0
         for word in range(width):
             own, others = entries[word, one], entries[word, first:]
             for step in range(length):
-                left_over[step] += bit_count(own ^ others[step])
+                distance[step] += bit_count(own ^ others[step])
         for step in range(length):
             # One entry is the other plus an attribute, either way round; or the two are equal.
-            if left_over[step] <= 1:
+            if distance[step] <= 1:
                 other, size = first + step, 0
                 for word in range(width):
                     shared = entries[word, one] & entries[word, other]
@@ -173,12 +183,12 @@ def _theorem_2(begin: int, end: int, firsts: Places, entries: Words, bits: Words
                         entry[word] |= shared & (bits[word, plane, one] ^ bits[word, plane, other])
                     size += bit_count(entry[word])
                 if size == 1:
-                    _note(found, entry, one, other)
+                    _record_pair(found, entry, one, other)
     return found
 
 
 @kernel
-def _note(found: Places, singleton: Words, one: int, other: int) -> None:
+def _record_pair(found: Places, singleton: Words, one: int, other: int) -> None:
     """Keep the first pair that differs on this one attribute."""
     for word in range(len(singleton)):
         if singleton[word]:

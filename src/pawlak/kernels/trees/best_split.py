@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Ints, Rows, Weights
+from pawlak.kernels.partition.columns import Codes, Ints, Labels, Rows, Weights
 from pawlak.kernels.runtime.bits import GOLDEN_RATIO, ONE, Words, prefetch, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
 from pawlak.kernels.trees.nodes import NONE
@@ -14,7 +14,7 @@ Floats: TypeAlias = NDArray[np.float64]
 TIE = 1e-9
 
 
-class Counts(NamedTuple):
+class ValueCounts(NamedTuple):
     """One task's values. Value v of attribute a is number `offsets[a] + v`.
 
     The `n_present[a]` values that occur are listed in `present` from `offsets[a]`. `purity` sums
@@ -36,7 +36,10 @@ class Counts(NamedTuple):
 
 @kernel
 def first_varying(codes: Codes, order: Rows, tasks: Ints, depth: int) -> tuple[Ints, Ints]:
-    """Each task's first attribute from the right that has two values in it."""
+    """Return each task's last attribute that has two values in it, and NONE as its pivot.
+
+    A task is the span of a node's rows in `order`. One with no such attribute gets NONE.
+    """
     chosen, pivots = np.empty(len(tasks), np.int64), np.empty(len(tasks), np.int64)
     for task in range(len(tasks)):
         begin, end = tasks[task, 0], tasks[task, 1]
@@ -58,7 +61,7 @@ def most_informative(
     offsets: Ints,
     n_bins: Ints,
     binary: NDArray[np.bool_],
-    labels: Rows,
+    labels: Labels,
     weights: Weights,
     order: Rows,
     tasks: Ints,
@@ -66,24 +69,27 @@ def most_informative(
     by_ratio: bool,
     seed: int,
 ) -> tuple[Ints, Ints]:
-    """Each task's attribute and pivot. Only the values that occur in a task are visited.
+    """Return each task's best attribute by gain or gain ratio, and its pivot if it is binary.
 
-    A task is the span of its rows in `order`, then a number that seeds its random draws.
+    A task is the span of a node's rows in `order`, then a number that seeds its random draws. Only
+    the values that occur in a task are visited.
     """
     chosen, pivots = np.empty(len(tasks), np.int64), np.empty(len(tasks), np.int64)
     width, n_values = codes.shape[1], offsets[-1]
     total, scratch = np.zeros(n_values, weights.dtype), np.zeros(n_values, weights.dtype)
     present, n_present = np.empty(n_values + 1, np.int64), np.zeros(width, np.int64)
     purity, offered = np.empty(n_values, np.float64), np.empty(width, np.uint64)
-    counts = Counts(
+    counts = ValueCounts(
         offsets, n_bins, binary, x_log_x, weights, total, scratch, present, n_present, purity
     )
     for task in range(len(tasks)):
         rows, n_varying = order[tasks[task, 0] : tasks[task, 1]], 0
         # If no drawn attribute varies, the others are offered.
         for attempt in range(2 if seed else 1):
+            if n_varying:
+                break
             n_offered = 0
-            for a in range(0 if n_varying else width):
+            for a in range(width):
                 offered[n_offered] = a
                 n_offered += not seed or _is_drawn(seed, tasks[task, 2], a, width) != attempt
             n_varying += _keep_varying(counts, codes, rows, offered[:n_offered])
@@ -101,7 +107,7 @@ def most_informative(
 
 @step
 def _is_drawn(seed: int, node: int, attribute: int, width: int) -> bool:
-    """A node draws about the square root of the number of attributes."""
+    """Whether a node may use an attribute. It draws about the square root of their number."""
     draw = unsigned((seed * 1_000_003 + node) * 1_000_003 + attribute)
     for _ in range(2):
         draw = (draw ^ draw >> unsigned(29)) * GOLDEN_RATIO
@@ -116,17 +122,22 @@ def _x_log_x(table: Floats, x: Any) -> float:
 
 
 @step
-def _look_ahead(codes: Codes, rows: Rows, place: int) -> None:
-    """A task's rows lie far apart, and each would otherwise wait for the memory."""
+def _prefetch_row(codes: Codes, rows: Rows, place: int) -> None:
+    """Start loading a later row's codes. A task's rows lie far apart, and so miss the cache."""
     prefetch(codes, signed(rows[min(place + 16, len(rows) - 1)]) * codes.shape[1])
 
 
 @step
-def _keep_varying(counts: Counts, codes: Codes, rows: Rows, attributes: Words) -> int:
-    """Count and list the values. Move the attributes that have two to the front, and count them."""
+def _keep_varying(counts: ValueCounts, codes: Codes, rows: Rows, attributes: Words) -> int:
+    """Count and list the values in these rows. Return how many attributes have two or more.
+
+    Those attributes are moved to the front of `attributes`.
+    """
     offsets, _, binary, _, weights, total, listed, present, n_present, purity = counts
-    for place, row in enumerate(rows if len(attributes) else rows[:0]):
-        _look_ahead(codes, rows, place)
+    if not len(attributes):
+        return 0
+    for place, row in enumerate(rows):
+        _prefetch_row(codes, rows, place)
         weight = weights[row] if len(weights) else 1
         for a in attributes:
             total[unsigned(offsets[a] + codes[row, a])] += weight
@@ -153,7 +164,7 @@ def _keep_varying(counts: Counts, codes: Codes, rows: Rows, attributes: Words) -
 
 @step
 def _count_labels(
-    counts: Counts, codes: Codes, labels: Rows, rows: Rows, attributes: Words
+    counts: ValueCounts, codes: Codes, labels: Labels, rows: Rows, attributes: Words
 ) -> tuple[float, Any]:
     """Fill in the purities. Give the task's entropy and weight. The rows are sorted by label."""
     offsets, n_bins, binary, x_log_x, weights, _, count, present, n_present, purity = counts
@@ -161,7 +172,7 @@ def _count_labels(
     while place < len(rows):
         label, size = labels[rows[place]], 0
         while place < len(rows) and labels[rows[place]] == label:
-            _look_ahead(codes, rows, place)
+            _prefetch_row(codes, rows, place)
             weight = weights[rows[place]] if len(weights) else 1
             for a in attributes:
                 count[unsigned(offsets[a] + codes[rows[place], a])] += weight
@@ -171,6 +182,7 @@ def _count_labels(
             inside, cumulative = 0, binary[a] and n_bins[a] > 0
             for slot in range(unsigned(offsets[a]), unsigned(offsets[a] + n_present[a])):
                 value = unsigned(present[slot])
+                # Multiplying by flags keeps branches out of this hot loop.
                 inside, count[value] = count[value] + inside * cumulative, 0
                 purity[value] += (
                     _x_log_x(x_log_x, inside) + _x_log_x(x_log_x, size - inside) * binary[a]
@@ -179,7 +191,7 @@ def _count_labels(
 
 
 @step
-def _best_split(counts: Counts, a: int, size: Any, entropy: float) -> tuple[float, float, int]:
+def _best_split(counts: ValueCounts, a: int, size: Any, entropy: float) -> tuple[float, float, int]:
     """An attribute's gain, its branches' sum of n log n, and its pivot. Its counts are cleared."""
     offsets, n_bins, binary, x_log_x, _, total, _, present, n_present, purity = counts
     first, last = offsets[a], offsets[a] + n_present[a]

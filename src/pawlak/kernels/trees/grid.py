@@ -1,4 +1,4 @@
-"""What trees and rules are made of: a grid of codes, ranges of codes, and counts of decisions."""
+"""The arrays that trees and rules share: codes by row, conjunctions of tests, decision counts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ ROWS_PER_COPY = 1 << 15
 
 
 class Grid(NamedTuple):
-    """Codes row by row. The first `n_bins[a]` codes of attribute a are ordered.
+    """Codes row by row. Attribute a has `sizes[a]` codes, and its first `n_bins[a]` are ordered.
 
     With `has_wildcards`, each attribute's last code is for cells that meet every condition.
     """
@@ -38,11 +38,12 @@ class Grid(NamedTuple):
         """Copy columns side by side."""
         sizes = np.array([column.size for column in columns], np.int64)
         codes = np.empty((n_rows, len(columns)), code_type(sizes.max(initial=1)))
-        for first in range(0, n_rows if columns else 0, ROWS_PER_COPY):
-            block = np.array([column.codes[first : first + ROWS_PER_COPY] for column in columns])
-            codes[first : first + ROWS_PER_COPY] = block.T
-            for column in columns:
-                release(column.codes)
+        if columns:
+            for first in range(0, n_rows, ROWS_PER_COPY):
+                span = slice(first, first + ROWS_PER_COPY)
+                codes[span] = np.array([column.codes[span] for column in columns]).T
+                for column in columns:
+                    release(column.codes)
         return cls(codes, sizes, np.array(n_bins, np.int64), has_wildcards)
 
     def take(self, rows: NDArray[Any]) -> "Grid":
@@ -62,13 +63,17 @@ def owners_of(starts: Ints) -> Ints:
     return np.arange(len(starts) - 1).repeat(np.diff(starts))
 
 
-def _gather(firsts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+def _select_runs(firsts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """Return the new starts, and the positions of the items, for runs that begin at `firsts`."""
     starts = starts_of(lengths)
     return starts, np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(lengths)
 
 
 class Boxes(NamedTuple):
-    """Conjunctions. Box b is `tests[starts[b]:starts[b + 1]]`; a test is (attribute, low, high)."""
+    """Conjunctions of tests, called boxes. Box b is `tests[starts[b]:starts[b + 1]]`.
+
+    A test is (attribute, low, high), and holds for the codes from low to high inclusive.
+    """
 
     starts: Ints
     tests: Tests
@@ -86,7 +91,7 @@ class Boxes(NamedTuple):
 
     def take(self, boxes: Ints, longest: int | None = None) -> "Boxes":
         """Some boxes, each cut down to its first tests if it has too many."""
-        starts, places = _gather(self.starts[boxes], self.lengths[boxes].clip(0, longest))
+        starts, places = _select_runs(self.starts[boxes], self.lengths[boxes].clip(0, longest))
         return Boxes(starts, self.tests.take(places, axis=0))
 
     def in_column_order(self) -> "Boxes":
@@ -125,7 +130,9 @@ class Tally:
 
     def take(self, items: Ints) -> "Tally":
         """The counts of some items."""
-        starts, places = _gather(self.starts[items], self.starts[items + 1] - self.starts[items])
+        starts, places = _select_runs(
+            self.starts[items], self.starts[items + 1] - self.starts[items]
+        )
         return Tally(starts, self.decisions[places], self.counts[places])
 
     @cached_property

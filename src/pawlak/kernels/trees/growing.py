@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Ints, Rows, Weights
+from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Ints, Labels, Rows, Weights
 from pawlak.kernels.partition.splitting import sorted_by_label
 from pawlak.kernels.runtime.bits import signed
 from pawlak.kernels.runtime.compile import kernel
@@ -67,14 +67,14 @@ def grow_nodes(
             attribute, pivot = most_informative(
                 grid.codes, offsets, grid.n_bins, in_two, labels, counts, order, tasks, *scoring
             )
-        n_children, children = _branch(
+        n_children, children = _make_children(
             grid.codes, grid.sizes, grid.n_bins, order, tasks, attribute, pivot
         )
-        return attribute, n_children, children, _count(labels, counts, order, children)
+        return attribute, n_children, children, _count_labels(labels, counts, order, children)
 
     # A level has a row for each node: the span of its rows, then the ends of its branch.
     levels = [np.array([[0, len(order), 0, 0]], np.int64)]
-    tallies = [_count(labels, counts, order, levels[0])]
+    tallies = [_count_labels(labels, counts, order, levels[0])]
     attributes, fan_outs, level = [], [], Tally.join(tallies)
     gathered = None
     while True:
@@ -116,10 +116,14 @@ def grow_nodes(
 
 
 @kernel
-def _branch(
+def _make_children(
     codes: Codes, sizes: Ints, n_bins: Ints, order: Rows, tasks: Ints, chosen: Ints, pivots: Ints
 ) -> tuple[Ints, Ints]:
-    """Sort each task's rows by branch, stably. Give each one's number of children, and those."""
+    """Sort each task's rows in `order` by branch, stably.
+
+    Return each task's number of children, and a row for each child: the span of its rows, then the
+    lowest and highest code of its branch.
+    """
     n_rows, n_keys = 0, 1
     for task in range(len(tasks)):
         if chosen[task] != NONE:
@@ -178,8 +182,10 @@ def _branch(
 
 
 @kernel
-def _count(labels: Rows, weights: Weights, order: Rows, nodes: Ints) -> tuple[Ints, Ints, Weights]:
-    """Tally nodes whose rows are sorted by label."""
+def _count_labels(
+    labels: Labels, weights: Weights, order: Rows, nodes: Ints
+) -> tuple[Ints, Ints, Weights]:
+    """Count the labels of nodes whose rows are sorted by label, as a piece for `Tally.join`."""
     n_rows, made = 0, 0
     for node in range(len(nodes)):
         n_rows += nodes[node, 1] - nodes[node, 0]

@@ -45,7 +45,7 @@ class Nodes:
         return Boxes(*_paths(self.attribute, self.parent, self.low, self.high, nodes))
 
     def pruned(self, errors: NDArray[np.float64]) -> "Nodes":
-        """The tree with the fewest errors in its leaves, given what each node would have as one."""
+        """Return the subtree with the fewest errors, given each node's errors as a leaf."""
         firsts = [0]
         while firsts[-1] < len(errors):
             firsts.append(int(self.children[firsts[-1]]))
@@ -65,7 +65,7 @@ class Nodes:
         return Nodes(attribute, children, self.low[kept], self.high[kept], self.tally.take(kept))
 
     def descend(self, grid: Grid) -> Ints:
-        """The last node that each row reaches."""
+        """Send each row down the tree, and return the last node that it reaches."""
 
         def piece(first: int) -> Ints:
             codes = grid.codes[first : first + ROWS_PER_PIECE]
@@ -79,6 +79,7 @@ class Nodes:
 def _paths(
     attribute: Ints, parent: Ints, low: Ints, high: Ints, nodes: Ints
 ) -> tuple[Ints, NDArray[np.int32]]:
+    """Return the starts and tests of `Nodes.boxes`. Tests of one attribute are intersected."""
     n_steps = 0
     for node in nodes:
         while node:
@@ -90,8 +91,8 @@ def _paths(
         while node:
             path[depth] = node
             node, depth = parent[node], depth + 1
-        for step in range(depth - 1, -1, -1):
-            node, test = path[step], starts[box]
+        for level in range(depth - 1, -1, -1):
+            node, test = path[level], starts[box]
             while test < made and tests[test, 0] != attribute[parent[node]]:
                 test += 1
             if test == made:
@@ -105,6 +106,7 @@ def _paths(
 
 @kernel
 def _descend(codes: Codes, attribute: Ints, children: Ints, low: Ints, high: Ints) -> Ints:
+    """Return each row's last node. A row stops where no branch takes its code."""
     reached = np.empty(len(codes), np.int64)
     for row in range(len(codes)):
         node = 0
