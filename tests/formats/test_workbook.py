@@ -114,7 +114,7 @@ def test_broken_and_empty_workbooks(workbook, saved):
         (lambda: workbook({"only": ROWS[:1]}), "no rows"),
     ]:
         with pytest.raises(pawlak.PawlakError, match=message):
-            read_source(make())
+            pawlak.core(pawlak.read(make()))
 
 
 def open_document(path, rows):

@@ -1,176 +1,246 @@
-"""Real databases evaluate the SQL, and must agree with `predict`."""
+"""A row has one answer: alone or among others, in any container, saved, and in real databases."""
 
 import datetime as dt
 import math
-import sqlite3
-from contextlib import closing
+import os
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings, strategies as st
 
 import pawlak
-from pawlak.formats.reading import read_source
-from pawlak.models.induction import voting_rules
-from pawlak.models.training import Training
-from tests.samples import ROOT, random_sample, samples
+from tests.models import deployed
+from tests.models.databases import OPENERS
+from tests.models.deployed import KINDS, MAKERS, NOON, every_model
+from tests.samples import random_sample
 
-MAKERS = {
-    "rules": pawlak.rules,
-    "short": lambda table: pawlak.rules(table, "lem2", max_length=1, min_support=2),
-    "voting": lambda table: voting_rules(Training.of(table, "all"), n_covers=2),
-    "segment": pawlak.tree,
-    "binary": lambda table: pawlak.tree(table, "binary", attributes="all"),
-}
-every_model = pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
-DUCKDB = duckdb.connect(config={"threads": 1, "memory_limit": "1GB"})
+SEEDS = range(int(os.environ.get("PAWLAK_SEEDS", "4")))
 
 
-def in_sqlite(sql, frame):
-    names = ", ".join('"' + name.replace('"', '""') + '"' for name in frame.column_names)
-    rows = [
-        [str(cell) if isinstance(cell, dt.date | dt.time) else cell for cell in row.values()]
-        for row in frame.to_pylist()
-    ]
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"CREATE TABLE t ({names})")
-        database.executemany(f"INSERT INTO t VALUES ({', '.join('?' * frame.num_columns)})", rows)
-        return [label for (label,) in database.execute(f"SELECT {sql} FROM t")]
+@pytest.fixture(scope="module", params=OPENERS)
+def database(request):
+    with OPENERS[request.param]() as opened:
+        yield opened
 
 
-def in_duckdb(sql, frame):
-    DUCKDB.register("t", frame.append_column("place", pa.array(range(len(frame)))))
-    return [label for (label,) in DUCKDB.execute(f"SELECT {sql} FROM t ORDER BY place").fetchall()]
+def dialects(database):
+    return [database.name] if database.name == "mysql" else [database.name, "standard"]
 
 
-def assert_agrees(model, frame, expected=None):
+def assert_agrees(database, model, frame, expected=None, **types):
     frame = pa.table({str(name): cells for name, cells in frame.items()})
-    expected = model.predict(frame).tolist() if expected is None else expected
-    assert in_sqlite(model.to_sql(), frame) == expected
-    assert in_duckdb(model.to_sql(), frame) == expected
-    assert in_duckdb(model.to_sql("duckdb"), frame) == expected
+    database.load(frame, **types)
+    for dialect in dialects(database):
+        answers = database.answers(model.to_sql(dialect))
+        assert answers == (expected or model.predict(frame).tolist()), dialect
+
+
+def assert_fails(database, model, dialect):
+    with pytest.raises(database.errors):
+        database.answers(model.to_sql(dialect))
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_answer_in_any_container(tmp_path_factory, kind, seed):
+    folder, new = tmp_path_factory.getbasetemp(), deployed.new_rows(kind)
+    model, taught = deployed.trained(kind, seed, folder)
+    expected = model.predict(new).tolist()
+    assert {row: expected[row] for row in taught} == taught
+    model.save(folder / "model.json")
+    loaded = pawlak.load(folder / "model.json")
+    assert loaded.to_text() == model.to_text()
+    for name, rows in deployed.containers(kind, new, folder):
+        assert model.predict(rows).tolist() == loaded.predict(rows).tolist() == expected, name
+    assert [loaded.predict(row)[0] for row in new.to_pylist()] == expected
+    row = seed % len(new)
+    for name, rows in deployed.containers(kind, new.take([row] * 20), folder):
+        assert loaded.predict(rows).tolist() == [expected[row]] * 20, name
+    unseen = (each.predict_details(new).unseen.tolist() for each in (model, loaded))
+    assert next(unseen) == next(unseen)
+
+
+@pytest.mark.parametrize("name", KINDS)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_answer_in_any_database(tmp_path_factory, database, name, seed):
+    kind = KINDS[name]
+    if database.name in kind.unfit:
+        return
+    model, _ = deployed.trained(kind, seed, tmp_path_factory.getbasetemp())
+    database.load(new := deployed.new_rows(kind))
+    expected = model.predict(new).tolist()
+    assert database.answers(model.to_sql(database.name)) == expected
+    try:
+        assert database.answers(model.to_sql()) == expected
+    except database.errors:
+        assert (
+            database.name == "mysql"
+            or name == "zoned"
+            or (name, database.name) == ("bytes", "postgres")
+        )
+
+
+@pytest.mark.parametrize(
+    ("n_rules", "votes"),
+    [
+        (0, None),
+        (1, None),
+        (12, None),
+        (0, [1]),
+        (9, [1, 2]),
+        (30, [0.5, 0.25, 1.0]),
+        (2500, [3, 2**40]),
+    ],
+)
+def test_rules_with_sets_of_values_defaults_and_votes(database, n_rules, votes):
+    for seed in range(3 if n_rules < 100 else 1):
+        model, expected = deployed.built_by_hand(seed, n_rules, votes)
+        frame = deployed.ROWS[:: 1 if n_rules < 100 else 7]
+        assert_agrees(database, model, frame.to_pydict(), expected[:: 1 if n_rules < 100 else 7])
+
+
+def from_file(saved, texts, name="x", **options):
+    lines = "".join(f"{text};{n % 3}\n" for n, text in enumerate(texts))
+    return pawlak.rules(
+        pawlak.read(saved(f"{name};d\n{lines * 3}"), header=True, **options), "lem2"
+    )
+
+
+def test_words_are_trimmed_and_folded_as_predict_does(database, saved):
+    texts = ["Yes", "no", "?", "AA", "Aa", "École", "İzmir", "ΒΟΛΟΣ", "x\t", "1.0"]
+    new = [*texts, *(f" {text.upper()} " for text in texts), "école", "βολος", "aa", "1", "", None]
+    assert_agrees(database, from_file(saved, texts), {"x": new})
+
+
+@pytest.mark.parametrize(
+    ("texts", "cells"),
+    [
+        (["True", "False"], [True, False]),
+        (["True", "False"], [1, 0]),
+        (["yes", "no"], [True, False]),
+        (["02134", "10001", "00501"], [2134, 10001, 501]),
+        (["02134", "10001", "00501"], [2134.0, 10001.0, 501.0]),
+        (["1.100,5", "9,25", "3"], [1100.5, 9.25, 3.0]),
+        (["$1,200.50", "($5)", "$7"], [1200.5, -5, 7]),
+        (["13/03/2024", "01/04/2024"], [dt.date(2024, 3, 13), dt.date(2024, 4, 1)]),
+        (["2024-03-13", "2024-04-01"], [dt.datetime(2024, 3, 13), dt.datetime(2024, 4, 1)]),
+    ],
+)
+@pytest.mark.parametrize("role", ["category", "continuous"])
+def test_a_model_from_a_file_runs_on_typed_columns(database, saved, texts, cells, role):
+    is_word = texts[0].isalnum()
+    options = {"roles": {"x": "category" if is_word else role}, "bins": "equal-frequency"}
+    model = from_file(saved, texts, **options)
+    assert_agrees(database, model, {"x": cells}, list(range(len(cells))))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["1.100,5", "9.125", "3"], ["1", "2", "3"], ["13/03/2024", "01/04/2024", "14/04/2024"]],
+)
+@pytest.mark.parametrize("role", ["category", "continuous"])
+def test_text_in_place_of_a_quantity_fails(database, saved, texts, role):
+    model = from_file(saved, texts, roles={"x": role}, bins="equal-frequency")
+    for cells in (texts, ["10-20"]):
+        database.load(pa.table({"x": cells}))
+        for dialect in (database.name, "standard"):
+            assert_fails(database, model, dialect)
 
 
 @every_model
-@settings(max_examples=20)
-@given(samples(max_rows=30), st.booleans())
-def test_unseen_and_missing_values(make, sample, binned):
-    def with_gaps(frame):
-        gaps = {n: pa.array([None if v == 2 else v for v in c], "int64") for n, c in frame.items()}
-        return gaps | {"d": frame["d"]}
-
-    cuts = {0: [0.5, 1.5]} if binned else {}
-    model = make(pawlak.DecisionTable(with_gaps(sample.frame), as_is=True, cuts=cuts))
-    assert_agrees(model, with_gaps(random_sample(60, [5] * len(sample.rows[0]), 1).frame))
+@pytest.mark.parametrize("cells", [["p", "q"], ["x", "y"], [1, 2], [NOON, NOON.replace(2022)]])
+def test_a_column_that_is_not_there_is_an_error(database, make, cells):
+    model = make(pawlak.DecisionTable({"x": cells * 4, "d": [0, 1] * 4}))
+    database.load(pa.table({"renamed": cells}))
+    for dialect in (database.name, "standard"):
+        assert_fails(database, model, dialect)
 
 
-DAY, NOON = dt.date(2021, 3, 1), dt.datetime(2021, 3, 1, 12)
-COLUMNS = {
-    "quotes": ["it's", 'say "no"', "'; DROP TABLE t; --", "a\\", "\n", "é", "É", "", " ", None],
-    "digits": ["1", "01", "1.0", "?", None],
-    "booleans": [True, False, None],
-    "floats": [0.1, 0.30000000000000004, 0.3, -1e-300, math.inf, None],
-    "tiny": [n * 1e-12 for n in range(-6, 7)] + [None],
-    "close": [1 + n * 2**-52 for n in range(12)],
-    "large": [2**62, 2**62 + 1, -5],
-    "dates": [DAY + dt.timedelta(n) for n in range(12)] + [None],
-    "moments": [NOON + dt.timedelta(microseconds=n * 500_000) for n in range(12)],
-    "times": [dt.time(n) for n in range(12)],
-}
+def test_a_column_named_like_its_value():
+    with OPENERS["sqlite"]() as database:
+        frame = {"Milk": ["milk", "none"], "d": [1, 0]}
+        assert_agrees(database, pawlak.tree(pawlak.DecisionTable(frame)), frame, [1, 0])
+    with pytest.raises(pawlak.PawlakError, match="--dialect"):
+        pawlak.tree(pawlak.DecisionTable({"+": ["+", "-"], "d": [1, 0]})).to_sql()
 
 
-@every_model
-@pytest.mark.parametrize("cells", COLUMNS.values(), ids=COLUMNS)
-def test_every_type_of_cell(make, cells):
-    name = "a \"b\" 'c' `d`"
-    frame = {name: cells * 2, "d": [f"o'{n % 3}" for n in range(len(cells))] * 2}
-    options = [{"as_is": True}]
-    if len(cells) > 10:
-        options.append({"roles": {name: "continuous"}, "bins": "equal-frequency", "n_bins": 20})
-    for each in options:
-        assert_agrees(make(pawlak.DecisionTable(frame, **each)), frame)
+@pytest.mark.parametrize("as_is", [True, False])
+def test_a_column_that_ignores_case(database, as_is):
+    frame = {"x": ["AA", "Aa", "aa", "é", "e"], "d": [0, 1, 2, 3, 4]}
+    model = pawlak.rules(pawlak.DecisionTable(frame, as_is=as_is, roles={"d": "category"}), "lem2")
+    kind = {"postgres": "TEXT", "mysql": "TEXT COLLATE utf8mb4_general_ci"}
+    database.load(pa.table(frame), x=kind.get(database.name, "TEXT COLLATE NOCASE"))
+    assert database.answers(model.to_sql(database.name)) == frame["d"]
+    if database.name in ("duckdb", "mysql"):
+        assert_fails(database, model, "standard")
+    else:
+        assert database.answers(model.to_sql()) == frame["d"]
 
 
-TYPED = {
-    "words": ["Yes", " YES", "no", "?", "", "AA", "Aa", "École", "ÉCOLE", "x\t", "1", "1.0"],
-    "codes": ["1", "2", "3.0", "NA", "?", " 4"],
-    "numbers": [*(f"{n}.5" for n in range(-6, 7)), "?", "n/a", "", "1e3", "-"],
-    "money": [*(f"${n},200.50" for n in range(1, 13)), "($5.00)", "?"],
-    "commas": [*(f"{n},5" for n in range(12)), "1.000,5", "-"],
-    "iso": [*(f"2021-03-{n:02}T10:00:00" for n in range(1, 14)), "?"],
-    "days": [*(f"{n}/{n % 12 + 1}/2021" for n in range(5, 20)), "NA"],
-    "months": [f"{n}-{month}-{n + 55}" for n in range(10, 18) for month in ("Feb", "Dec")],
-    "clocks": [f"3/25/2021 {n}:05 {half}" for n in range(5, 13) for half in ("AM", "PM")],
-}
+def test_settings_of_the_connection_change_no_answer(database):
+    frame = {"x": ["a\\", "\\'b"], "d": ["\\n", "\\"]}
+    zoned = pa.array(KINDS["zoned"].cells[:2], KINDS["zoned"].type)
+    by_time = pawlak.tree(pawlak.DecisionTable({"x": zoned, "d": [0, 1]}, as_is=True))
+    database.load(pa.table(frame))
+    change, undo = {
+        "postgres": ("standard_conforming_strings = off", "standard_conforming_strings = on"),
+        "mysql": (
+            "sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI', time_zone = '+09:00'",
+            "sql_mode = DEFAULT, time_zone = DEFAULT",
+        ),
+    }.get(database.name, ("", ""))
+    if change:
+        database.run(f"SET {change}")
+    try:
+        assert (
+            database.answers(pawlak.tree(pawlak.DecisionTable(frame)).to_sql(database.name))
+            == frame["d"]
+        )
+        if database.name == "mysql":
+            database.run("DROP TABLE t")
+            database.run("CREATE TEMPORARY TABLE t SELECT 0 AS place, NOW() AS x")
+            assert_fails(database, by_time, "mysql")
+    finally:
+        if undo:
+            database.run(f"SET {undo}")
 
 
-@every_model
-@pytest.mark.parametrize("texts", TYPED.values(), ids=TYPED)
-def test_text_from_a_file_is_cleaned_in_sql_too(make, texts, saved):
-    def file_of(cells):
-        return saved("x;d\n" + "".join(f"{cell};{n % 3}\n" for n, cell in enumerate(cells)) * 3)
-
-    options = {"bins": "equal-frequency", "n_bins": 30, "date_format": "%d-%b-%y"}
-    model = make(pawlak.read(file_of(texts), header=True, **options))
-    new = [*texts, *(f" {text.upper()} " for text in texts if text.isascii())]
-    expected = model.predict(read_source(file_of(new), header=True)).tolist()[: len(new)]
-    assert len(set(expected)) > 1
-    assert_agrees(model, {"x": new}, expected)
+def test_a_32_bit_float_at_a_cut_and_nan(database):
+    table = pawlak.DecisionTable(
+        {"x": [0.0, 0.5, 1.0, None], "d": [0, 1, 2, 3]}, cuts={"x": [0.1, 0.7]}
+    )
+    cells, model = pa.array([0.1, 0.7, 0.8, math.nan], pa.float32()), pawlak.rules(table, "lem2")
+    assert model.predict({"x": cells}).tolist() == [0, 1, 2, 3]
+    assert_agrees(database, model, {"x": cells})
 
 
-@pytest.mark.parametrize("mark", ".,")
-def test_a_model_from_a_file_runs_on_typed_columns(mark, saved):
-    file = saved("x;d\n" + "".join(f"{n}{mark}25;{n // 3}\n" for n in range(12)))
-    model = pawlak.rules(pawlak.read(file, cuts={"x": [2.5, 5.5, 8.5]}))
-    cells = [-100, 2.5, math.nextafter(2.5, 3), 8.25, 100, None, math.inf]
-    assert_agrees(model, {"x": cells}, [0, 0, 1, 2, 3, 0, 3])
-
-
-@pytest.mark.parametrize("trained", ".,")
-@pytest.mark.parametrize("given", ".,")
-def test_a_mark_that_cannot_group_thousands_is_a_decimal_mark(trained, given, saved):
-    file = saved("x;d\n" + "".join(f"{n}{trained}25;{n // 3}\n" for n in range(12)))
-    model = pawlak.rules(pawlak.read(file, cuts={"x": [2.5, 5.5, 8.5]}))
-    cells = [text.replace(".", given) for text in ("3.5", "0.125", "6.25", "9")]
-    new = read_source(saved("x;y\n" + "".join(f"{cell};0\n" for cell in cells), "new.csv"))
-    assert model.predict(new).tolist() == [1, 0, 2, 3]
-    assert_agrees(model, {"x": cells}, [1, 0, 2, 3])
-
-
-def test_duckdb_can_label_the_file_that_the_model_came_from():
-    table = pawlak.read(ROOT / "examples/loans.csv")
-    model, typed = pawlak.rules(table), DUCKDB.read_csv(str(table.source.path)).to_arrow_table()
-    expected = model.predict(table).tolist()
-    assert in_duckdb(model.to_sql(), typed) == model.predict(typed).tolist() == expected
-
-
-def test_concepts_and_nan():
+def test_concepts(database):
     table = pawlak.DecisionTable({"x": list("abcd"), "d": [1, 1, 2, 3]})
-    model = pawlak.rules(table, hierarchy={"a": "A", "b": "A", "c": "C", "z": "C"})
-    assert_agrees(model, {"x": list("abcdzy")}, [1, 1, 2, 3, 2, 1])
-    frame = {"x": [1.0, 2.0, math.nan], "d": [1, 2, 3]}
-    model = pawlak.rules(pawlak.DecisionTable(frame, cuts={"x": [1.5]}))
-    assert in_duckdb(model.to_sql("duckdb"), pa.table(frame)) == [1, 2, 3]
+    hierarchy = {"a": "A", "b": "A", "c": "C", "z": "C"}
+    model = pawlak.rules(table, "value-reduction", hierarchy=hierarchy)
+    assert_agrees(database, model, {"x": list("abcdzy")}, [1, 1, 2, 3, 2, 1])
 
 
-@pytest.mark.parametrize("kind", ["rules", "voting", "segment"])
-def test_over_a_thousand_rules(kind):
-    model = MAKERS[kind](random_sample(1300, [4] * 9, 30).table())
-    assert_agrees(model, random_sample(40, [4] * 9, 1, seed=1).frame)
+@pytest.mark.parametrize(("kind", "n_classes"), [("rules", 30), ("voting", 130), ("segment", 30)])
+def test_many_rules_and_classes(database, kind, n_classes):
+    model = MAKERS[kind](
+        random_sample(1100 if n_classes < 100 else 250, [4] * 7, n_classes).table()
+    )
+    assert_agrees(database, model, random_sample(20, [4] * 7, 1, seed=1).frame)
 
 
-def test_a_tree_deeper_than_sqlite_can_nest():
+def test_a_tree_deeper_than_sqlite_can_nest(database):
     frame = {"x": np.arange(400), "d": np.arange(400) % 2}
     model = MAKERS["binary"](pawlak.DecisionTable(frame, as_is=True))
     assert model.depth > 150
-    assert_agrees(model, frame, frame["d"].tolist())
+    assert_agrees(database, model, frame, frame["d"].tolist())
 
 
-def test_spark_has_its_own_quotes():
-    model = pawlak.rules(pawlak.DecisionTable({"a`b": ["it's\\", "${x}"], "d": [1, 2]}))
-    assert "WHEN `a``b` = 'it\\'s\\\\' THEN 1" in model.to_sql("spark")
-    assert "'$\\{x}'" in model.to_sql("spark")
-    with pytest.raises(pawlak.PawlakError, match="dialect"):
-        model.to_sql("oracle")
+def test_what_sql_cannot_say_is_refused():
+    for cells, dialect, message in [
+        (["a", "b"], "oracle", "dialect"),
+        (["a\0", "b\0"], "standard", "NUL"),
+        (KINDS["durations"].cells[:2], "sqlite", "no durations"),
+    ]:
+        with pytest.raises(pawlak.PawlakError, match=message):
+            pawlak.tree(pawlak.DecisionTable({"x": cells, "d": [1, 2]})).to_sql(dialect)

@@ -1,23 +1,33 @@
 """What the results of an analysis have in common."""
 
+import io
+import pickle
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any, Self, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from pawlak.choices import Preserve
+from pawlak.data.dataset import Dataset
 from pawlak.data.frames import frame_in
-from pawlak.data.source import Name, abridge
-from pawlak.table.decision_table import DecisionTable
+from pawlak.data.source import Name, Source, abridge
+from pawlak.errors import PawlakError
+from pawlak.kernels.partition.columns import Columns
+from pawlak.table.decision_table import DecisionTable, NoRows
 
 # Two rows: their positions in the input from 0, or on a cluster, two dicts of their values.
 Witness: TypeAlias = tuple[Any, Any]
+# What a result works out on demand, and is worked out before it is pickled.
+KEPT_FIGURES = ("core", "significance", "steps", "positive_region", "boundary")
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """An answer about a table."""
+    """An answer about a table. Pickling keeps the answer, and not the table's rows."""
 
     table: DecisionTable = field(compare=False)
 
@@ -36,7 +46,40 @@ class Result:
     def _repr_html_(self) -> str | None:
         from pawlak.views.notebook import display
 
-        return display(self)
+        return None if isinstance(self.table.backend, NoRows) else display(self)
+
+    def __getstate__(self) -> bytes:
+        """The answer and the figures that it gives on demand, without the table's rows."""
+        kind = type(self)
+        lazy = {n for n in dir(kind) if isinstance(getattr(kind, n, None), cached_property)}
+        for name in lazy.intersection(KEPT_FIGURES):
+            with suppress(PawlakError):
+                getattr(self, name)
+        state = {n: v for n, v in vars(self).items() if not (n in lazy and n.startswith("_"))}
+        pickler = _RowlessPickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+        # A result that lists rows needs their positions and decisions.
+        pickler.keeps_decisions = any(isinstance(v, np.ndarray) for v in state.values())
+        pickler.dump(state)
+        return file.getvalue()
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+
+class _RowlessPickler(pickle.Pickler):
+    keeps_decisions = False
+
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, DecisionTable):
+            bare = obj.without_rows(keep_decisions=self.keeps_decisions)
+            return pickle.loads, (pickle.dumps(bare),)
+        return (NoRows, ()) if isinstance(obj, Source | Dataset | Columns) else NotImplemented
 
 
 @dataclass(frozen=True, repr=False)

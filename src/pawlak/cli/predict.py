@@ -29,31 +29,28 @@ def predict(
 ) -> None:
     """Label each row of a file with a saved model, and print the table as CSV."""
     from pawlak.data.cells import python_values
-    from pawlak.data.parsing.cleaning import Cleaner
-    from pawlak.formats.writing import check_table_target, csv_text, stored_cells, write_table
-    from pawlak.models.labelling import prediction_columns
+    from pawlak.formats.writing import check_table_target, csv_text, with_added, write_table
+    from pawlak.models.labelling import Labelling
 
     if output:
         check_table_target(output, given.file, model)
-    loaded, source = pawlak.load(model), given.read()
-    added, unmatched = prediction_columns(
-        loaded, source, probabilities=probabilities, explain=explain
-    )
-    notes = list(source.notes)
-    if unmatched:
-        rows = f"{unmatched:,} of {source.n_rows:,} rows"
-        notes.append(f"No rule matched {rows}, which got the most frequent decision.")
-    if output or not json:
-        cleaner = Cleaner(source)
-        columns: dict[Any, Any] = {n: stored_cells(cleaner, n, output) for n in source.names}
-        if output:
-            write_table(columns | added, output, storage=source.storage, verbatim=verbatim)
-            progress.announce(f"Wrote {output}")
-        else:
-            for lines in csv_text(columns | added, source.storage, verbatim=verbatim):
-                show_exactly(lines.removesuffix("\n"))
+    loaded = pawlak.load(model)
+    source = loaded.rows_of(pawlak.DecisionTable(given.read()))
+    labelling = Labelling(loaded, source, probabilities, explain)
+    parts = list(labelling) if json else labelling
+    if output:
+        rows = with_added(source, parts, output)
+        write_table(rows, output, storage=source.storage, verbatim=verbatim)
+        progress.announce(f"Wrote {output}")
+    elif not json:
+        for lines in csv_text(with_added(source, parts, None), source.storage, verbatim=verbatim):
+            show_exactly(lines.removesuffix("\n"))
+    notes = [*source.notes, *labelling.notes]
     if json:
-        listed = {name: python_values(cells) for name, cells in added.items()}
+        listed: dict[str, list[Any]] = {}
+        for part in parts:
+            for name in part.column_names:
+                listed.setdefault(name, []).extend(python_values(part[name]))
         show_json({"rows": source.n_rows, "notes": notes} | listed)
     for note in () if json else notes:
         progress.announce(note)

@@ -1,5 +1,6 @@
 """One column's cells: in the few array types that the rest handles, and as Python values."""
 
+import datetime as dt
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -47,18 +48,28 @@ def python_values(cells: Cells | pa.Array) -> list[Any]:
     """Cells as plain Python objects.
 
     A time that Python cannot hold, being finer than a microsecond or outside the years 1 to 9999,
-    is given as text.
+    is given as text. A 32-bit float is the number that it prints as.
     """
     if isinstance(cells, np.ndarray):
         return list(cells.tolist())
     kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+    if pa.types.is_float32(kind):
+        cells = cells.cast(kind).cast(pa.string()).cast(pa.float64())
     if not pa.types.is_temporal(kind):
         return list(cells.to_pylist())
     times = cells.cast(kind)
     try:
-        return list(times.cast(in_microseconds(kind)).to_pylist())
+        listed = list(times.cast(in_microseconds(kind)).to_pylist())
     except (ValueError, OverflowError):
-        return [_python_time(time) for time in times]
+        listed = [_python_time(time) for time in times]
+    return list(map(_with_fixed_offset, listed)) if getattr(kind, "tz", None) else listed
+
+
+def _with_fixed_offset(time: Any) -> Any:
+    """In their own zone, Python takes the two 02:30s of a clock change for equal."""
+    if not isinstance(time, dt.datetime):
+        return time
+    return time.replace(tzinfo=dt.timezone(time.utcoffset() or dt.timedelta()), fold=0)
 
 
 def _python_time(time: pa.Scalar) -> Any:

@@ -1,31 +1,46 @@
 """One column's way from cell to code, as it was fitted on a table."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import math
+import zlib
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pawlak.data.cells import python_values
-from pawlak.data.missing_marks import ANY_MARK, rows_marked, without_marks
-from pawlak.data.parsing.cleaning import MISSING, PADDING, Cleaner
-from pawlak.data.parsing.numbers import MISSING_NUMBERS
-from pawlak.data.parsing.spellings import case_matters, plain
-from pawlak.data.parsing.text_quantities import read_as_quantity
+from pawlak.data import json_values
+from pawlak.data.cells import Cells, python_values
+from pawlak.data.json_values import require, typed
+from pawlak.data.missing_marks import ANY_MARK, rows_marked, unmarked
+from pawlak.data.notation import (
+    Notation,
+    UnreadableCellError,
+    has_no_value,
+    in_single_precision,
+    place_of,
+)
+from pawlak.data.parsing.cleaning import PADDING, is_text
 from pawlak.data.parsing.times import time_at
-from pawlak.data.parsing.values import Kind, Values, clean, forced_numbers, has_many_values
+from pawlak.data.parsing.values import Kind, has_many_values
 from pawlak.data.source import Name, Source
-from pawlak.data.symbols import Symbols, code_cells
+from pawlak.data.sql_syntax import SqlColumn, Syntax, any_of
+from pawlak.data.symbols import code_cells
+from pawlak.data.vocabulary import Vocabulary, text_of, truth_spellings
 from pawlak.errors import PawlakError
-from pawlak.kernels.binning.cuts import bin_codes
+from pawlak.kernels.binning.cuts import Numbers, bin_codes
+from pawlak.kernels.partition.columns import Codes
 
-# What `encode` gives for a value that the table lacked, and for a cell that may be any value.
-UNSEEN, ANY = -1, -2
-TRUTH_WORDS = (("yes", "no"), ("y", "n"), ("t", "f"))
+# What `encode` gives for a value that training lacked, for a cell that may be any value, and for
+# one that training had but that meets no condition.
+UNSEEN, ANY, UNUSED = -1, -2, -3
+# Up to this many cells, finding the distinct ones costs more than it saves.
+FEW_CELLS = 16
+MOST_CHECKSUMS = 20
 
 
 @dataclass(frozen=True)
@@ -68,7 +83,7 @@ def bins_of(cuts: Sequence[float], kind: Kind) -> list[Bin]:
 
 
 @dataclass(frozen=True)
-class Encoder:
+class Encoder(Notation):
     """How one column's cells become codes. Training, prediction, saving and SQL all use it.
 
     Attributes
@@ -82,14 +97,12 @@ class Encoder:
         Whether the values are levels in ascending order. As after bins, any None comes last.
     as_is
         Whether each cell is a symbol, exactly as it is written.
-    cleaned
-        Whether the column was text, which was trimmed and read as words, numbers or times.
     spellings
         The code of each text that was written differently from its value.
-    decimal, date_format, unit
-        How numbers and times were written.
     unknown
         What a missing cell means, if it is not a value of its own.
+    checksums
+        16 bits for each of a few values that `pruned` dropped, to tell them from unseen ones.
     """
 
     name: Name
@@ -98,12 +111,9 @@ class Encoder:
     cuts: tuple[float, ...] | None = None
     ordered: bool = False
     as_is: bool = False
-    cleaned: bool = False
     spellings: Mapping[str, int] = field(default_factory=dict, repr=False)
-    decimal: str = "."
-    date_format: str | None = None
-    unit: str = ""
     unknown: Literal["any", "lost"] | None = None
+    checksums: tuple[int, ...] = field(default=(), repr=False)
 
     @property
     def binned(self) -> bool:
@@ -140,109 +150,284 @@ class Encoder:
             values[low] if low else None, values[high] if high < self.n_ordered - 1 else None
         )
 
-    def all_spellings(self) -> dict[str, int]:
-        """`spellings`, and true and false for yes and no, which other readers make booleans of."""
-        if self.cleaned and len(self.values) <= 3:
-            code_of = {str(v).lower(): code for code, v in enumerate(self.values) if v is not None}
-            for yes, no in TRUTH_WORDS:
-                if set(code_of) == {yes, no}:
-                    return {"true": code_of[yes], "false": code_of[no], **self.spellings}
-        return dict(self.spellings)
-
     def encode(self, source: Source) -> NDArray[np.int32]:
-        """The code of each cell in a table's column of this name, or `UNSEEN` or `ANY`."""
-        try:
-            if not self.unknown:
-                return self._codes(
-                    source, UNSEEN if self.missing_code is None else self.missing_code
-                )
-            codes = self._codes(without_marks(source), ANY if self.unknown == "any" else UNSEEN)
+        """The code of each cell in a table's column of this name, or a negative constant."""
+        codes = self._each(source, self._codes)
+        if self.unknown:
             codes[rows_marked(source.fetch(source.position(self.name)), ANY_MARK)] = ANY
-            return codes
+        return codes
+
+    def levels_below(self, source: Source) -> NDArray[np.int32]:
+        """For a column that `is_by_magnitude`, how many levels lie below each cell, or `UNSEEN`."""
+
+        def count(cells: Cells, source: Source) -> NDArray[Any]:
+            numbers = self.read(cells, self.kind, source)
+            return np.where(np.isnan(numbers), UNSEEN, self._levels.searchsorted(numbers))
+
+        return self._each(source, count)
+
+    def bin_codes(self, numbers: Numbers) -> Codes:
+        """How many cuts lie below each number. NaN gets the code after the last bin's."""
+        codes = bin_codes(numbers, self.cuts or ())
+        for code, single in self._single_cuts.items():
+            codes[numbers == single] = code
+        return codes
+
+    def _each(self, source: Source, code: Callable[[Cells, Source], Any]) -> NDArray[np.int32]:
+        """Call a function on the column's cells, or only on the distinct ones if that pays."""
+        cells = source.fetch(source.position(self.name))
+        if not len(cells):
+            return np.empty(0, np.int32)
+        try:
+            cells = unmarked(cells) if self.unknown else cells
+            if self._takes_each_cell(cells):
+                return np.asarray(code(cells, source), np.int32)
+            column, distinct = code_cells(cells)
+            return np.asarray(code(distinct, source), np.int32).take(column.codes)
         except (pa.ArrowNotImplementedError, TypeError) as error:
             raise PawlakError(
                 f"Column {self.name!r} holds lists or other compound values. "
                 "Give it one value a cell."
             ) from error
+        except UnreadableCellError as error:
+            row = source.row_number(python_values(cells).index(error.cell))
+            message = f"Column {self.name!r}, row {row}: {error.cell!r} {error.reason}"
+            raise PawlakError(message) from None
 
-    def levels_below(self, source: Source) -> NDArray[np.int32]:
-        """For a column that `is_by_magnitude`, how many levels lie below each cell, or `UNSEEN`."""
-        source = without_marks(source) if self.unknown else source
-        numbers = self._quantities(
-            source, code_cells(source.fetch(source.position(self.name)))
-        ).numbers
-        levels = Values(cells=pa.array(self.values[: self.n_ordered])).numbers
-        return np.where(np.isnan(numbers), UNSEEN, levels.searchsorted(numbers)).astype(np.int32)
+    def _takes_each_cell(self, cells: Cells) -> bool:
+        if isinstance(cells, np.ndarray):
+            return cells.dtype != object and (self.binned or len(cells) <= FEW_CELLS)
+        is_quick = self.binned and (not is_text(cells.type) or has_many_values(cells))
+        return (is_quick or len(cells) <= FEW_CELLS) and not pa.types.is_dictionary(cells.type)
 
-    def _codes(self, source: Source, missing: int) -> NDArray[np.int32]:
-        cells = source.fetch(source.position(self.name))
-        if self.cuts is not None:
-            values = self._quantities(
-                source, cells if has_many_values(cells) else code_cells(cells)
-            )
-            lookup = np.array([*range(len(self.cuts) + 1), missing], np.int32)
-            return lookup.take(bin_codes(values.numbers, self.cuts))
-        column, distinct = code_cells(cells)
-        known = {value: code for code, value in enumerate(self.values)} | dict(self.spellings)
-        codes = np.array([known.get(value, UNSEEN) for value in python_values(distinct)], np.int32)
-        if (codes == UNSEEN).any():
-            each_once = column._replace(codes=np.arange(column.size, dtype=np.uint32))
-            match = self._match_words if self.kind == "symbol" else self._match_quantities
-            lenient = np.array(match(source, Symbols(each_once, distinct), missing), np.int32)
-            codes = np.where(codes == UNSEEN, lenient, codes)
-        if self.missing_code is not None:
-            codes[codes == self.missing_code] = missing
-        return codes.take(column.codes)
-
-    def _quantities(self, source: Source, cells: Any) -> Values:
-        """Text that is no number counts as missing, so one bad cell does not stop a batch."""
-        mark = source.decimal or self.decimal
-        cleaner = Cleaner(source, self.date_format, mark, expects_quantities=True)
-        values = clean(cells, cleaner)
-        if values.kind == "symbol":
-            if values.obstacle or (self.kind != "number" and not values.is_missing().all()):
-                stray = not values.obstacle and read_as_quantity(values, cleaner).stray
-                which = f"{stray!r} is no" if stray else "not every cell is a"
-                reason = values.obstacle or f"{which} {self.kind}. Mend it."
-                raise PawlakError(f"Column {self.name!r}: {reason}")
-            return forced_numbers(values, mark if self.unit else source.decimal, self.unit)
-        is_same_kind = values.kind.removesuffix("time") == self.kind.removesuffix("time")
-        if not is_same_kind and not values.is_missing().all():
-            raise PawlakError(
-                f"Column {self.name!r} holds {values.kind}s, but the model was made from "
-                f"{self.kind}s. Give it the same kind of values."
-            )
-        return values
-
-    def _match_quantities(self, source: Source, distinct: Symbols, missing: int) -> list[int]:
-        present = {code: value for code, value in enumerate(self.values) if value is not None}
-        known = Values(cells=pa.array(list(present.values()))).numbers.tolist() if present else []
-        # Past 2**53 a float no longer says which whole number it was.
-        limit = 2**53 if self.kind == "number" else np.inf
-        code_at = {n: code for n, code in zip(known, present, strict=True) if abs(n) < limit}
-        by_digits = {str(value): code for code, value in present.items()}
-        numbers = self._quantities(source, distinct).numbers.tolist()
-        texts = (str(value).strip(PADDING).lower() for value in python_values(distinct.values))
+    def _codes(self, cells: Cells, source: Source) -> Any:
+        if self.binned:
+            return self._code_of_bin.take(self.bin_codes(self.read(cells, self.kind, source)))
+        listed = python_values(cells)
+        if self.kind == "symbol":
+            return list(map(self._word_code, listed))
+        codes = [self._code_of_value.get(cell) for cell in listed]
+        if None not in codes:
+            return codes
+        # Without an order, any text is only one more value.
+        notation = self if self.ordered else replace(self, lenient=True)
+        places = notation.read(cells, self.kind, source).tolist()
         return [
-            missing if text in MISSING_NUMBERS else code_at.get(number, by_digits.get(text, UNSEEN))
-            for text, number in zip(texts, numbers, strict=True)
+            self._quantity_code(cell, place) if code is None else code
+            for cell, place, code in zip(listed, places, codes, strict=True)
         ]
 
-    def _match_words(self, source: Source, distinct: Symbols, missing: int) -> list[int]:
-        """A frame may hold as numbers or booleans what a file had as text, and the other way."""
-        is_cleaned = self.cleaned or (source.raw_text and not self.as_is)
+    def _word_code(self, cell: Any) -> int:
+        code = self._vocabulary.code(cell)
+        if code is not None and code != self.missing_code:
+            return code
+        key = self._vocabulary.key(text_of(cell))
+        return self._unlisted(key) if code is None and key else self._missing
 
-        def key(value: Any) -> str | None:
-            if value is None:
-                return None
-            if not is_cleaned:
-                return str(value)
-            if (text := plain(str(value).strip(PADDING))) in MISSING:
-                return None
-            return text if case_matters(text.casefold()) else text.casefold()
+    def _quantity_code(self, cell: Any, place: float) -> int:
+        if math.isnan(place):
+            return self._missing if has_no_value(cell) else UNSEEN
+        if self.kind == "number" and 2**53 <= abs(place) < math.inf:
+            # A float no longer says which whole number this was.
+            digits = str(cell).strip(PADDING).removesuffix(".0")
+            place = int(digits) if digits.lstrip("+-").isdecimal() else place
+        return self._code_of_place.get(place, self._unlisted(text_of(place)))
 
-        code_of: dict[str | None, int] = {"": missing} if source.raw_text else {}
-        own = ((value, code) for code, value in enumerate(self.values))
-        code_of |= {key(value): code for value, code in [*self.all_spellings().items(), *own]}
-        code_of[None] = missing
-        return [code_of.get(key(value), UNSEEN) for value in python_values(distinct.values)]
+    def _unlisted(self, key: str) -> int:
+        return UNUSED if self.checksums and _checksum(key) in self.checksums else UNSEEN
+
+    @cached_property
+    def _missing(self) -> int:
+        """What a missing cell is coded as."""
+        if self.unknown:
+            return ANY if self.unknown == "any" else UNUSED
+        return UNSEEN if self.missing_code is None else self.missing_code
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.values, self.spellings, self.as_is)
+
+    @cached_property
+    def _code_of_bin(self) -> NDArray[np.int32]:
+        return np.array([*range(self.n_ordered), self._missing], np.int32)
+
+    @cached_property
+    def _code_of_value(self) -> dict[Any, int]:
+        return {value: code for code, value in enumerate(self.values)} | {None: self._missing}
+
+    @cached_property
+    def _code_of_place(self) -> dict[Any, int]:
+        present = {v: code for code, v in enumerate(self.values) if v is not None}
+        singles = {single: c for v, c in present.items() if (single := in_single_precision(v))}
+        return singles | {v if type(v) is int else place_of(v): c for v, c in present.items()}
+
+    @cached_property
+    def _levels(self) -> Numbers:
+        return np.array([place_of(level) for level in self.values[: self.n_ordered]])
+
+    @cached_property
+    def _single_cuts(self) -> dict[int, float]:
+        """A 32-bit 0.1 is a little over 0.1, yet belongs below a cut there."""
+        cuts = enumerate(self.cuts or ())
+        short = ((code, cut) for code, cut in cuts if cut % 1 and float(f"{cut:.6g}") == cut)
+        return {code: s for code, cut in short if (s := in_single_precision(cut)) and s > cut}
+
+    def pruned(self, ranges: Collection[tuple[int, int]]) -> tuple[Self, list[int]]:
+        """The encoder with only the values that these ranges need, and each old code's new one."""
+        codes, missing = range(len(self.values)), [self.missing_code] if None in self.values else []
+        if self.cuts is not None:
+            ends = {end for low, high in ranges for end in (low - 1, high)}
+            kept = sorted(ends.intersection(range(len(self.cuts))))
+            cuts = tuple(self.cuts[code] for code in kept)
+            values = [*bins_of(cuts, self.kind), *(None for _ in missing)]
+            new = [bisect_left(kept, code) + (code in missing) for code in codes]
+            return replace(self, values=values, cuts=cuts), new
+        if self.is_by_magnitude:
+            # The outer levels stay, since a range that reaches one is open at that end.
+            needed = {0, self.n_ordered - 1, *(end for ends in ranges for end in ends)}
+        else:
+            needed = {code for low, high in ranges for code in range(low, high + 1)}
+        needed = {code for code in codes if code in needed or code in missing}
+        if self.ordered and not self.is_by_magnitude:
+            needed = set(codes)
+        # A value also stays if, once dropped, it would be taken for one that is left.
+        rest = self._with_codes(sorted(needed))
+        keys = {
+            code: rest._key_if_unlisted(self.values[code]) for code in codes if code not in needed
+        }
+        kept = sorted(needed.union(code for code, key in keys.items() if key is None))
+        dropped = {_checksum(key) for key in keys.values() if key and not self.ordered}
+        checksums = sorted(dropped.union(self.checksums)) if len(keys) <= MOST_CHECKSUMS else []
+        new = [bisect_left(kept, code) for code in codes]
+        return replace(self._with_codes(kept), checksums=tuple(checksums)), new
+
+    def _with_codes(self, kept: list[int]) -> Self:
+        new = {code: place for place, code in enumerate(kept)}
+        spellings = {text: new[code] for text, code in self.spellings.items() if code in new}
+        return replace(
+            self,
+            values=[self.values[code] for code in kept],
+            spellings=spellings if self.kind == "symbol" else {},
+        )
+
+    def _key_if_unlisted(self, value: Any) -> str | None:
+        if self.kind != "symbol":
+            place = value if type(value) is int else place_of(value)
+            return None if place in self._code_of_place else text_of(place)
+        return None if self._vocabulary.resembles(value) else self._vocabulary.key(text_of(value))
+
+    def to_record(self) -> dict[str, Any]:
+        """The encoder as JSON, without the fields that have their defaults."""
+        blank = Encoder("")
+        record = {"name": self.name, "kind": self.kind} | {
+            each.name: value
+            for each in fields(self)
+            if each.name != "values"
+            and (value := getattr(self, each.name)) != getattr(blank, each.name)
+        }
+        if self.binned:
+            return record | {"missing": self.missing_code is not None}
+        return record | {"values": list(map(json_values.encode, self.values))}
+
+    @classmethod
+    def from_record(cls, record: Any, version: int) -> Self:
+        """The encoder that a record of some format version describes. Damage is a ValueError."""
+        known = {
+            key: typed(record[key], *types) for key, types in _FIELD_TYPES.items() if key in record
+        }
+        kind = record["kind"]
+        require(kind in json_values.TYPES_OF_KIND, "an attribute is of no known kind")
+        if "cuts" in record:
+            known["cuts"] = cuts = tuple(map(float, record["cuts"]))
+            require(kind != "symbol" and np.isfinite(cuts).all(), "a cut is not a number")
+            require(list(cuts) == sorted(set(cuts)), "cuts are out of order")
+            values = [*bins_of(cuts, kind), *([None] if typed(record["missing"], bool) else [])]
+        else:
+            values = list(map(json_values.decode, typed(record["values"], list)))
+            own = (
+                str
+                if kind == "symbol" and record.get("cleaned")
+                else json_values.TYPES_OF_KIND[kind]
+            )
+            require([v is None or isinstance(v, own) for v in values], f"a value is no {kind}")
+            require(
+                [kind == "symbol" or not math.isnan(place_of(v or 0)) for v in values],
+                "a value is NaN",
+            )
+            require(values.count(None) < 2, "two values are missing")
+        if version == 1:
+            # That format recorded less, so its columns accept whatever they did before.
+            spellings = truth_spellings(values) if record["cleaned"] else {}
+            known["spellings"] = spellings | known.get("spellings", {})
+            known |= {"signs": None if record["cleaned"] else "", "zoned": kind == "datetime"}
+        known["checksums"] = tuple(known.get("checksums", ()))
+        encoder = cls(typed(record["name"], str, int), kind, values, **known)
+        codes = encoder.spellings.values()
+        require(
+            [typed(code, int) in range(len(values)) for code in codes], "a spelling has no value"
+        )
+        require(encoder.decimal in (".", ","), "a decimal mark is neither a point nor a comma")
+        require("\\" not in encoder.unit, "a unit is no word")
+        require(encoder.unknown in (None, "any", "lost"), "a missing cell has no known meaning")
+        require(not encoder.ordered or None not in values[:-1], "a level is missing")
+        return encoder
+
+    def sql_check(self, syntax: Syntax) -> str | None:
+        """SQL that is true where the column cannot be read as in training, unless that fails."""
+        column = self._sql_column(syntax)
+        if self.kind == "symbol":
+            return column.unfit_for_words(self._vocabulary.code(str(self.name)) is not None)
+        return column.unfit_for_quantities()
+
+    def sql_test(self, syntax: Syntax, low: int, high: int) -> str:
+        """SQL that is true where a cell's code is in a range, or the cell may be any value."""
+        column, codes = self._sql_column(syntax), range(low, high + 1)
+        present = [code for code in codes if code != self.missing_code]
+        takes_missing = self._missing == ANY or self._missing in codes
+        if self.kind == "symbol":
+            groups = [self._vocabulary.texts(code) for code in present]
+            if takes_missing or self._vocabulary.code(None) in present:
+                groups.append(self._vocabulary.missing_texts(is_unknown=bool(self.unknown)))
+            return column.among_words(
+                [*groups, {"trimmed": [ANY_MARK]}] if self.unknown else groups
+            )
+        tests = [column.is_missing] if takes_missing else []
+        if present and self.cuts is not None:
+            ends = [(">", present[0] - 1), ("<=", present[-1])]
+            cuts = [
+                (s, self.cuts[c], self._single_cuts.get(c))
+                for s, c in ends
+                if c in range(len(self.cuts))
+            ]
+            tests.append(column.between(cuts, as_float=True))
+        elif present[1:] and self.is_by_magnitude:
+            levels = self.covered(present[0], present[-1])
+            ends = [(">=", levels.low), ("<=", levels.high)]
+            tests.append(
+                column.between([(s, v, self._single(v)) for s, v in ends if v is not None])
+            )
+        elif present:
+            values = [self.values[code] for code in present]
+            tests.append(column.among([*values, *filter(None, map(self._single, values))]))
+        return any_of(tests)
+
+    def _single(self, value: Any) -> float | None:
+        single = in_single_precision(value)
+        return None if single in self._code_of_value else single
+
+    def _sql_column(self, syntax: Syntax) -> SqlColumn:
+        is_binary = self.kind == "symbol" and isinstance(next(filter(None, self.values), 0), bytes)
+        return SqlColumn(syntax, str(self.name), self.kind, self.zoned, is_binary)
+
+
+_FIELD_TYPES: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(("ordered", "as_is", "zoned", "lenient"), (bool,)),
+    **dict.fromkeys(("date_format", "signs", "unknown"), (str, type(None))),
+    **dict.fromkeys(("decimal", "unit"), (str,)),
+    "spellings": (dict,),
+    "checksums": (list,),
+}
+
+
+def _checksum(key: str) -> int:
+    return zlib.crc32(key.encode(errors="replace")) & 0xFFFF

@@ -120,13 +120,15 @@ def _name_of(label: object) -> Name:
     return int(label) if isinstance(label, Integral) and not isinstance(label, bool) else str(label)
 
 
+def is_column(given: Any) -> bool:
+    """Whether a dict's value is several cells, and not one."""
+    return isinstance(given, Sized) and not isinstance(given, str | bytes | Mapping | set)
+
+
 def _from_mapping(columns: Mapping[Any, Any]) -> Source:
     lengths: dict[int, Any] = {}
     for name, column in columns.items():
-        is_column = isinstance(column, Sized) and not isinstance(
-            column, str | bytes | Mapping | set
-        )
-        if not is_column or getattr(column, "ndim", 1) != 1:
+        if not is_column(column) or getattr(column, "ndim", 1) != 1:
             raise PawlakError(f"Column {name!r} is not a list of values. Give one value a row.")
         lengths.setdefault(len(column), name)
     if len(lengths) > 1:

@@ -23,7 +23,11 @@ def without_marks(source: Source) -> Source:
 
 
 def _fetch_unmarked(source: Source, position: int) -> Cells:
-    cells = source.fetch(position)
+    return unmarked(source.fetch(position))
+
+
+def unmarked(cells: Cells) -> Cells:
+    """The same cells with null for `*`, `?` and empty text."""
     if not (is_marked := rows_marked(cells, ANY_MARK, *BLANK)).any():
         return cells
     if isinstance(cells, np.ndarray):
@@ -34,7 +38,7 @@ def _fetch_unmarked(source: Source, position: int) -> Cells:
 def rows_marked(cells: Cells, *marks: str) -> NDArray[np.bool_]:
     """Flag the cells that hold one of these texts."""
     holds_text = cells.dtype == object if isinstance(cells, np.ndarray) else is_text(cells.type)
-    if not holds_text:
+    if not holds_text or not len(cells):
         return np.zeros(len(cells), np.bool_)
     column, values = code_cells(cells)
     listed: list[Any] = python_values(values)

@@ -38,9 +38,10 @@ from pawlak.data.roles.principles import (
 )
 from pawlak.data.source import Name, Source
 from pawlak.data.symbols import Outcome, Symbols, code_cells, map_columns
+from pawlak.data.vocabulary import truth_spellings
 from pawlak.data.weights import weight_position
 from pawlak.errors import PawlakError
-from pawlak.kernels.binning.cuts import Numbers, bin_codes, discerning_gaps
+from pawlak.kernels.binning.cuts import Numbers, discerning_gaps
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Column, Ints, code_type
 from pawlak.kernels.runtime.spill import release
@@ -76,10 +77,13 @@ class UnlikelyDecisionError(PawlakError):
 
 
 class Preparer:
-    """Prepares the columns of one source under one set of options."""
+    """Prepares the columns of one source under one set of options.
 
-    def __init__(self, source: Source, options: TableOptions) -> None:
-        self.source, self._options = source, options
+    With `lenient`, their encoders never refuse a new cell.
+    """
+
+    def __init__(self, source: Source, options: TableOptions, *, lenient: bool = False) -> None:
+        self.source, self._options, self._lenient = source, options, lenient
         self._cleaner = Cleaner(source, options.date_format, weights=source.weights)
         self._cuts = {source.locate(name): cuts for name, cuts in (options.cuts or {}).items()}
         self._levels = {source.locate(name): each for name, each in (options.levels or {}).items()}
@@ -223,8 +227,10 @@ class Preparer:
         return Column(self.source.storage.keep(column.codes), column.size)
 
     def _attribute(self, position: int, verdict: Verdict, **encoding: Any) -> Attribute:
-        encoder = Encoder(self.source.names[position], as_is=verdict is AS_IS, **encoding)
-        return Attribute(verdict.role, verdict.reason, encoder)
+        encoding = {"as_is": verdict is AS_IS, "lenient": self._lenient} | encoding
+        return Attribute(
+            verdict.role, verdict.reason, Encoder(self.source.names[position], **encoding)
+        )
 
     def unused(self, position: int) -> Attribute | None:
         """The attribute of a column that holds weights, or that the user or the file leaves out."""
@@ -288,19 +294,18 @@ class Preparer:
             texts, codes = values.typed
             pairs = zip(texts.to_pylist(), codes.tolist(), strict=True)
             spellings = {t: code for t, code in pairs if t is not None and t != str(listed[code])}
+        if kind == "symbol" and verdict is not AS_IS:
+            spellings = truth_spellings(listed) | spellings
         merged = values.spellings
         if values.kind == "number" and values.typed and len(values.typed[0]) > len(listed):
             merged = _merged_numbers(*values.typed, listed)
         attribute = self._attribute(
             position,
             verdict,
-            kind=kind,
             values=listed,
             ordered=verdict.ordered,
-            cleaned=values.typed is not None,
             spellings=spellings,
-            decimal=values.decimal,
-            date_format=values.date_format,
+            **({} if kind == "symbol" else _notation(values)),
         )
         if verdict.ordered and (None in listed or listed != sorted(listed)):
             encoder, column = in_order(attribute.encoder, column, None)
@@ -336,22 +341,17 @@ class Preparer:
     ) -> Prepared:
         if values.obstacle:
             raise values.obstacle
+        lenient = self._lenient
         if values.kind == "symbol":
-            values = read_as_quantity(values, self._cleaner).values or values
+            reading = read_as_quantity(values, self._cleaner)
+            values = reading.values or values
+            lenient |= reading.stray is not None or values.kind == "symbol"
         if values.kind == "symbol":
             any_value = not values.is_missing().all()
             values = forced_numbers(values, self.source.decimal)
             if any_value and values.is_missing().all():
                 raise PawlakError("it holds no numbers or dates to bin. Make it a category.")
-        attribute = self._attribute(
-            position,
-            verdict,
-            kind=values.kind,
-            cleaned=self.source.raw_text or values.was_text or bool(values.typed),
-            unit=values.unit,
-            decimal=values.decimal,
-            date_format=values.date_format,
-        )
+        attribute = self._attribute(position, verdict, lenient=lenient, **_notation(values))
         if position in self._cuts:
             cuts = given_cuts(self._cuts[position], values.kind, Cleaner(self.source, mark="."))
         elif cutter:
@@ -381,6 +381,14 @@ class Preparer:
         return map_columns(named, self.source, positions, has_many_values)
 
 
+def _notation(values: Values) -> dict[str, Any]:
+    """An encoder's fields for how these numbers or times are written."""
+    cells = values.coded.values if values.coded else values.cells
+    zoned = bool(getattr(getattr(cells, "type", None), "tz", None))
+    shared = ("kind", "decimal", "date_format", "unit", "signs")
+    return {name: getattr(values, name) for name in shared} | {"zoned": zoned}
+
+
 def _merged_numbers(texts: Any, codes: Any, listed: list[Any]) -> Spellings:
     """3.1 and 3.10 are one number, but as a category they might have been two codes."""
     groups: dict[int, set[str]] = {}
@@ -391,9 +399,8 @@ def _merged_numbers(texts: Any, codes: Any, listed: list[Any]) -> Spellings:
 
 
 def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Prepared:
-    codes = bin_codes(numbers, cuts)
+    encoder = replace(attribute.encoder, cuts=cuts)
+    codes = encoder.bin_codes(numbers)
     values = [*bins_of(cuts, attribute.kind), *([None] if codes.max() > len(cuts) else [])]
     column = Column(codes.astype(code_type(len(values)), copy=False), len(values))
-    return Prepared(
-        replace(attribute, encoder=replace(attribute.encoder, values=values, cuts=cuts)), column
-    )
+    return Prepared(replace(attribute, encoder=replace(encoder, values=values)), column)

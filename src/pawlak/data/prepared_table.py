@@ -57,6 +57,8 @@ class PreparedTable:
     """
 
     def __init__(self, source: Source, decision: Decision, options: TableOptions) -> None:
+        if not source.n_rows:
+            raise PawlakError(f"{source.title} has no rows. Add data below the column names.")
         self.source = self.header = source
         weights = read_weights(source, options.weight)
         if source.has_lers_marks and not options.missing:
@@ -81,7 +83,8 @@ class PreparedTable:
         part = object.__new__(type(self))
         part.source, part.header, part.options = self.source, self.header, self.options
         part.decision_positions, part._row_notes = self.decision_positions, []
-        part._use_rows(self.data.positions(rows), weights)
+        # The whole table was read, so the other rows hold nothing that this part may refuse.
+        part._use_rows(self.data.positions(rows), weights, lenient=True)
         part._decisions = [each.take(rows) for each in self._decisions]
         return part
 
@@ -97,12 +100,14 @@ class PreparedTable:
         """Whether a missing cell is an unknown value, and not a value of its own."""
         return self.options.missing in ("any", "lost")
 
-    def _use_rows(self, positions: Ints | None, weights: Weights | None) -> None:
+    def _use_rows(
+        self, positions: Ints | None, weights: Weights | None, *, lenient: bool = False
+    ) -> None:
         source = self.source
         source = without_marks(source) if self.has_unknowns or source.has_lers_marks else source
         source = source if positions is None else source.take(positions)
         self._row_ids, self.n_rows = positions, source.n_rows
-        self._preparer = Preparer(replace(source, weights=weights), self.options)
+        self._preparer = Preparer(replace(source, weights=weights), self.options, lenient=lenient)
 
     def _prepare_decisions(self) -> None:
         self._decisions = self._preparer.decisions(

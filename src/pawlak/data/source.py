@@ -4,12 +4,14 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, partial
+from operator import getitem
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from pawlak.data.cells import Cells, python_values
@@ -21,6 +23,7 @@ Name: TypeAlias = str | int
 Declared: TypeAlias = Literal["nominal", "ordinal", "numeric", "ignored"]
 
 MAX_ROWS = 2**31 - 1
+PASSED_OVER = "Passed over blank"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,8 @@ class Source:
     path: Path | None = None
     # What a person sees beside each row: the number of the first, or of every one.
     row_numbers: int | NDArray[np.integer[Any]] = 0
+    # Gives the numbers of a file's rows that have every cell empty, and are not among these.
+    blank_rows: Callable[[], Sequence[int]] = tuple
     # Whether text cells are as a person typed them, and so need cleaning and may be numbers.
     raw_text: bool = False
     # The decimal mark of such cells if it is known, and the character that separated them.
@@ -54,8 +59,6 @@ class Source:
     def __post_init__(self) -> None:
         if not self.names:
             raise PawlakError(f"{self.title} has no columns. Check that it is the right table.")
-        if not self.n_rows:
-            raise PawlakError(f"{self.title} has no rows. Add data below the column names.")
         if self.n_rows > MAX_ROWS:
             raise PawlakError(f"{self.title} has over {MAX_ROWS:,} rows. Take a sample of it.")
         if len(self._positions) < len(self.names):
@@ -142,12 +145,37 @@ class Source:
             n_rows=len(positions),
             fetch=partial(_fetch_some, self.fetch, positions),
             row_numbers=self.storage.keep(kept),
+            blank_rows=tuple,
             weights=None if self.weights is None else self.weights[positions],
         )
 
+    def with_blank_rows(self) -> "Source":
+        """The table with its `blank_rows` back in their places, as missing cells."""
+        if not (blank := self.blank_rows()):
+            return self
+        own = self.row_numbers
+        own = np.arange(self.n_rows) + own if isinstance(own, int) else own
+        numbers = np.union1d(own, blank)
+        rows = pa.array(own.searchsorted(numbers), mask=np.isin(numbers, blank))
+        return replace(
+            self,
+            n_rows=len(rows),
+            fetch=partial(_fetch_some, self.fetch, rows),
+            row_numbers=numbers,
+            blank_rows=tuple,
+            notes=tuple(note for note in self.notes if not note.startswith(PASSED_OVER)),
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The cells themselves, since an open file cannot be pickled."""
+        columns = list(map(self.fetch, range(len(self.names))))
+        state = {each.name: getattr(self, each.name) for each in fields(self)}
+        blank = partial(tuple, self.blank_rows())
+        return state | {"fetch": partial(getitem, columns), "blank_rows": blank, "budget": None}
+
     def parts(self) -> Iterator["Source"]:
         """The rows in consecutive parts that fit the budget: one part, if the table does."""
-        if not self.storage.on_disk:
+        if not self.storage.on_disk or not self.n_rows:
             yield self
             return
         stored = cache(lambda position: self.storage.keep_column(self.fetch(position)))
@@ -155,7 +183,16 @@ class Source:
         for first in range(0, self.n_rows, step):
             rows = slice(first, min(first + step, self.n_rows))
             fetch = partial(_fetch_slice, stored, rows)
-            yield replace(self, n_rows=rows.stop - first, fetch=fetch, weights=None, budget=None)
+            numbers = self.row_numbers
+            yield replace(
+                self,
+                n_rows=rows.stop - first,
+                fetch=fetch,
+                row_numbers=numbers + first if isinstance(numbers, int) else numbers[rows],
+                blank_rows=tuple,
+                weights=None,
+                budget=None,
+            )
             self.storage.release()
 
     def cells(self, name: Name, positions: Sequence[int]) -> list[Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from pawlak.data.source import abridge
+from pawlak.data.source import PASSED_OVER, abridge
 from pawlak.errors import PawlakError
 from pawlak.formats.heading import SAVED_INDEX, Heading, describe_rows, distinct_names
 from pawlak.formats.odd_rows import refuse_odd_rows
@@ -23,6 +23,8 @@ class Body:
     n_rows: int
     row_numbers: int | Positions
     notes: tuple[str, ...]
+    # The numbers of the blank rows, other than those that the user skips.
+    blank: list[int]
 
 
 def find_body(
@@ -41,7 +43,7 @@ def find_body(
     is_data[blank] = False
     rows = None if is_data.all() else np.flatnonzero(is_data)
     if rows is not None and len(rows) and len(inner := blank[blank < rows[-1]]):
-        notes.append(f"Passed over blank {describe_rows((inner + first).tolist())}.")
+        notes.append(f"{PASSED_OVER} {describe_rows((inner + first).tolist())}.")
 
     n_rows = total if rows is None else len(rows)
     places = {
@@ -54,7 +56,9 @@ def find_body(
         kept = [columns[place] for place in places]
         refuse_odd_rows(kept, list(places.values()), is_data, first, title)
     places = _with_names(places, heading, notes)
-    return Body(places, rows, n_rows, first if rows is None else rows + first, tuple(notes))
+    numbers = first if rows is None else rows + first
+    unskipped = [number for number in (blank + first).tolist() if number not in options.skip_rows]
+    return Body(places, rows, n_rows, numbers, tuple(notes), unskipped)
 
 
 def _with_names(places: dict[int, str], heading: Heading, notes: list[str]) -> dict[int, str]:

@@ -13,7 +13,7 @@ from pawlak import progress
 from pawlak.data.source import Source
 from pawlak.errors import PawlakError
 from pawlak.formats.body import find_body
-from pawlak.formats.content import Content
+from pawlak.formats.content import Content, reporting_read_errors
 from pawlak.formats.gathering import fits_in_memory, gather
 from pawlak.formats.heading import SPACES, Heading, ragged_row_error
 from pawlak.formats.layout import LARGE_BLOCK, LARGEST_BLOCK, Layout, find_layout, split_rows
@@ -43,11 +43,23 @@ def read_delimited(
         partial(_column, [columns[place] for place in body.places], body.rows),
         content.path,
         body.row_numbers,
+        partial(_rows_of_empty_cells, content, layout, body.blank) if body.blank else tuple,
         raw_text=True,
         decimal=options.decimal,
         separator=separator,
         notes=notes,
     )
+
+
+def _rows_of_empty_cells(content: Content, layout: Layout, blank: list[int]) -> list[int]:
+    """Of the blank rows, those that were written with their cells, and not as empty lines."""
+    if len(layout.heading.names) == 1:
+        return blank
+    first, wanted = layout.heading.rows_above + 1, set(blank)
+    with reporting_read_errors(content.title):
+        lines = islice(content.lines(), layout.lines_above, None)
+        rows = enumerate(split_rows(lines, layout.dialect, first, content.title), first)
+        return [number for number, row in rows if number in wanted and row[1:]]
 
 
 def _column(columns: list[pa.ChunkedArray], rows: Positions | None, place: int) -> pa.ChunkedArray:

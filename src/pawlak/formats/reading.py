@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -50,6 +51,22 @@ def read_source(path: str | os.PathLike[str], **keywords: Any) -> Source:
     content.budget.require_columns(len(source.names), BYTES_PER_COLUMN, content.title)
     origin = source.path and source.path.absolute()
     return replace(source, budget=content.budget, origin=origin, read_options=keywords)
+
+
+def with_names(source: Source, names: set[str]) -> Source:
+    """A text file's source, read again with a header if only that gives it these columns.
+
+    A file of few rows or of one column says too little about its own layout.
+    """
+    path = source.origin if source.separator else None
+    if names <= set(map(str, source.names)) or not (path and path.is_file()):
+        return source
+    given = {key: value for key, value in source.read_options.items() if value is not None}
+    for layout in ({"header": True}, {"header": True, "separator": "\t"}):
+        with suppress(PawlakError):
+            if names <= set((again := read_source(path, **layout | given)).names):
+                return again
+    return source
 
 
 def _read_text(content: Content, options: FileOptions) -> Source:

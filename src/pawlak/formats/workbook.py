@@ -4,6 +4,7 @@ import datetime as dt
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
@@ -67,6 +68,7 @@ def read_workbook(content: Content, options: FileOptions) -> Source:
         columns.__getitem__,
         content.path,
         body.row_numbers,
+        partial(tuple, body.blank),
         raw_text=True,
         decimal=mark if has_numbers else options.decimal,
         notes=(*notes, *body.notes),

@@ -89,6 +89,29 @@ def stored_cells(cleaner: Cleaner, name: Name, target: Path | None) -> pa.Chunke
     return source.storage.keep_column(cells)
 
 
+def with_added(
+    source: Source, added: Iterable[pa.Table], target: Path | None
+) -> pa.RecordBatchReader:
+    """A table's original columns, and more columns that are made a part of the rows at a time."""
+    cleaner, parts = Cleaner(source), iter(added)
+    own = {str(name): stored_cells(cleaner, name, target) for name in source.names}
+
+    def batches(part: pa.Table, first: int) -> pa.RecordBatchReader:
+        columns: dict[Any, Any] = {n: cells.slice(first, len(part)) for n, cells in own.items()}
+        return _sliced(
+            columns | dict(zip(part.column_names, part.columns, strict=True)), source.storage
+        )
+
+    def every_batch(head: pa.RecordBatchReader, done: int) -> Iterator[pa.RecordBatch]:
+        yield from head
+        for part in parts:
+            yield from batches(part, done)
+            done += len(part)
+
+    head = batches(part := next(parts), 0)
+    return pa.RecordBatchReader.from_batches(head.schema, every_batch(head, len(part)))
+
+
 def write_table(
     table: Writable,
     target: str | os.PathLike[str],
@@ -140,15 +163,18 @@ def _reporting_unfit_types(title: str) -> Iterator[None]:
         raise PawlakError(f"Cannot write {title}: {error}. Write Parquet instead.") from error
 
 
+def _sliced(table: Mapping[Name, Cells], storage: Storage) -> pa.RecordBatchReader:
+    whole = pa.table({str(name): _as_arrow(cells) for name, cells in table.items()})
+    cells = CELLS_PER_BATCH // 8 if storage.on_disk else CELLS_PER_BATCH
+    step = max(cells // len(table), FEWEST_BATCH_ROWS)
+    parts = (whole.slice(start, step).combine_chunks() for start in range(0, len(whole), step))
+    batches = (batch for part in parts for batch in part.to_batches())
+    return pa.RecordBatchReader.from_batches(whole.schema, batches)
+
+
 def _batches(table: Writable, title: str, storage: Storage) -> pa.RecordBatchReader:
     """Cut a table into batches that fit the memory budget, with dictionaries decoded."""
-    if isinstance(table, Mapping):
-        whole = pa.table({str(name): _as_arrow(cells) for name, cells in table.items()})
-        cells = CELLS_PER_BATCH // 8 if storage.on_disk else CELLS_PER_BATCH
-        step = max(cells // len(table), FEWEST_BATCH_ROWS)
-        parts = (whole.slice(start, step).combine_chunks() for start in range(0, len(whole), step))
-        batches = (batch for part in parts for batch in part.to_batches())
-        table = pa.RecordBatchReader.from_batches(whole.schema, batches)
+    table = _sliced(table, storage) if isinstance(table, Mapping) else table
     schema = pa.schema((field.name, _plain(field.type)) for field in table.schema)
 
     def plain_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -1,41 +1,55 @@
-"""A table with a model's answers added as columns."""
+"""A model's answers for a table as columns, a part of the rows at a time."""
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
-from pawlak.data.source import Source
+from pawlak.data.source import Name, Source
 from pawlak.models.model import Model
+from pawlak.models.predictions import prediction_notes
 
 
-def prediction_columns(
-    model: Model, source: Source, *, probabilities: bool, explain: bool
-) -> tuple[dict[str, Any], int]:
-    """The columns that label a table, named unlike its own; and how many rows met no rule."""
-    parts, unmatched = [], 0
-    for part in source.parts():
-        labelled_part, count = _predictions(model, part, probabilities, explain)
-        parts.append(source.storage.keep_table(labelled_part))
-        unmatched += count
-    added, taken, suffix = pa.concat_tables(parts), set(map(str, source.names)), ""
-    while any(name + suffix in taken for name in added.column_names):
-        suffix += "_"
-    return {name + suffix: added[name] for name in added.column_names}, unmatched
+@dataclass
+class Labelling:
+    """Iterating gives each part's new columns, which are named unlike the table's own."""
 
+    model: Model
+    source: Source
+    probabilities: bool
+    explain: bool
+    _n_unseen: int = 0
+    _n_unmatched: int = 0
+    _unseen_in: dict[Name, None] = field(default_factory=dict)
 
-def _predictions(
-    model: Model, source: Source, probabilities: bool, explain: bool
-) -> tuple[pa.Table, int]:
-    from pawlak.views.model_text import label_array, label_text
+    def __iter__(self) -> Iterator[pa.Table]:
+        taken, suffix = set(map(str, self.source.names)), ""
+        for part in self.source.parts():
+            columns = self._columns(part)
+            while any(name + suffix in taken for name in columns):
+                suffix += "_"
+            yield pa.table({name + suffix: cells for name, cells in columns.items()})
 
-    decisions, deciders = model.decide(source)
-    columns = {"predicted": label_array(list(model.classes)).take(decisions)}
-    if probabilities:
-        shares = zip(model.classes, model.predict_proba(source).T, strict=True)
-        columns |= {f"probability {label_text(label)}": pa.array(p) for label, p in shares}
-    if explain:
-        numbers, inverse = np.unique(deciders, return_inverse=True)
-        texts = ["no rule matched" if n < 0 else repr(model.rule(n)) for n in numbers.tolist()]
-        columns["rule"] = pa.array(texts).take(inverse)
-    return pa.table(columns), int((deciders < 0).sum())
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How many of the rows so far had unseen values or matched no rule."""
+        counts = self.source.n_rows, self._n_unseen, self._n_unmatched
+        return prediction_notes(*counts, self._unseen_in)
+
+    def _columns(self, part: Source) -> dict[str, pa.Array]:
+        from pawlak.views.model_text import label_array, label_text
+
+        model, found = self.model, self.model.predict_details(part)
+        self._n_unseen += int(found.unseen.sum())
+        self._n_unmatched += int(found.unmatched.sum())
+        self._unseen_in |= dict.fromkeys(found.unseen_by_column)
+        columns = {"predicted": label_array(list(model.classes)).take(found.places)}
+        if self.probabilities:
+            shares = zip(model.classes, model.predict_proba(part).T, strict=True)
+            columns |= {f"probability {label_text(label)}": pa.array(p) for label, p in shares}
+        if self.explain:
+            numbers, inverse = np.unique(found.deciders, return_inverse=True)
+            texts = ["no rule matched" if n < 0 else repr(model.rule(n)) for n in numbers.tolist()]
+            columns["rule"] = pa.array(texts, pa.string()).take(inverse)
+        return columns

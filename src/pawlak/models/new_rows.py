@@ -6,23 +6,29 @@ even codes are for the gaps.
 """
 
 from collections.abc import Collection
+from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pawlak.data.encoder import ANY, UNSEEN, Encoder
-from pawlak.data.source import Source
-from pawlak.kernels.partition.columns import Column, Ints, code_type
+from pawlak.data.encoder import ANY, UNSEEN, UNUSED, Encoder
+from pawlak.data.source import Name, Source
+from pawlak.kernels.partition.columns import Codes, Column, Ints, code_type
 from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.kernels.trees.grid import Grid
 from pawlak.models.schema import Schema
 
+Flags: TypeAlias = NDArray[np.bool_]
+
 
 def grid_of(schema: Schema, source: Source, tested: Collection[int]) -> Grid:
-    """Code the tested attributes. The last two codes of each are for unseen and for any value."""
+    """Code the tested attributes. Each one's last codes are for `UNUSED`, `UNSEEN` and `ANY`."""
+    untested = Column(np.zeros(source.n_rows, np.uint8), 3)
 
     def coded(number: int) -> Column:
         if number not in tested:
-            return Column(np.zeros(source.n_rows, np.uint8), 1)
+            return untested
         return _column(schema.encoders[number], source)
 
     numbers = range(len(schema.encoders))
@@ -31,17 +37,34 @@ def grid_of(schema: Schema, source: Source, tested: Collection[int]) -> Grid:
 
 
 def _column(encoder: Encoder, source: Source) -> Column:
-    codes, unseen = encoder.encode(source), len(encoder.values)
+    codes, size = encoder.encode(source), len(encoder.values)
     if encoder.is_by_magnitude:
-        codes, unseen = np.where(codes < 0, codes, 2 * codes + 1), 2 * unseen + 1
+        codes, size = np.where(codes < 0, codes, 2 * codes + 1), 2 * size + 1
         if (is_unseen := codes == UNSEEN).any():
             below = encoder.levels_below(source)[is_unseen]
             codes[is_unseen] = np.where(below == UNSEEN, UNSEEN, 2 * below)
-    codes[codes == UNSEEN] = unseen
-    if encoder.unknown:
-        codes[codes == ANY] = unseen + 1
-    size = unseen + (2 if encoder.unknown else 1)
-    return Column(codes.astype(code_type(size)), size)
+    return Column(_grid_codes(size).take(codes), size + (3 if encoder.unknown else 2))
+
+
+@lru_cache
+def _grid_codes(size: int) -> Codes:
+    """What to look codes up in, where the negative ones count from the end."""
+    lookup = np.arange(size + 3, dtype=code_type(size + 3))
+    lookup[[UNUSED, UNSEEN, ANY]] = size, size + 1, size + 2
+    return lookup
+
+
+def unseen_cells(schema: Schema, grid: Grid, tested: Collection[int]) -> dict[Name, Flags]:
+    """For each column of a `grid_of` that has values unknown to the model, their rows."""
+    is_unseen = grid.codes == (grid.sizes - 1 - grid.has_wildcards).astype(grid.codes.dtype)
+    if not is_unseen.any():
+        return {}
+    found: dict[Name, Flags] = {}
+    for number in tested:
+        # A column may have several encoders, and one that knows a value is enough.
+        name = schema.encoders[number].name
+        found[name] = is_unseen[:, number] & found.get(name, True)
+    return {name: rows for name, rows in found.items() if rows.any()}
 
 
 def ranges_on_grid(schema: Schema, attributes: Ints, low: Ints, high: Ints) -> tuple[Ints, Ints]:

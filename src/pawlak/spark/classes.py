@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -122,12 +122,22 @@ class Coded:
         """Label the classes of these attributes, and keep them on the cluster for a while."""
         rows, keys = self._keyed(attributes)
         labelled = _labelled(rows, keys.names, preserve)
-        labelled = labelled.coalesce(max(8, self.n_rows // ROWS_PER_PARTITION)).persist()
-        try:
+        labelled = labelled.coalesce(max(8, self.n_rows // ROWS_PER_PARTITION))
+        with _cached(labelled):
             count, decided = labelled.selectExpr("count(1)", _POSITIVE_REGION).collect()[0]
             yield Classes(labelled, keys, count, decided)
-        finally:
-            labelled.unpersist(blocking=True)
+
+
+@contextmanager
+def _cached(rows: Any) -> Iterator[None]:
+    """Cache a frame for a while. Where that is refused, each question computes it again."""
+    from pyspark.errors import PySparkException
+
+    with ExitStack() as stack:
+        # Databricks serverless has no cache.
+        with suppress(PySparkException):
+            stack.callback(rows.persist().unpersist, blocking=True)
+        yield
 
 
 def _labelled(rows: Any, keys: list[str], preserve: str) -> Any:

@@ -1,8 +1,10 @@
 """The table that every analysis takes."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import Any, TypeVar
+from types import SimpleNamespace
+from typing import Any, TypeVar, cast
 
 from pawlak.data.attribute import Attribute
 from pawlak.data.dataset import Dataset
@@ -18,6 +20,17 @@ from pawlak.spark.backend import ClusterBackend, not_on_a_cluster
 from pawlak.table.backend import Backend, LocalBackend
 
 Value = TypeVar("Value")
+
+
+class NoRows(SimpleNamespace):
+    """What stands for a table's rows in a result that was pickled."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        raise PawlakError(
+            "A pickled result does not keep its table's rows. Run the analysis again for this."
+        )
 
 
 class DecisionTable:
@@ -62,7 +75,7 @@ class DecisionTable:
         self.options = options
         checked = TableOptions.of(options)
         if is_spark_frame(frame) and y is None:
-            self.backend: Backend = ClusterBackend(frame, decision, checked)
+            self.backend = ClusterBackend(frame, decision, checked)
             return
         source = source_of(frame)
         if y is None and source is not frame and are_labels(decision, source):
@@ -71,7 +84,28 @@ class DecisionTable:
             if not isinstance(decision, Default):
                 raise PawlakError("Both decision and y say what to explain. Give one.")
             source = with_labels(source, y)
-        self.backend = LocalBackend(source, decision, checked)
+        self._source, self._opening = source, (decision, checked)
+        # A file that is opened with no word on how to analyse it may hold only rows to predict.
+        may_be_new_rows = source is frame and source.budget and isinstance(decision, Default)
+        if options or not may_be_new_rows:
+            self.backend = LocalBackend(source, decision, checked)
+
+    @cached_property
+    def backend(self) -> Backend:
+        """The prepared table. What makes a file unfit for analysis may be refused only here."""
+        return LocalBackend(self._source, *self._opening)
+
+    def without_rows(self, *, keep_decisions: bool) -> "DecisionTable":
+        """The table's names, size and notes without its cells, for a pickled result."""
+        bare = object.__new__(DecisionTable)
+        kept = ("conditions", "decision", "total_weight", "notes")
+        vars(bare).update({name: getattr(self, name) for name in kept})
+        rest = NoRows(n_rows=self.n_rows)
+        if keep_decisions:
+            data, rest.decision_values = self.data, self.decision_values
+            rest.data = Dataset(cast(Any, NoRows()), data.decision, data.weights, data.row_ids)
+        vars(bare).update(options={}, backend=rest)
+        return bare
 
     def refitted(self, rows: Ints, weights: Weights | None) -> "DecisionTable":
         """A table of some of the analysed rows, whose roles and bins are settled by them alone."""
@@ -80,6 +114,8 @@ class DecisionTable:
         return part
 
     def __repr__(self) -> str:
+        if not self._is_fit():
+            return f"<DecisionTable: {self.source.n_rows:,} rows, fit only for predicting>"
         return (
             f"<DecisionTable: {self.n_rows:,} rows, {len(self.conditions):,} conditions, "
             f"decision {abridge(self.decision) or 'none'}>"
@@ -88,7 +124,12 @@ class DecisionTable:
     def _repr_html_(self) -> str | None:
         from pawlak.views.notebook import display
 
-        return display(self)
+        return display(self) if self._is_fit() else None
+
+    def _is_fit(self) -> bool:
+        with suppress(PawlakError):
+            return self.conditions is not None
+        return False
 
     @property
     def n_rows(self) -> int:
@@ -178,12 +219,14 @@ class DecisionTable:
     @property
     def local(self) -> LocalBackend:
         """The rows on this machine. A table on a cluster is refused."""
+        if isinstance(self.backend, NoRows):
+            return cast(LocalBackend, self.backend)
         return self.backend if isinstance(self.backend, LocalBackend) else not_on_a_cluster()
 
     @property
     def source(self) -> Source:
         """The input's columns as they came."""
-        return self.local.source
+        return vars(self).get("_source") or self.local.source
 
     @property
     def data(self) -> Dataset:

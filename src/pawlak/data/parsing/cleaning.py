@@ -16,6 +16,7 @@ from pawlak.data.parsing.numbers import (
     evident_mark,
     is_number,
     plain_numbers,
+    signs_in,
     typed_numbers,
 )
 from pawlak.data.parsing.spellings import Spellings, rough_keys, settle_spellings
@@ -30,11 +31,12 @@ HEAD = 16
 
 
 class Meanings(NamedTuple):
-    """The value of each text, null if it is missing, with the decimal mark and date format used."""
+    """The value of each text, null if it is missing, and how they were written: see `Notation`."""
 
     values: Any
     decimal: str = "."
     date_format: str | None = None
+    signs: str = ""
 
 
 def is_text(arrow_type: Any) -> bool:
@@ -105,7 +107,7 @@ class Cleaner:
         if not (typed := typed_numbers(texts, self._settle_mark, padded=self.expects_quantities)):
             return None
         numbers, mark = typed
-        return Meanings(numbers, mark or ".")
+        return Meanings(numbers, mark or ".", signs=signs_in(texts, mark or "."))
 
     @property
     def _stated_mark(self) -> str | None:

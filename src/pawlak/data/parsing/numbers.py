@@ -102,6 +102,13 @@ def typed_numbers(
     return numbers, mark
 
 
+def signs_in(texts: Any, mark: str) -> str:
+    """Which of the thousands mark, the percent sign and the currency signs some texts have."""
+    signs = ("," if mark == "." else ".") + UNIT[1:-1]
+    marked = texts.filter(pc.match_substring_regex(texts, f"[{signs}]"))
+    return "".join(sign for sign in signs if pc.any(pc.match_substring(marked, sign)).as_py())
+
+
 def to_numbers(texts: Any, mark: str) -> Any:
     """Trimmed cells as numbers under a decimal mark. A cell that is no number becomes null."""
     bare = pc.if_else(pc.match_substring_regex(texts, PATTERNS[mark]), texts, None)

@@ -65,7 +65,7 @@ def read_as_quantity(values: Values, cleaner: Cleaner) -> Reading:
         if not (meanings := cleaner.quantities(pc.if_else(is_numeric, bare, None))):
             return Reading(None)
     coded = merge(values.symbols, code_cells(meanings.values))
-    return Reading(Values(coded, None, *meanings[1:], was_text=True, unit=unit), stray)
+    return Reading(Values(coded, None, *meanings[1:], unit=unit), stray)
 
 
 def _texts(distinct: Any) -> Any:

@@ -53,13 +53,13 @@ def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[An
 
     Return the times and their format, which is None for ISO. Both are None for other texts.
     """
-    if date_format and (times := _parse(texts, date_format, head)) is not None:
+    if date_format and (times := parse_all(texts, date_format, head)) is not None:
         return times, date_format
     if not all(map(looks_like_time, head)):
         return None, None
     if (times := try_cast(texts, *ISO_TYPES)) is not None:
         return times, None
-    readings = {f: times for f in FORMATS if (times := _parse(texts, f, head)) is not None}
+    readings = {f: times for f in FORMATS if (times := parse_all(texts, f, head)) is not None}
     if not readings:
         return None, None
     (chosen, times), *others = readings.items()
@@ -81,7 +81,7 @@ def read_times(texts: Any, head: list[str], date_format: str | None) -> tuple[An
     return times, chosen
 
 
-def _parse(texts: Any, pattern: str, head: list[str]) -> Any:
+def parse_all(texts: Any, pattern: str, head: list[str]) -> Any:
     try:
         # Python is the stricter of the two: Arrow would read "20" as a four-digit year.
         for text in head[:4]:

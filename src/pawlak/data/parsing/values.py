@@ -1,7 +1,7 @@
 """One column's values after cleaning, before its role is known."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, TypeAlias
 
 import numpy as np
@@ -18,7 +18,7 @@ from pawlak.data.parsing.cleaning import (
     trimmed,
     words,
 )
-from pawlak.data.parsing.numbers import evident_mark, is_number, to_numbers, try_cast, without_unit
+from pawlak.data.parsing.numbers import evident_mark, is_number, signs_in, to_numbers, try_cast
 from pawlak.data.parsing.spellings import Spellings, plain
 from pawlak.data.parsing.times import TimeKind, looks_like_time, microseconds, time_kind
 from pawlak.data.symbols import Outcome, Symbols, code_cells, merge
@@ -52,6 +52,7 @@ class Values:
     cells: Any = None
     decimal: str = "."
     date_format: str | None = None
+    signs: str = ""
     spellings: Spellings | None = None
     # For text that was cleaned, the distinct texts as typed and the code that each one got.
     typed: tuple[Any, Any] | None = field(default=None, repr=False)
@@ -59,8 +60,7 @@ class Values:
     obstacle: PawlakError | None = None
     # The text that uncoded `cells` were read from.
     texts: Any = field(default=None, repr=False)
-    # Whether `read_as_quantity` gave these values, and any unit such as kg that it took off.
-    was_text: bool = False
+    # Any unit such as kg that `read_as_quantity` took off.
     unit: str = ""
 
     @Lazy
@@ -109,6 +109,11 @@ def on_number_line(values: Any) -> Numbers:
     """Numbers or times as floats, with NaN for null."""
     if not isinstance(values, np.ndarray):
         values = microseconds(values) if time_kind(values.type) else values
+        if pa.types.is_decimal(values.type):
+            # Arrow's own cast can miss the nearest float.
+            if values.type.precision > 15:
+                return on_number_line(values.cast(pa.string()))
+            return np.round(on_number_line(values.cast(pa.float64())), values.type.scale)
         values = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     return np.asarray(values, np.float64)
 
@@ -139,8 +144,7 @@ def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
         reading = _read_distinct(texts, cells.column.codes, cleaner)
         if key and not reading.spellings:
             cleaner.readings[key] = reading
-    known = (reading.decimal, reading.date_format, reading.spellings, reading.typed)
-    return Values(merge(cells, reading.symbols), None, *known, reading.obstacle)
+    return replace(reading, coded=merge(cells, reading.symbols))
 
 
 def clean_declared(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
@@ -201,12 +205,11 @@ def _try_quantities(cleaner: Cleaner, texts: Any) -> tuple[Meanings | None, Pawl
         return None, error
 
 
-def forced_numbers(values: Values, decimal: str | None, unit: str = "") -> Values:
+def forced_numbers(values: Values, decimal: str | None) -> Values:
     """A column of symbols read as numbers, with whatever is no number as missing."""
     column, distinct = values.symbols
     listed: Sequence[Any] = python_values(distinct)
     texts = trimmed(pa.array([None if each is None else str(each) for each in listed], pa.string()))
-    texts = without_unit(texts, unit)
     mark = decimal or evident_mark(texts.drop_null()[:1000].to_pylist()) or "."
     numbers = on_number_line(to_numbers(texts, mark))
-    return Values(cells=numbers.take(column.codes), decimal=mark, unit=unit)
+    return Values(cells=numbers.take(column.codes), decimal=mark, signs=signs_in(texts, mark))

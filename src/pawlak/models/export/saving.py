@@ -1,23 +1,19 @@
 """Models as JSON. Every version must stay readable, so nothing here depends on a class's name.
 
-Version 2 adds optional keys to an attribute, and allows fractional counts.
+Version 2 keeps only the attributes and values that are tested, leaves out keys that have their
+defaults, and allows fractional counts.
 """
 
-import datetime as dt
 import json
-import math
 import os
-import re
-from collections.abc import Callable
-from decimal import Decimal
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
-from pawlak.data.encoder import Encoder, bins_of
-from pawlak.data.parsing.numbers import UNIT_NAME
-from pawlak.data.parsing.values import Kind
+from pawlak.data.encoder import Encoder
+from pawlak.data.json_values import decode, encode, require, typed
 from pawlak.errors import PawlakError
 from pawlak.formats.output import replacing
 from pawlak.kernels.partition.columns import Ints, Weights
@@ -28,36 +24,6 @@ from pawlak.models.schema import RuleList, Schema, Structure
 FORMAT = "pawlak-model"
 VERSION = 2
 MOST_CODES, MOST_WEIGHT = 2**31, 2**53
-MICROSECOND = dt.timedelta(microseconds=1)
-
-# A value that JSON lacks is {tag: its form}. A datetime is also a date, so it comes first.
-TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
-    "float": (float, str, float),
-    "datetime": (dt.datetime, dt.datetime.isoformat, dt.datetime.fromisoformat),
-    "date": (dt.date, dt.date.isoformat, dt.date.fromisoformat),
-    "time": (dt.time, dt.time.isoformat, dt.time.fromisoformat),
-    "microseconds": (dt.timedelta, lambda span: span // MICROSECOND, lambda n: n * MICROSECOND),
-    "decimal": (Decimal, str, Decimal),
-    "bytes": (bytes, bytes.hex, bytes.fromhex),
-    "tuple": (tuple, lambda parts: list(map(_encode, parts)), lambda p: tuple(map(_decode, p))),
-}
-
-
-def _encode(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    for tag, (kind, write, _) in TAGGED.items():
-        if isinstance(value, kind):
-            return {tag: write(value)}
-    raise PawlakError(f"Cannot save {value!r}, a {type(value).__name__}. Turn it into text first.")
-
-
-def _decode(value: Any) -> Any:
-    if not isinstance(value, dict | list):
-        return value
-    ((tag, form),) = _typed(value, dict).items()
-    return TAGGED[tag][2](form)
 
 
 def save(
@@ -68,6 +34,7 @@ def save(
     model: Structure,
 ) -> None:
     """Write a model, with a line for each top-level key."""
+    schema, model = _pruned(schema, model)
     fields = (
         f'"{key}": {json.dumps(value)}'
         for key, value in _record(schema, method, notes, model).items()
@@ -75,6 +42,36 @@ def save(
     text = "{\n" + ",\n".join(fields) + "\n}\n"
     with replacing(path, schema.origin) as draft:
         draft.write_text(text, "ascii")
+
+
+def _pruned(schema: Schema, model: Structure) -> tuple[Schema, Structure]:
+    """The same model without the attributes, values and concepts that no condition needs."""
+    if isinstance(model, RuleList):
+        tests = model.boxes.tests
+    else:
+        branches = np.flatnonzero(model.low[1:] != NONE) + 1
+        parts = model.attribute[model.parent[branches]], model.low[branches], model.high[branches]
+        tests = np.column_stack(parts)
+    # For each new attribute number in turn, its old one.
+    tested, numbers = np.unique(tests[:, 0], return_inverse=True)
+    renumbered, encoders, concepts = np.empty_like(tests), [], {}
+    for number, old in enumerate(tested.tolist()):
+        rows = np.flatnonzero(numbers == number)
+        keys = np.unique(tests[rows, 1].astype(np.int64) * MOST_CODES + tests[rows, 2])
+        ranges = [divmod(key, MOST_CODES) for key in keys.tolist()]
+        encoder, codes = schema.encoders[old].pruned(ranges)
+        encoders.append(encoder)
+        renumbered[rows, 0], renumbered[rows, 1:] = number, np.take(codes, tests[rows, 1:])
+        for low, high in ranges:
+            if (name := schema.concepts.get((old, low, high))) is not None:
+                concepts[number, codes[low], codes[high]] = name
+    schema = replace(schema, encoders=tuple(encoders), concepts=concepts)
+    if isinstance(model, RuleList):
+        return schema, model._replace(boxes=model.boxes._replace(tests=renumbered))
+    low, high = model.low.copy(), model.high.copy()
+    low[branches], high[branches] = renumbered[:, 1:].T
+    attribute = np.where(model.attribute == NONE, NONE, tested.searchsorted(model.attribute))
+    return schema, replace(model, attribute=attribute, low=low, high=high)
 
 
 def _record(
@@ -98,29 +95,11 @@ def _record(
         "method": method,
         "notes": notes,
         "decision": schema.decision,
-        "classes": list(map(_encode, schema.classes)),
+        "classes": list(map(encode, schema.classes)),
         "class_counts": schema.class_counts.tolist(),
-        "attributes": list(map(_attribute_record, schema.encoders)),
+        "attributes": [encoder.to_record() for encoder in schema.encoders],
         "concepts": [[*map(int, test), name] for test, name in schema.concepts.items()],
     } | {name: array.tolist() for name, array in arrays.items()}
-
-
-def _attribute_record(attribute: Encoder) -> dict[str, Any]:
-    record = {
-        "name": attribute.name,
-        "kind": attribute.kind,
-        "as_is": attribute.as_is,
-        "cleaned": attribute.cleaned,
-        "decimal": attribute.decimal,
-        "date_format": attribute.date_format,
-    }
-    record |= {
-        key: value for key in ("unit", "ordered", "unknown") if (value := getattr(attribute, key))
-    }
-    if attribute.binned:
-        return record | {"cuts": attribute.cuts, "missing": attribute.values[-1] is None}
-    values = list(map(_encode, attribute.values))
-    return record | {"values": values, "spellings": dict(attribute.spellings)}
 
 
 def read_model(path: str | os.PathLike[str]) -> tuple[Schema, str, tuple[str, ...], Structure]:
@@ -144,106 +123,55 @@ def read_model(path: str | os.PathLike[str]) -> tuple[Schema, str, tuple[str, ..
             "Upgrade pawlak."
         )
     try:
-        _require(version in range(1, VERSION + 1), "its version is wrong")
+        require(version in range(1, VERSION + 1), "its version is wrong")
         return _model(record)
     except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise PawlakError(f"{path} is damaged: {reason}. Save the model again.") from error
 
 
-def _require(condition: Any, otherwise: str) -> None:
-    if not np.all(condition):
-        raise ValueError(otherwise)
-
-
-def _typed(value: Any, *types: type) -> Any:
-    _require(type(value) in types, f"it has a {type(value).__name__} for a {types[0].__name__}")
-    return value
-
-
 def _ints(record: Any, key: str, least: int, below: int, length: Any = None) -> Ints:
     """Kernels trust their indices, so every one is checked here."""
-    _require(set(map(type, _typed(record[key], list))) <= {int}, f"{key} is not whole numbers")
+    require(set(map(type, typed(record[key], list))) <= {int}, f"{key} is not whole numbers")
     numbers = np.array(record[key], np.int64)
-    _require((least <= numbers) & (numbers < below), f"{key} is out of range")
-    _require(length is None or len(numbers) == length, f"{key} has the wrong length")
+    require((least <= numbers) & (numbers < below), f"{key} is out of range")
+    require(length is None or len(numbers) == length, f"{key} has the wrong length")
     return numbers
 
 
 def _weights(record: Any, key: str, length: Any) -> Weights:
-    _require(set(map(type, _typed(record[key], list))) <= {int, float}, f"{key} is not numbers")
+    require(set(map(type, typed(record[key], list))) <= {int, float}, f"{key} is not numbers")
     is_whole = float not in map(type, record[key])
     numbers = np.array(record[key], np.int64 if is_whole else np.float64)
-    _require((numbers > 0) & (numbers < MOST_WEIGHT), f"{key} is out of range")
-    _require(len(numbers) == length, f"{key} has the wrong length")
+    require((numbers > 0) & (numbers < MOST_WEIGHT), f"{key} is out of range")
+    require(len(numbers) == length, f"{key} has the wrong length")
     return numbers
 
 
-def _attribute(record: Any) -> Encoder:
-    kind, spellings, cuts = record["kind"], {}, tuple(map(float, record.get("cuts", ())))
-    kinds = [each for literal in get_args(Kind) for each in get_args(literal)]
-    _require(kind in kinds and record["decimal"] in (".", ","), "an attribute is of no known kind")
-    unit = _typed(record.get("unit", ""), str)
-    _require(not unit or bool(re.fullmatch(UNIT_NAME, unit)), "a unit is no word")
-    if "cuts" in record:
-        _require(kind != "symbol" and np.isfinite(cuts).all(), "a cut is not a number")
-        _require(list(cuts) == sorted(set(cuts)), "cuts are out of order")
-        values = [*bins_of(cuts, kind), *[None] * _typed(record["missing"], bool)]
-    else:
-        values = list(map(_decode, _typed(record["values"], list)))
-        spellings = _typed(record["spellings"], dict)
-        _ints({"a spelling": list(spellings.values())}, "a spelling", 0, len(values))
-        types = {
-            "symbol": str if record["cleaned"] else object,
-            "number": int | float | Decimal,
-            "duration": dt.timedelta,
-        }
-        _require(values.count(None) < 2, "two values are missing")
-        own: Any = types.get(kind) or TAGGED[kind][0]
-        _require([v is None or isinstance(v, own) for v in values], f"a value is no {kind}")
-    _require(record.get("unknown") in (None, "any", "lost"), "a missing cell has no known meaning")
-    ordered = _typed(record.get("ordered", False), bool)
-    _require(not ordered or None not in values[:-1], "a missing value is among the levels")
-    return Encoder(
-        _typed(record["name"], str, int),
-        kind,
-        values,
-        cuts if "cuts" in record else None,
-        ordered,
-        _typed(record["as_is"], bool),
-        _typed(record["cleaned"], bool),
-        spellings,
-        record["decimal"],
-        _typed(record["date_format"], str, type(None)),
-        unit,
-        record.get("unknown"),
-    )
-
-
 def _model(record: Any) -> tuple[Schema, str, tuple[str, ...], Structure]:
-    classes = tuple(map(_decode, _typed(record["classes"], list)))
-    _require(0 < len(classes) == len(set(classes)), "its classes are not distinct")
+    classes = tuple(map(decode, typed(record["classes"], list)))
+    require(0 < len(classes) == len(set(classes)), "its classes are not distinct")
     schema = Schema(
-        tuple(map(_attribute, _typed(record["attributes"], list))),
-        tuple(_typed(name, str, int) for name in _typed(record["decision"], list)),
+        tuple(Encoder.from_record(a, record["version"]) for a in typed(record["attributes"], list)),
+        tuple(typed(name, str, int) for name in typed(record["decision"], list)),
         classes,
         _weights(record, "class_counts", len(classes)),
-        {(a, low, high): _typed(name, str) for a, low, high, name in record["concepts"]},
+        {(a, low, high): typed(name, str) for a, low, high, name in record["concepts"]},
     )
-    _require(
+    require(
         len({bool(each.unknown) for each in schema.encoders}) < 2, "only some cells may be unknown"
     )
     starts = starts_of(_ints(record, "n_classes", 1, len(classes) + 1))
     decisions = _ints(record, "class", 0, len(classes), starts[-1])
-    _require(np.diff(owners_of(starts) * len(classes) + decisions) > 0, "class is out of order")
+    require(np.diff(owners_of(starts) * len(classes) + decisions) > 0, "class is out of order")
     tally = Tally(starts, decisions, _weights(record, "count", starts[-1]))
-    notes = tuple(_typed(note, str) for note in _typed(record["notes"], list))
-    common = (schema, _typed(record["method"], str), notes)
+    notes = tuple(typed(note, str) for note in typed(record["notes"], list))
+    common = (schema, typed(record["method"], str), notes)
     if record["kind"] == "tree":
-        _require(not schema.has_wildcards, "a tree has unknown cells")
+        require(not schema.has_wildcards, "a tree has unknown cells")
         return *common, _nodes(record, schema, tally)
-    _require(record["kind"] == "rules", "it is neither rules nor a tree")
-    firsts = starts_of(_ints(record, "n_conditions", 0, len(schema.encoders) + 1, len(tally)))
+    require(record["kind"] == "rules", "it is neither rules nor a tree")
+    firsts = starts_of(_ints(record, "n_conditions", 0, MOST_CODES, len(tally)))
     attribute = _ints(record, "attribute", 0, len(schema.encoders), firsts[-1])
     low, high = (_ints(record, end, 0, MOST_CODES, firsts[-1]) for end in ("low", "high"))
     _require_ranges(schema, attribute, low, high)
@@ -256,7 +184,7 @@ def _parameters(record: Any) -> dict[str, Any]:
     keys = (key for key in record if key.startswith("parameter "))
     parameters = {key.removeprefix("parameter "): np.array(record[key], np.float64) for key in keys}
     for name, numbers in parameters.items():
-        _require(numbers.ndim == 1 and np.isfinite(numbers), f"{name} is not a list of numbers")
+        require(numbers.ndim == 1 and np.isfinite(numbers), f"{name} is not a list of numbers")
     return parameters
 
 
@@ -266,21 +194,19 @@ def _nodes(record: Any, schema: Schema, tally: Tally) -> Nodes:
     attribute = _ints(record, "attribute", NONE, len(schema.encoders), count)
     low, high = (_ints(record, end, NONE, MOST_CODES, count) for end in ("low", "high"))
     nodes = Nodes(attribute, starts_of(fan_outs) + 1, low, high, tally)
-    _require(nodes.children[-1] == count, "its nodes are not a tree")
-    _require(nodes.parent < np.arange(count), "its nodes are not a tree")
-    _require((attribute == NONE) == (fan_outs == 0), "a leaf has an attribute or a node has none")
+    require(nodes.children[-1] == count, "its nodes are not a tree")
+    require(nodes.parent < np.arange(count), "its nodes are not a tree")
+    require((attribute == NONE) == (fan_outs == 0), "a leaf has an attribute or a node has none")
     parent, low, high = nodes.parent[1:], low[1:], high[1:]
-    _require((high[:-1] < low[1:]) | (parent[:-1] != parent[1:]), "its branches overlap")
+    require((high[:-1] < low[1:]) | (parent[:-1] != parent[1:]), "its branches overlap")
     other = low == NONE
-    _require((high[other] == NONE) & (fan_outs[parent[other]] == 2), "a branch has no condition")
+    require((high[other] == NONE) & (fan_outs[parent[other]] == 2), "a branch has no condition")
     _require_ranges(schema, attribute[parent[~other]], low[~other], high[~other])
     return nodes
 
 
 def _require_ranges(schema: Schema, attribute: Ints, low: Ints, high: Ints) -> None:
     sizes = np.array([len(each.values) for each in schema.encoders], np.int64)
-    _require((low <= high) & (high < sizes[attribute]), "a condition names no value")
+    require((low <= high) & (high < sizes[attribute]), "a condition names no value")
     wide = (low < high) & (high >= np.array(schema.n_bins, np.int64)[attribute])
-    _require(
-        not np.array(schema.n_bins, np.int64)[attribute[wide]].any(), "a range is out of order"
-    )
+    require(not np.array(schema.n_bins, np.int64)[attribute[wide]].any(), "a range is out of order")
