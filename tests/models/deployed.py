@@ -147,7 +147,7 @@ def new_rows(kind):
 
 
 def trained(kind, seed, folder):
-    """A model of some of a kind's values, with random options, and the labels that it was taught."""
+    """A model of some of a kind's values, with random options, and the labels it was taught."""
     rng, every = np.random.default_rng([seed, *repr(kind.cells).encode()]), new_rows(kind)[NAME]
     rows = rng.permutation(len(every))[: max(3, len(every) - rng.integers(3))]
     labels = [f"o'{n}\\é" for n in rng.integers(3, size=len(rows))]
@@ -190,7 +190,7 @@ ROWS = pa.Table.from_pylist(
 
 
 def built_by_hand(seed, n_rules, votes=None):
-    """Random rules on `ENCODERS`, and what they decide on `ROWS`, worked out from the definition."""
+    """Random rules on `ENCODERS`, and what they decide on `ROWS`, by the definition."""
     rng, rules = np.random.default_rng(seed), []
     for _ in range(n_rules):
         tests = []

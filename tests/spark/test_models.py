@@ -8,6 +8,8 @@ import pytest
 
 import pawlak
 from pawlak.spark import backend
+from tests.models import deployed
+from tests.models.deployed import KINDS
 from tests.samples import ROOT
 from tests.spark_session import needs_spark
 
@@ -51,6 +53,65 @@ def test_a_model_equals_the_local_one_and_predicts_on_the_cluster(rows, frame, t
     for unfit in (frame, table):
         with pytest.raises(pawlak.PawlakError, match="cannot run on a cluster"):
             model.predict(unfit)
+
+
+def answers(frame, *models):
+    from pyspark.sql.functions import expr
+
+    columns = [expr(model.to_sql("spark")).alias(f"m{n}") for n, model in enumerate(models)]
+    return [list(each) for each in zip(*frame.select(*columns).collect(), strict=True)]
+
+
+@pytest.fixture
+def elsewhere(spark):
+    """The session, in another time zone than UTC."""
+    spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    yield spark
+    spark.conf.unset("spark.sql.session.timeZone")
+
+
+@pytest.mark.parametrize("name", [n for n, kind in KINDS.items() if "spark" not in kind.unfit])
+def test_sql_gives_the_answers_of_predict(elsewhere, tmp_path, name):
+    models = [deployed.trained(KINDS[name], seed, tmp_path)[0] for seed in range(4)]
+    new = deployed.new_rows(KINDS[name])
+    expected = [model.predict(new).tolist() for model in models]
+    assert answers(elsewhere.createDataFrame(new).coalesce(1), *models) == expected
+
+
+def test_sql_of_rules_with_sets_of_values_defaults_and_votes(spark):
+    shapes = [(0, None), (12, None), (0, [1]), (70, [0.5, 0.25, 1.0])]
+    models, expected = zip(*(deployed.built_by_hand(0, *shape) for shape in shapes), strict=True)
+    assert answers(spark.createDataFrame(deployed.ROWS).coalesce(1), *models) == list(expected)
+
+
+def test_sql_on_a_column_that_ignores_case_and_on_times_of_day(spark):
+    words = pawlak.tree(pawlak.DecisionTable({"x": ["AA", "Aa", "aa"], "d": [0, 1, 2]}))
+    frame = spark.sql("SELECT x COLLATE UTF8_LCASE AS x FROM VALUES 'AA', 'Aa', 'aa' AS t(x)")
+    assert answers(frame, words) == [[0, 1, 2]]
+    times = pawlak.tree(pawlak.DecisionTable({"x": KINDS["times"].cells[:2], "d": [0, 1]}))
+    assert answers(spark.sql("SELECT '03:01:01' AS x"), times) == [[1]]
+
+
+@pytest.mark.parametrize("dialect", ["spark", "standard"])
+@pytest.mark.parametrize("cells", [[1, 2], KINDS["dates"].cells[:2]])
+def test_sql_fails_on_text_and_on_a_column_that_is_not_there(spark, dialect, cells):
+    from pyspark.errors import PySparkException
+
+    sql = pawlak.tree(pawlak.DecisionTable({"x": cells, "d": [0, 1]})).to_sql(dialect)
+    for name in ("x", "renamed"):
+        with pytest.raises(PySparkException):
+            spark.sql(f"SELECT '{cells[1]}' AS {name}").selectExpr(sql).collect()
+
+
+def test_a_cluster_with_no_cache(frame, table, rows, monkeypatch):
+    from pyspark.errors import AnalysisException
+
+    def refuse(*_, **__):
+        raise AnalysisException("PERSIST TABLE is not supported on serverless compute.")
+
+    for method in ("persist", "unpersist"):
+        monkeypatch.setattr(type(frame), method, refuse)
+    assert pawlak.core(table).attributes == pawlak.core(pawlak.DecisionTable(rows)).attributes
 
 
 def test_limits_apply_to_the_whole_tables_counts(rows, table):

@@ -207,6 +207,11 @@ def _to_arrow(column: Iterable[Any]) -> Any:
         kinds = {type(cell) for cell, seen in zip(column, cells, strict=True) if seen.is_valid}
         if len(kinds) > 1:
             raise TypeError("mixed types")
+        # Arrow would also cut pandas' times to microseconds.
+        if pa.types.is_timestamp(cells.type) and any(
+            getattr(c, "nanosecond", 0) > 0 for c in column
+        ):
+            return pa.array(column, pa.timestamp("ns", cells.type.tz), from_pandas=True)
     return cells
 
 

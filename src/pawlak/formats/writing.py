@@ -83,7 +83,7 @@ def stored_cells(cleaner: Cleaner, name: Name, target: Path | None) -> pa.Chunke
     """A column's original values, as numbers if the target has types and nothing is lost."""
     source = cleaner.source
     cells = _as_arrow(source.fetch(source.position(name)))
-    has_types = target and writer_for(target) is not write_delimited
+    has_types = source.n_rows and target and writer_for(target) is not write_delimited
     if has_types and source.raw_text and not source.is_categorical(source.position(name)):
         cells = as_numbers(cells, cleaner)
     return source.storage.keep_column(cells)
