@@ -1,6 +1,8 @@
 """Rules and trees from a cluster, and their SQL back on it."""
 
 import re
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -40,13 +42,18 @@ def table(frame):
     return pawlak.DecisionTable(frame, sample_size=50)
 
 
-@pytest.mark.parametrize("make", [pawlak.rules, pawlak.tree])
+def without_notes(model):
+    """Only a local table is tested for noise, which adds a note."""
+    return replace(model, notes=()).to_text()
+
+
+@pytest.mark.parametrize("make", [partial(pawlak.rules, method="value-reduction"), pawlak.tree])
 def test_a_model_equals_the_local_one_and_predicts_on_the_cluster(rows, frame, table, make):
     from pyspark.sql.functions import expr
 
     model = make(table)
-    assert (
-        model.to_text() == make(pawlak.DecisionTable(rows), attributes=model.attributes).to_text()
+    assert without_notes(model) == without_notes(
+        make(pawlak.DecisionTable(rows), attributes=model.attributes)
     )
     predicted = frame.select(expr(model.to_sql(dialect="spark"))).toArrow()[0]
     assert predicted.to_pylist() == model.predict(rows).tolist()
@@ -121,8 +128,8 @@ def test_limits_apply_to_the_whole_tables_counts(rows, table):
         (pawlak.rules, {"method": "classes", "min_support": 30}),
     ]:
         found, expected = (make(each, attributes="all", **options) for each in (table, local))
-        assert found.to_text() == expected.to_text()
-        assert set(expected.notes) <= set(found.notes)
+        assert without_notes(found) == without_notes(expected)
+        assert make is pawlak.tree or set(expected.notes) <= set(found.notes)
 
 
 def test_too_many_classes_are_refused(table, monkeypatch):

@@ -120,15 +120,33 @@ def _name_of(label: object) -> Name:
     return int(label) if isinstance(label, Integral) and not isinstance(label, bool) else str(label)
 
 
-def is_column(given: Any) -> bool:
-    """Whether a dict's value is several cells, and not one."""
+def _is_column(given: Any) -> bool:
     return isinstance(given, Sized) and not isinstance(given, str | bytes | Mapping | set)
+
+
+def one_row(given: Any) -> Source | None:
+    """A dict of one row's cells, bare or each in a list, with the least work for plain types."""
+    if not isinstance(given, dict):
+        return None
+    cells = list(given.values())
+    if all(type(cell) is list and len(cell) == 1 for cell in cells):
+        cells = [cell for (cell,) in cells]
+    elif any(type(cell) not in (str, int, float) and _is_column(cell) for cell in cells):
+        return None
+
+    def fetch(position: int) -> Cells:
+        if type(cell := cells[position]) is float or (type(cell) is int and abs(cell) < 2**63):
+            return np.array([cell])
+        is_plain = type(cell) is str and cell.isascii()
+        return pa.array([cell], pa.string()) if is_plain else cells_of([cell])
+
+    return Source(tuple(map(str, given)), 1, fetch)
 
 
 def _from_mapping(columns: Mapping[Any, Any]) -> Source:
     lengths: dict[int, Any] = {}
     for name, column in columns.items():
-        if not is_column(column) or getattr(column, "ndim", 1) != 1:
+        if not _is_column(column) or getattr(column, "ndim", 1) != 1:
             raise PawlakError(f"Column {name!r} is not a list of values. Give one value a row.")
         lengths.setdefault(len(column), name)
     if len(lengths) > 1:

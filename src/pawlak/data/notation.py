@@ -63,15 +63,17 @@ class Notation:
 
     def read(self, cells: Cells, kind: Kind, source: Source) -> Numbers:
         """Each cell's place on the number line, and NaN where it has no value."""
-        if isinstance(cells, np.ndarray) and cells.dtype == object:
-            return self._read_mixed(cells, kind, source)
-        if not isinstance(cells, np.ndarray) and is_text(cells.type):
+        given: Kind | None
+        if isinstance(cells, np.ndarray):
+            if cells.dtype == object:
+                return self._read_mixed(cells, kind, source)
+            given = "number"
+        elif is_text(cells.type):
             if kind != "number":
                 return self._read_times(cells, kind)
             return self._read_numbers(cells, source)
-        given = Values(cells=cells).kind
-        if given == "symbol" and cells.type in (pa.bool_(), pa.null()):  # type: ignore[union-attr]
-            given = "number"
+        else:
+            given = "number" if cells.type in (pa.bool_(), pa.null()) else Values(cells=cells).kind
         if _family(given) != _family(kind):
             for cell in python_values(cells):
                 if cell is not None and cell == cell:

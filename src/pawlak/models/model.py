@@ -3,7 +3,6 @@
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.choices import Dialect
-from pawlak.data.frames import is_column, source_of
+from pawlak.data.frames import one_row, source_of
 from pawlak.data.source import Name, Source
 from pawlak.formats.reading import with_names
 from pawlak.kernels.partition.columns import Ints, Weights
@@ -220,9 +219,7 @@ class Model(ABC):
         if isinstance(frame, DecisionTable):
             names = {str(self.schema.encoders[number].name) for number in self.tested}
             return with_names(frame.source, names).with_blank_rows()
-        if isinstance(frame, Mapping) and not any(map(is_column, frame.values())):
-            frame = {name: [cell] for name, cell in frame.items()}
-        return source_of(frame)
+        return one_row(frame) or source_of(frame)
 
     def _grid(self, frame: Any) -> Grid:
         source = frame.source if isinstance(frame, DecisionTable) else self.rows_of(frame)
