@@ -2,6 +2,8 @@
 
 from html.parser import HTMLParser
 
+import numpy as np
+
 import pawlak
 
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -42,3 +44,17 @@ class Page(HTMLParser):
 
     def __getitem__(self, section):
         return " ".join("".join(self._parts[section]).split())
+
+
+def noisy_frame(n_rows=1500, seed=0):
+    """Customers leave if they have the plan or call often, but for 4% of them."""
+    rng = np.random.default_rng(seed)
+    plan, calls = rng.random(n_rows) < 0.12, rng.integers(0, 8, n_rows)
+    leaves = (plan | (calls == 7)) ^ (rng.random(n_rows) < 0.04)
+    return {
+        "state": [f"s{number}" for number in rng.integers(0, 40, n_rows)],
+        "length": rng.normal(100, 30, n_rows).round(1),
+        "plan": np.where(plan, "abroad", "home"),
+        "calls": calls,
+        "left": np.where(leaves, "yes", "no"),
+    }

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 import pawlak
 from tests.samples import ROOT, random_sample
-from tests.views.pages import HOSTILE_NAMES, hostile_table
+from tests.views.pages import HOSTILE_NAMES, hostile_table, noisy_frame
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -48,7 +48,7 @@ def show(browser, tmp_path):
 
 
 def deliveries():
-    return pawlak.read(ROOT / "examples" / "deliveries.csv", skip_rows=244)
+    return pawlak.read(ROOT / "examples" / "deliveries.csv", skip_rows="41-244", as_is=False)
 
 
 def column(page, number):
@@ -116,8 +116,8 @@ TOO_WIDE = """width => [...document.querySelectorAll("body *:not(svg *)")]
 
 @pytest.mark.parametrize(("media", "width"), [("screen", 360), ("print", 688)])
 @pytest.mark.parametrize("stem", ["W" * 90, "How far do you agree with statement number "])
-def test_nothing_is_wider_than_a_phone_or_a_sheet_of_a4(show, media, width, stem):
-    frame = random_sample(80, [3] * 8, 3).frame
+@pytest.mark.parametrize("frame", [random_sample(45, [3] * 8, 3).frame, noisy_frame()])
+def test_nothing_is_wider_than_a_phone_or_a_sheet_of_a4(show, media, width, stem, frame):
     page = show(pawlak.DecisionTable({f"{stem}{name}": cells for name, cells in frame.items()}))
     page.click("text=Expand all")
     page.set_viewport_size({"width": width, "height": 740})

@@ -71,17 +71,18 @@ def test_the_report_speaks_of_unknown_cells_in_their_own_words(page):
     assert "p in row 0 q in row 1" in found["contradictions"]
 
 
-def test_columns_that_only_fit_odd_rows_are_called_noise(page):
+def test_columns_that_only_fit_odd_rows_are_not_said_to_matter(page):
     found = page(pawlak.read(DELIVERIES, skip_rows=244))
-    assert "The need for “fragile”, “payment”, “depot” may come from" in found["top"]
+    assert not any(name in found["top"] for name in ("fragile", "payment", "depot"))
     assert "order set aside identifier (nearly every row has its own text)" in found["columns"]
     assert "2 bins, cut at" in found["columns"]
 
 
 def test_a_perfect_fit_to_random_decisions_is_not_trusted(page):
-    top = page(random_sample(200, [4] * 12, 2).table())["top"]
-    assert "in every row" in top
-    assert "Do not rely on this to predict" in top or "fits better than it predicts" in top
+    found = page(random_sample(200, [4] * 12, 2).table())
+    assert "No column predicts “d” better than chance" in found["top"]
+    assert "Do not rely on this to predict" in found["top"]
+    assert "in every row" in found["exact"]
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def evaluate(
     with analysing(table, threads):
         require_decision(table)
         require_few(table.decision_values)
-        splits = _folds(table, folds, require_seed(seed)) if test is None else _split(table, test)
+        splits = splits_of(table, test, folds, require_seed(seed))
         found = [_evaluate_once(model, training, answers, options) for training, answers in splits]
     comparisons = {
         name: over_folds([each.scores[name] for each in found]) for name in found[0]._comparisons
@@ -135,6 +135,13 @@ def _evaluate_once(
     return Evaluation(
         training, model, fitted.method, None, answers.classes, chosen, guess, others, [counts]
     )
+
+
+def splits_of(
+    table: DecisionTable, test: Any, folds: int, seed: int
+) -> Iterator[tuple[DecisionTable, Answers]]:
+    """The rows to learn from and the rows to predict: for each fold, or once with a test table."""
+    return _folds(table, folds, seed) if test is None else _split(table, test)
 
 
 def _split(table: DecisionTable, test: Any) -> Iterator[tuple[DecisionTable, Answers]]:

@@ -1,6 +1,6 @@
 """`rules`, which chooses a method, and the exact methods that cover every row."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -152,23 +152,23 @@ def goal_of(
         for label, cost in class_weight.items():
             if not isinstance(cost, Real) or not 1e-12 <= float(cost) <= 1e12:
                 raise PawlakError(f"The weight of {label!r} must be above 0, not {cost!r}.")
-            costs[_class_code(schema, label)] = cost
+            costs[class_code(schema.classes, label)] = cost
     elif isinstance(class_weight, str) and class_weight == "balanced":
         costs = 1 / schema.class_counts
     elif class_weight is not None:
         raise PawlakError('class_weight must be "balanced", or give a cost for some classes.')
-    code = None if target is None else _class_code(schema, target)
+    code = None if target is None else class_code(schema.classes, target)
     most = None if max_rules is None else require_count("max_rules", max_rules, 1)
     return Goal(limits, code, costs, most)
 
 
-def _class_code(schema: Schema, label: Any) -> int:
+def class_code(classes: Sequence[Any], label: Any) -> int:
     """A class may be given by its text, as it is on a command line."""
     for form in (lambda value: value, str, lambda value: str(value).strip().casefold()):
-        for code, each in enumerate(schema.classes):
+        for code, each in enumerate(classes):
             if np.ndim(label) == np.ndim(each) and form(each) == form(label):
                 return code
-    raise PawlakError(f"The decision is never {label!r}. Name one of: {abridge(schema.classes)}.")
+    raise PawlakError(f"The decision is never {label!r}. Name one of: {abridge(classes)}.")
 
 
 def induce(

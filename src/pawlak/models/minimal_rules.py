@@ -13,10 +13,9 @@ from pawlak.errors import PawlakError, require_count
 from pawlak.kernels.sets.differences import to_flags
 from pawlak.kernels.trees.grid import Boxes, Tally, starts_of
 from pawlak.models.covers import Covers, covers_for
-from pawlak.models.induction import Limits
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Rule
-from pawlak.models.training import Attributes, Training
+from pawlak.models.training import Attributes, Limits, Training
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.local_reducts import local_reducts
 from pawlak.relations.equality import Equality

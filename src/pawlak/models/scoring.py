@@ -215,10 +215,13 @@ def evaluate_fitted(model: Predictor, test: Any, threads: int | None = None) -> 
         answers = answers_of(test, schema.decision, schema.classes)
         if test.decision != schema.decision:
             test = DecisionTable(test.source, schema.decision, **test.options)
-        answers = in_natural_order(test, answers)
-        score, counts = score_model(model, answers)
-        guess = score_guess(schema, answers)
-    found = Evaluation(test, kind_of(model), model.method, None, answers.classes, score, guess)
+        return evaluate_answers(model, test, in_natural_order(test, answers))
+
+
+def evaluate_answers(model: Predictor, table: DecisionTable, answers: Answers) -> Evaluation:
+    """Score a fitted model on some rows, as a result about this table."""
+    (score, counts), guess = score_model(model, answers), score_guess(model.schema, answers)
+    found = Evaluation(table, kind_of(model), model.method, None, answers.classes, score, guess)
     return replace(found, _rule_counts=[counts])
 
 

@@ -1,9 +1,11 @@
 """The analyses behind a report, each bounded so that any table gets one soon."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,16 +17,19 @@ from pawlak.analysis.reduct import reduct
 from pawlak.analysis.reduct_result import Reduct
 from pawlak.analysis.reducts import reducts
 from pawlak.analysis.regions import Regions, regions
+from pawlak.analysis.selection import Selection, select
 from pawlak.choices import Preserve
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_seed
 from pawlak.models.evaluation import Evaluation, evaluate
 from pawlak.models.induction import NO_LIMITS, induce, rules
+from pawlak.models.model import Model
 from pawlak.models.rules import Rules
-from pawlak.models.training import Training
-from pawlak.models.tree import Tree, grow_tree
+from pawlak.models.training import Training, require_decision
+from pawlak.models.tree import Tree, grow_tree, tree
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.relations.equality import Equality
+from pawlak.reporting.story import Story, tell
 from pawlak.table.decision_table import DecisionTable
 
 T = TypeVar("T")
@@ -34,6 +39,7 @@ MOST_REDUCTS_SOUGHT = 1_000
 SYSTEMATIC_SHARE = 0.7
 MOST_MODEL_ROWS = 25_000
 MOST_BRANCHES = 12
+DEEPEST_NOISY_TREE = 4
 MOST_EVALUATED_ROWS = 5_000
 MOST_EVALUATED_CELLS = 250_000
 FEWEST_SAMPLED_ROWS = 200
@@ -49,58 +55,95 @@ class Alternatives:
     out_of_time: bool
 
 
+@dataclass(frozen=True)
+class Request:
+    """The options of `pawlak.report`."""
+
+    preserve: Preserve = "positive-region"
+    time_limit: float | None = 3
+    seed: int = 0
+    target: Any = None
+    k: int | None = None
+    test: Any = None
+    model: Model | None = None
+
+    @property
+    def is_about_predicting(self) -> bool:
+        """Whether an option asks for the first screen that a noisy table gets."""
+        return any(each is not None for each in (self.target, self.k, self.test, self.model))
+
+
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """All that a report shows. The last five are None where there is nothing to predict."""
+    """All that a report shows. A noisy table has a `story`, and a clean one a `ranking`."""
 
     table: DecisionTable
-    preserve: Preserve
-    time_limit: float
-    seed: int
+    request: Request
     reduct: Reduct
     regions: Regions
     conflicts: Conflicts | None
     alternatives: Alternatives | None
-    # Those of the reduct's attributes that beat shuffled copies of themselves.
-    beyond_chance: tuple[Name, ...] = ()
+    selection: Selection | None = None
+    story: Story | None = None
     n_model_rows: int | None = None
     ranking: Ranking | None = None
     rules: Rules | None = None
     tree: Tree | None = None
     accuracy: Evaluation | None = None
 
-    @property
-    def has_choice(self) -> bool:
-        """Whether there is a decision with more than one value, and so something to predict."""
-        return self.rules is not None
+    @cached_property
+    def echoes(self) -> list[Name]:
+        """The columns outside the reduct that rank as high as if they were in it."""
+        best = self.ranking.scores[: len(self.reduct)] if self.ranking else ()
+        return [name for name, gain, _ in best if gain and name not in self.reduct.attributes]
 
 
-def investigate(table: DecisionTable, preserve: Preserve, time_limit: float, seed: int) -> Findings:
+def investigate(table: DecisionTable, request: Request) -> Findings:
     """Run every analysis of a report."""
     # Checked now, since some tables never reach the searches that use them.
-    Deadline(time_limit)
-    require_seed(seed)
-    found, decided = reduct(table, preserve=preserve), regions(table)
-    has_conflicts = table.decision and not decided.is_consistent
+    Deadline(request.time_limit)
+    require_seed(request.seed)
+    if request.is_about_predicting:
+        require_decision(table)
+        Equality.required(table.relation, "A report with a target, k, test or model")
+    found, decided = reduct(table, preserve=request.preserve), regions(table)
     findings = Findings(
         table,
-        preserve,
-        time_limit,
-        seed,
+        request,
         found,
         decided,
-        conflicts(table) if has_conflicts else None,
-        _if_offered(_alternatives, found, time_limit),
+        conflicts(table) if table.decision and not decided.is_consistent else None,
+        _if_offered(_alternatives, found, request.time_limit),
     )
     if not table.decision or table.data.decision.size == 1:
         return findings
     if not isinstance(table.relation, Equality):
         return replace(findings, rules=_if_offered(rules, table), n_model_rows=table.n_rows)
-    others = [name for name in table.conditions if name not in found.attributes]
-    beyond_chance = reduct(table, exclude=others, epsilon="auto", seed=seed) if found else ()
-    training = Training.of(table, found.attributes or None, preserve)
+    findings = replace(findings, selection=select(table, request.k, seed=request.seed))
+    sample = _sampled(table, MOST_MODEL_ROWS, request.seed)
+    findings = replace(findings, n_model_rows=sample.n_rows)
+    if request.is_about_predicting or rules(sample).method == "compact":
+        return _with_story(findings, sample)
+    return _with_exact_models(findings)
+
+
+def _with_story(findings: Findings, sample: DecisionTable) -> Findings:
+    request, selection = findings.request, cast(Selection, findings.selection)
+    story = tell(sample, selection, request.model, request.test, request.target, request.k, request.seed)
+    if isinstance(story.model, Tree):
+        return replace(findings, story=story, tree=story.model)
+    useful = [name for name in selection if name in sample.conditions]
+    shown = None
+    if useful and request.model is None:
+        shown = tree(sample, "binary", attributes=useful, max_depth=DEEPEST_NOISY_TREE, pruning=2)
+    return replace(findings, story=story, rules=cast(Rules, story.model), tree=shown)
+
+
+def _with_exact_models(findings: Findings) -> Findings:
+    table, preserve, seed = findings.table, findings.request.preserve, findings.request.seed
+    training = Training.of(table, findings.reduct.attributes or None, preserve)
     if table.n_rows > MOST_MODEL_ROWS:
-        data = training.relation.data.take(_sample(table, MOST_MODEL_ROWS, seed))
+        data = training.relation.data.take(_random_rows(table, MOST_MODEL_ROWS, seed))
         training = Training(
             replace(training.schema, class_counts=data.count_by(*data.decision)), Equality(data)
         )
@@ -109,8 +152,6 @@ def investigate(table: DecisionTable, preserve: Preserve, time_limit: float, see
     tree_method = "binary" if any(training.schema.n_bins) or widest > MOST_BRANCHES else "id3"
     return replace(
         findings,
-        beyond_chance=tuple(beyond_chance),
-        n_model_rows=training.relation.data.n_rows,
         ranking=rank(table, seed=seed),
         rules=induce(training, "value-reduction", NO_LIMITS, {}),
         tree=grow_tree(training, tree_method, max_depth=None, min_split=2, pruning=0),
@@ -126,13 +167,14 @@ def _if_offered(analysis: Callable[..., T], *arguments: Any) -> T | None:
         return None
 
 
-def _alternatives(own: Reduct, time_limit: float) -> Alternatives:
+def _alternatives(own: Reduct, time_limit: float | None) -> Alternatives:
     """Other reducts, as far as the limits allow."""
     if own.attributes == own.core.attributes:
         return Alternatives([own.attributes], complete=True, out_of_time=False)
     progress.report("Looking for other reducts")
     # A first search compiles the kernels, which must not use up the time limit.
     list(reducts(DecisionTable({"a": [0, 1], "b": [0, 1], "d": [0, 1]}, as_is=True)))
+    time_limit = math.inf if time_limit is None else time_limit
     seconds = SYSTEMATIC_SHARE * time_limit
     search = reducts(
         own.table, preserve=own.preserve, limit=MOST_REDUCTS_SOUGHT, time_limit=seconds
@@ -156,22 +198,24 @@ def _substitutes(own: Reduct, deadline: Deadline) -> Iterator[tuple[Name, ...]]:
 def _accuracy(table: DecisionTable, preserve: Preserve, seed: int) -> Evaluation | None:
     """Cross-validated rules, on a sample if the table is large. None if they cannot be had."""
     size = max(MOST_EVALUATED_CELLS // len(table.conditions), FEWEST_SAMPLED_ROWS)
-    rows = _sample(table, min(size, MOST_EVALUATED_ROWS), seed)
-    folds = 5 if len(rows) * len(table.conditions) <= MOST_EVALUATED_CELLS else 3
+    size = min(size, MOST_EVALUATED_ROWS, table.n_rows)
+    folds = 5 if size * len(table.conditions) <= MOST_EVALUATED_CELLS else 3
     if table.data.n_cases < 2 * folds or table.data.decision.size > MOST_EVALUATED_DECISIONS:
         return None
     try:
-        sample = (
-            table
-            if len(rows) == table.n_rows
-            else table.refitted(rows, table.data.take(rows).weights)
-        )
-        return evaluate(sample, preserve=preserve, folds=folds, seed=seed)
+        sample = _sampled(table, size, seed)
+        return evaluate(sample, method="value-reduction", preserve=preserve, folds=folds, seed=seed)
     except PawlakError:
         # A part may be refused where the whole is not, as when its dates read two ways.
         return None
 
 
-def _sample(table: DecisionTable, size: int, seed: int) -> NDArray[np.int64]:
-    rng = np.random.default_rng(seed)
-    return np.sort(rng.choice(table.n_rows, min(size, table.n_rows), replace=False))
+def _sampled(table: DecisionTable, size: int, seed: int) -> DecisionTable:
+    if table.n_rows <= size:
+        return table
+    rows = _random_rows(table, size, seed)
+    return table.refitted(rows, table.data.take(rows).weights)
+
+
+def _random_rows(table: DecisionTable, size: int, seed: int) -> NDArray[np.int64]:
+    return np.sort(np.random.default_rng(seed).choice(table.n_rows, size, replace=False))

@@ -2,17 +2,19 @@
 
 import base64
 import hashlib
-import math
 import os
 from pathlib import Path
+from typing import Any
 
 import pawlak
 from pawlak import progress
 from pawlak.analysis.arguments import analysing
 from pawlak.choices import Preserve
 from pawlak.formats.output import check_target, replacing
+from pawlak.models.loading import load
+from pawlak.models.model import Model
 from pawlak.reporting import verdict
-from pawlak.reporting.findings import Findings, investigate
+from pawlak.reporting.findings import Findings, Request, investigate
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views import plots
 from pawlak.views.extra import needing_extra
@@ -22,6 +24,10 @@ def report(
     table: DecisionTable,
     path: str | os.PathLike[str],
     *,
+    target: Any = None,
+    k: int | None = None,
+    test: Any = None,
+    model: Model | str | os.PathLike[str] | None = None,
     preserve: Preserve = "positive-region",
     time_limit: float | None = 3,
     seed: int = 0,
@@ -29,7 +35,9 @@ def report(
 ) -> None:
     """Write an HTML page that explains a table to someone who knows nothing of rough sets.
 
-    It needs the `report` extra.
+    A cleanly decided table's page leads with its reduct. A noisy one's leads with the columns that
+    matter and a few rules, as any page does that is given one of the first four options. It needs
+    the `report` extra.
 
     Parameters
     ----------
@@ -37,6 +45,14 @@ def report(
         The table to analyse.
     path : str or path
         The file to write. It appears whole or not at all.
+    target : optional
+        The outcome that the charts and the rules are about.
+    k : int, optional
+        How many columns to select. By default, as many as help.
+    test : DecisionTable or frame, optional
+        Rows to test the rules on. By default a third of the table is held back.
+    model : Rules, Tree or path, optional
+        The model to describe and test, in place of new rules.
     preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
         What must be kept on an inconsistent table. All four agree on a consistent one.
     time_limit : float or None, default 3
@@ -56,11 +72,13 @@ def report(
     >>> report(table, "report.html")
     """
     with analysing(table, threads):
-        check_target(Path(path).expanduser(), table.source.origin)
-        findings = investigate(
-            table, preserve, math.inf if time_limit is None else time_limit, seed
-        )
-        write_report(findings, path, _as_python(findings, time_limit))
+        inputs = [test.source.origin] if isinstance(test, DecisionTable) else []
+        if model is not None and not isinstance(model, Model):
+            inputs.append(Path(model).expanduser())
+            model = load(model)
+        check_target(Path(path).expanduser(), table.source.origin, *inputs)
+        findings = investigate(table, Request(preserve, time_limit, seed, target, k, test, model))
+        write_report(findings, path, _as_python(findings))
 
 
 def write_report(findings: Findings, path: str | os.PathLike[str], recipe: list[str]) -> None:
@@ -88,6 +106,9 @@ def _page(findings: Findings, recipe: list[str]) -> str:
         title=path.name if path else "A table",
         verdict=verdict.verdict(findings),
         cautions=list(verdict.cautions(findings)),
+        exact_verdict=verdict.exact_verdict(findings),
+        trust=findings.story and verdict.trust(findings.story),
+        verdicts=verdict.column_verdicts(findings),
         outcome=verdict.outcome(findings),
         plots=plots,
         svg=svg,
@@ -103,15 +124,19 @@ def _digest(text: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
 
 
-def _as_python(findings: Findings, time_limit: float | None) -> list[str]:
+def _as_python(findings: Findings) -> list[str]:
     table, path = findings.table, findings.table.source.path
     decision = table.decision[0] if len(table.decision) == 1 else list(table.decision) or None
     given = {"decision": decision, **table.source.read_options, **table.options}
     options = ", ".join(f"{name}={value!r}" for name, value in given.items())
     opening = f"read({path.name!r}" if path else "DecisionTable(frame"
+    own = [
+        f"{name}={name if name in ('test', 'model') else repr(value)}"
+        for name, value in vars(findings.request).items()
+        if value is not None or name == "time_limit"
+    ]
     return [
         "import pawlak",
         f"table = pawlak.{opening}, {options})",
-        f"pawlak.report(table, 'report.html', preserve={findings.preserve!r}, "
-        f"time_limit={time_limit!r}, seed={findings.seed!r})",
+        f"pawlak.report(table, 'report.html', {', '.join(own)})",
     ]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from pawlak.data.source import Name
 from pawlak.reporting.findings import Findings
+from pawlak.reporting.story import Story
 from pawlak.views.relation_words import words_for
-from pawlak.views.wording import counted, listing, percent, shown
+from pawlak.views.wording import amount, counted, listing, percent, shown, whole_percent
 
 FEW_ROWS = 50
 # Held-out accuracies that are closer than this are taken as equal.
@@ -30,13 +31,70 @@ class Caution(NamedTuple):
     section: str
 
 
+class Tag(NamedTuple):
+    """A short label, and the classes that style it."""
+
+    text: str
+    style: str
+
+
 def outcome(findings: Findings) -> str:
     """What the page calls the decision."""
     return f"“{shown(findings.table.decision, sys.maxsize)}”"
 
 
 def verdict(findings: Findings) -> Headline:
-    """Which columns decide the outcome, and how completely."""
+    """The page's answer: which columns matter if the table is noisy, or else which decide."""
+    if findings.story is None:
+        return exact_verdict(findings)
+    target, total = outcome(findings), len(findings.table.conditions)
+    useful = [each.attribute for each in findings.story.selection.columns if each.significant]
+    if not useful:
+        return Headline(
+            f"No column predicts {target} better than chance",
+            "Either none of them matters, or there are too few rows to tell.",
+        )
+    share = f"{len(useful):,} of the {total:,} columns" if len(useful) < total else "Every column"
+    helps = "helps" if len(useful) in (1, total) else "help"
+    rest = " Given these, the others add nothing that can be told from chance."
+    return Headline(
+        f"{_some(useful[:1])} matters most for {target}",
+        f"{share} {helps} to predict it on new rows."
+        + (rest if len(useful) < total and findings.request.k is None else ""),
+    )
+
+
+def trust(story: Story) -> Headline:
+    """How well the model did, beside guessing."""
+    found, rows = story.evaluation, "rows" if story.tested_on == "this" else "new rows"
+    subject = "The rules were" if found.model == "rules" else "The tree was"
+    accuracy = (
+        f"{subject} right on {whole_percent(found.accuracy)} of {amount(story.n_tested)} {rows}. "
+        f"Always guessing the commonest outcome gave {whole_percent(found.majority.accuracy)}."
+    )
+    if story.focus not in found.classes:
+        return Headline(accuracy, "")
+    place, confusion = found.classes.index(story.focus), found.chosen.confusion
+    right, n_actual, n_said = (
+        confusion[place, place],
+        confusion[place].sum(),
+        confusion[:, place].sum(),
+    )
+    focus = f"“{story.name_of(story.focus)}”"
+    if not n_said or not n_actual:
+        return Headline(
+            accuracy, f"Rows with {focus}: {amount(n_actual)}. Rows given it: {amount(n_said)}."
+        )
+    return Headline(
+        accuracy,
+        f"Of the {counted(n_actual, 'row')} with {focus}, {whole_percent(right / n_actual)} were "
+        f"found. A prediction of {focus} was right {whole_percent(right / n_said)} of the "
+        f"time, against {whole_percent(n_actual / story.n_tested)} for rows picked at random.",
+    )
+
+
+def exact_verdict(findings: Findings) -> Headline:
+    """Which columns decide the outcome of these very rows, and how completely."""
     table, reduct = findings.table, findings.reduct
     total, kept, target = len(table.conditions), len(reduct), outcome(findings)
     words = words_for(table)
@@ -52,7 +110,7 @@ def verdict(findings: Findings) -> Headline:
     these, ending = ("this column", "s") if kept == 1 else ("these columns", "")
     subject = f"{kept:,} of the {total:,} columns"
     others = "column" if total - kept == 1 else f"{total - kept:,} columns"
-    rest = f"The other {others} can go, and just as many rows are settled."
+    rest = f"Without the other {others}, just as many rows are settled."
     if kept == total:
         subject = "The one column" if total == 1 else f"All {total:,} columns together"
         rest = "No column can be spared."
@@ -69,12 +127,68 @@ def verdict(findings: Findings) -> Headline:
     return Headline(f"{subject} decide{ending} {target} in {where}", f"{meaning} {rest}")
 
 
+def column_verdicts(findings: Findings) -> dict[Name, Tag]:
+    """A word or two on each condition, the most important first."""
+    reduct, story = findings.reduct, findings.story
+    if story is None:
+        in_core = reduct.core.witnesses
+        kinds = [
+            ([name for name in reduct.steps if name in in_core], Tag("irreplaceable", "tag core")),
+            (list(reduct.steps), Tag("kept", "tag")),
+            (findings.echoes, Tag("says the same", "tag")),
+            (list(findings.table.conditions), Tag("can go", "quiet")),
+        ]
+    else:
+        columns, model = story.selection.columns, story.model
+        kinds = [
+            (list(story.selection.suspects), Tag("may be a leak", "tag warning")),
+            ([c.attribute for c in columns if c.significant], Tag("matters", "tag core")),
+            ([name for c in columns for name in c.stand_ins], Tag("says the same", "tag")),
+            ([model.schema.encoders[a].name for a in model.tested], Tag("in a rule", "tag")),
+            (list(findings.table.conditions), Tag("not selected", "quiet")),
+        ]
+    verdicts: dict[Name, Tag] = {}
+    for names, tag in kinds:
+        verdicts |= {name: tag for name in names if name not in verdicts}
+    return verdicts
+
+
 def _some(names: Sequence[Name]) -> str:
     return listing([f"“{shown(name, sys.maxsize)}”" for name in names], 4)
 
 
 def cautions(findings: Findings) -> Iterator[Caution]:
-    """Warnings about contradictions, noise, overfitting and small samples."""
+    """Warnings about leaks, contradictions, overfitting and small samples."""
+    table, selection = findings.table, findings.selection
+    if selection is not None and (others := selection.without_suspects) is not None:
+        one = len(selection.suspects) == 1
+        without = f"what matters is {_some(others.attributes)}" if others else "nothing matters"
+        yield Caution(
+            f"{'Is' if one else 'Are'} {_some(selection.suspects)} known before the outcome?",
+            f"{'It' if one else 'Each'} nearly settles the outcome alone, while the other columns "
+            "come nowhere near. If it is filled in afterwards, it is a leak, and nothing here will "
+            f"work in practice. Without {'it' if one else 'them'}, {without}.",
+            "columns",
+        )
+    if findings.story is None:
+        yield from _about_the_reduct(findings)
+    elif findings.story.evaluation.balanced_accuracy < (
+        findings.story.evaluation.majority.balanced_accuracy + 2 * MARGIN
+    ):
+        yield Caution(
+            "Do not rely on this to predict.",
+            "In the test, it did about as well as always guessing the commonest outcome.",
+            "accuracy",
+        )
+    if findings.selection is not None and table.data.n_cases < FEW_ROWS:
+        yield Caution(
+            "The table is small.",
+            f"With {counted(table.data.n_cases, 'row')}, columns can fit by luck.",
+            "accuracy",
+        )
+
+
+def _about_the_reduct(findings: Findings) -> Iterator[Caution]:
     table, reduct, regions = findings.table, findings.reduct, findings.regions
     if reduct.positive_region and not regions.is_consistent:
         binned = " Numbers in the same range count as the same." if table.has_bins else ""
@@ -106,27 +220,11 @@ def cautions(findings: Findings) -> Iterator[Caution]:
                 "The kept columns sum up this table, but all of them did better on new rows.",
                 "accuracy",
             )
-    sound = findings.beyond_chance if table.data.n_cases >= FEW_ROWS else ()
-    if 0 < len(sound) < len(reduct):
-        doubtful = [name for name in reversed(reduct.steps) if name not in sound]
-        yield Caution(
-            "Some of this may be noise.",
-            f"The need for {_some(doubtful)} may come from a few odd rows: shuffled values did "
-            "about as well.",
-            "importance",
-        )
-    elif weak := reduct.weak_attributes:
+    if weak := reduct.weak_attributes:
         others, n_rows = reduct.without_weak_attributes
-        rows = counted(n_rows, "row")
         yield Caution(
-            "Some of this may be noise.",
-            f"It takes {_some(weak)} to settle the last {rows}. "
+            "Some of this rests on few rows.",
+            f"It takes {_some(weak)} to settle the last {counted(n_rows, 'row')}. "
             f"The other kept columns decide {percent(others)} on their own.",
             "importance",
-        )
-    if findings.has_choice and table.data.n_cases < FEW_ROWS:
-        yield Caution(
-            "The table is small.",
-            f"With {counted(table.data.n_cases, 'row')}, columns can fit by luck.",
-            "accuracy",
         )

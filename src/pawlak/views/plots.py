@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pawlak.analysis.rank import Ranking
 from pawlak.analysis.reduct_result import Reduct
+from pawlak.analysis.selection import Selection
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_count
 from pawlak.views.extra import needing_extra
@@ -93,6 +94,41 @@ def ranking(ranking: Ranking, ax: "Axes | None" = None, *, most: int = MOST_BARS
     _bars(ax, gains, (f"{gain:.1%}" for gain in gains), gains[0] or 1)
     ax.locator_params("x", nbins=4)
     ax.set_xlabel(f"Gain (best {most:,} of {len(ranking):,})" if len(ranking) > most else "Gain")
+    return ax
+
+
+def selection(selection: Selection, ax: "Axes | None" = None, *, most: int = MOST_BARS) -> "Axes":
+    """Draw what each selected column adds to those before it.
+
+    Parameters
+    ----------
+    selection : Selection
+        The result of `pawlak.select`.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. A new figure by default.
+    most : int, default 20
+        How many columns to draw.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import pawlak
+    >>> from matplotlib.figure import Figure
+    >>> table = pawlak.DecisionTable({"a": [0, 1] * 40, "b": [0, 0, 1, 1] * 20, "d": [0, 1] * 40})
+    >>> selection(pawlak.select(table), Figure().subplots())
+    <Axes: xlabel='Gain on held-out rows'>
+    """
+    _require(selection, Selection, "select", most)
+    best = selection.columns[:most]
+    gains = [each.gain for each in best]
+    ax = _rows(ax, short_labels((each.attribute for each in best), LONGEST_LABEL))
+    _bars(ax, gains, (f"{gain:.1%}" for gain in gains), max(gains, default=0) or 1)
+    ax.locator_params("x", nbins=4)
+    first = f" (first {most:,} of {len(selection):,})" if len(selection) > most else ""
+    ax.set_xlabel(f"Gain on held-out rows{first}")
     return ax
 
 

@@ -10,7 +10,8 @@ from pawlak.kernels.runtime.memory import size_text
 from pawlak.models.schema import Condition
 from pawlak.views import excerpts, matrix_text
 from pawlak.views.relation_words import words_for
-from pawlak.views.wording import amount, counted, listing, percent, printable, shown
+from pawlak.views.sentences import condition_words
+from pawlak.views.wording import amount, counted, listing, percent, printable, shown, whole_percent
 
 
 def _visible(value: Any) -> str:
@@ -37,6 +38,8 @@ templates.filters.update(
     percent=percent,
     shown=_shown,
     size=size_text,
+    condition_words=condition_words,
+    whole_percent=whole_percent,
 )
 templates.globals.update(
     Condition=Condition, excerpts=excerpts, words=words_for, matrix_text=matrix_text

@@ -62,6 +62,11 @@ def counted(number: float, noun: str) -> str:
     return f"{amount(number)} {noun}{'' if number == 1 else 's'}"
 
 
+def whole_percent(share: float) -> str:
+    """A share with no decimals, unless it would then round to all or to none."""
+    return f"{share:.0%}" if 0.005 < share < 0.995 else percent(share)
+
+
 def percent(share: float) -> str:
     """A share that never rounds to all or to none unless it is."""
     if share in (0, 1):

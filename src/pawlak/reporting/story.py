@@ -1,0 +1,126 @@
+"""What a noisy table's report leads with: the columns that matter, some rules, and their test."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pawlak.analysis.selection import Selection, select
+from pawlak.data.encoder import Bin
+from pawlak.models.answers import RANGE
+from pawlak.views.sentences import value_words
+from pawlak.data.source import Name
+from pawlak.models.evaluation import splits_of
+from pawlak.models.induction import class_code, rules
+from pawlak.models.model import Model
+from pawlak.models.rules import Rules
+from pawlak.models.scoring import Evaluation, HeldOutRule, evaluate_answers, evaluate_fitted
+from pawlak.reporting.profiles import Group, profiles
+from pawlak.table.decision_table import DecisionTable
+
+MOST_CHARTS = 6
+MOST_CHARTED_OUTCOMES = 6
+MOST_SENTENCES = 5
+MOST_RULES, LONGEST_RULE = 12, 3
+# One of this many parts of the rows is held back.
+N_PARTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Story:
+    """`model` was tested on rows that were "held back", on a "test" table, or on "this" one.
+
+    `focus` is the outcome that matters most: the target, or the rarer of two.
+    """
+
+    selection: Selection
+    model: Model
+    evaluation: Evaluation
+    tested_on: Literal["held back", "test", "this"]
+    focus: Any
+    outcomes: list[Any]
+    profiles: dict[Name, list[Group]]
+
+    @property
+    def n_tested(self) -> float:
+        """The weight of the rows that the model was tested on."""
+        return self.evaluation.chosen.confusion.sum().item()  # type: ignore[no-any-return]
+
+    @property
+    def sentences(self) -> list[HeldOutRule]:
+        """A few rules for as many outcomes as fit, with the focus and then the rarest first."""
+        schema, seen = self.model.schema, Counter[Any]()
+        rows_of = dict(zip(schema.classes, schema.class_counts.tolist(), strict=True))
+
+        def place(each: HeldOutRule) -> tuple[bool, float, int]:
+            return each.rule.decision != self.focus, rows_of[each.rule.decision], each.number
+
+        def turn(each: HeldOutRule) -> float:
+            seen[each.rule.decision] += 1
+            return seen[each.rule.decision] / (
+                MOST_SENTENCES if each.rule.decision == self.focus else 1
+            )
+
+        tested = (each for each in self.evaluation.rules() if each.rule.conditions)
+        strongest = sorted(tested, key=lambda each: -each.rule.correct)
+        return sorted(sorted(strongest, key=turn)[:MOST_SENTENCES], key=place)
+
+    @property
+    def otherwise(self) -> HeldOutRule | None:
+        """The default rule, if the sentences are all the others."""
+        *others, last = [None, *self.evaluation.rules()]
+        is_whole = len(others) - 1 == len(self.sentences)
+        return last if is_whole and last and not last.rule.conditions else None
+
+    def name_of(self, outcome: Any) -> str:
+        """An outcome in words. The ranges of a continuous decision are known by their text."""
+        table = self.selection.table
+        if table.attribute(table.decision[0]).binned and (ends := RANGE.fullmatch(str(outcome))):
+            outcome = Bin(ends[2] or ends[4], ends[1] or ends[3])
+        return value_words(outcome)
+
+    def has_exceptions(self, held_out: HeldOutRule) -> bool:
+        """Whether an earlier rule may give a row that meets this one another outcome."""
+        earlier = range(held_out.number - 1 if isinstance(self.model, Rules) else 0)
+        return any(self.model.rule(n).decision != held_out.rule.decision for n in earlier)
+
+
+def tell(
+    table: DecisionTable,
+    selection: Selection,
+    model: Model | None,
+    test: Any,
+    target: Any,
+    k: int | None,
+    seed: int,
+) -> Story:
+    """Test the model, or compact rules that are learnt from `table` without the test rows."""
+    whole, values = selection.table, selection.table.decision_values
+    commonest = [values[c] for c in (-whole.data.count_by(*whole.data.decision)).argsort(kind="stable")]
+    focus = commonest[-1] if len(values) == 2 else None
+    focus = focus if target is None else values[class_code(values, target)]
+    tested_on: Literal["held back", "test", "this"] = "test"
+    if model is None:
+        tested_on = "held back" if test is None else "test"
+        training, answers = next(splits_of(table, test, N_PARTS, seed))
+        model = _short_rules(training, k, focus, seed)
+        evaluation = evaluate_answers(model, table, answers)
+    else:
+        tested_on = "this" if test is None else "test"
+        evaluation = evaluate_fitted(model, whole if test is None else test)
+    outcomes = [each for each in evaluation.classes if each in commonest[:MOST_CHARTED_OUTCOMES]]
+    outcomes = outcomes if focus is None else [focus]
+    charts = profiles(whole, selection.attributes[:MOST_CHARTS], outcomes)
+    return Story(selection, model, evaluation, tested_on, focus, outcomes, charts)
+
+
+def _short_rules(training: DecisionTable, k: int | None, focus: Any, seed: int) -> Rules:
+    """Rules that can be read aloud. Their columns are selected anew, without the test rows."""
+    useful = select(training, k, seed=seed).attributes
+    return rules(
+        training,
+        "compact",
+        attributes=useful or "all",
+        target=focus if useful and focus in training.decision_values else None,
+        max_rules=max(MOST_RULES, 2 * training.data.decision.size),
+        max_length=LONGEST_RULE if useful else 0,
+    )
