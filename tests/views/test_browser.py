@@ -48,7 +48,7 @@ def show(browser, tmp_path):
 
 
 def deliveries():
-    return pawlak.read(ROOT / "examples" / "deliveries.csv", skip_rows="41-244", as_is=False)
+    return pawlak.read(ROOT / "examples" / "deliveries.csv", skip_rows="51-244")
 
 
 def column(page, number):
@@ -70,11 +70,11 @@ def test_rules_sort_by_number_and_by_text(show):
 def test_rules_filter_by_every_word(show):
     page = show(table := deliveries())
     rules = pawlak.rules(table)
-    wanted = [rule for rule in rules if "snow" in repr(rule) and rule.decision == "late"]
-    page.fill("#rules input", "SNOW late")
+    wanted = [rule for rule in rules if "weather" in repr(rule) and rule.decision == "late"]
+    page.fill("#rules input", "WEATHER late")
     assert 0 < len(column(page, 1)) == len(wanted) < len(rules)
     assert (
-        page.inner_text("#rules output") == f"{len(wanted)} of {len(rules)} shown, for “SNOW late”"
+        page.inner_text("#rules output") == f"{len(wanted)} of {len(rules)} shown, for “WEATHER late”"
     )
     page.fill("#rules input", "")
     assert len(column(page, 1)) == len(rules)

@@ -69,14 +69,20 @@ def test_the_command_describes_a_saved_model(run, tmp_path, monkeypatch, make):
     assert f"It was right on {accuracy:.1%}" in found["accuracy"]
     run(*shlex.split(found["reproduce"].split("with: pawlak")[1]))
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == first
-    assert "never overwritten" in run("report", "old.csv", "--model", "m.json", "-o", "m.json").stderr
+    assert (
+        "never overwritten" in run("report", "old.csv", "--model", "m.json", "-o", "m.json").stderr
+    )
 
 
 def test_names_and_values_stay_text(page):
     frame = noisy_frame()
     for name in ("plan", "left"):
         frame[name] = np.array(HOSTILE_VALUES)[np.unique(frame[name], return_inverse=True)[1]]
-    found = page(dict(zip(["a", *HOSTILE_NAMES[::-1][:2], "c", HOSTILE_NAMES[0]], frame.values(), strict=True)))
+    found = page(
+        dict(
+            zip(["a", *HOSTILE_NAMES[::-1][:2], "c", HOSTILE_NAMES[0]], frame.values(), strict=True)
+        )
+    )
     assert MARKUP in found["top"]
     assert "img" not in found.tags
     assert found.tags.count("script") == 1

@@ -44,4 +44,10 @@ def test_displays_carry_the_results():
 
 
 def test_a_result_with_no_display_falls_back():
-    assert pawlak.check(SEGMENT_PAPER.table(), [0])._repr_html_() is None
+    assert pawlak.bireducts(SEGMENT_PAPER.table(), 1)._repr_html_() is None
+
+
+def test_a_check_and_conflicts_show_their_rows():
+    table = SEGMENT_PAPER.table()
+    assert "rows 2 and 8 must be told apart" in pawlak.check(table, [0])._repr_html_()
+    assert "1 in row 5" in Page(pawlak.conflicts(table)._repr_html_())["top"]

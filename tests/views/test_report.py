@@ -115,7 +115,7 @@ def test_alternatives_are_counted_or_marked_incomplete(page, monkeypatch):
 def test_substitutes_stand_in_for_a_search_that_finds_nothing(monkeypatch):
     monkeypatch.setattr(findings, "SYSTEMATIC_SHARE", 0)
     table = random_sample(30, [3] * 12, 2).table()
-    found = findings.investigate(table, "positive-region", 60, 0).alternatives
+    found = findings.investigate(table, findings.Request(time_limit=60)).alternatives
     assert len(set(found.reducts)) == len(found.reducts) > 1
     assert not found.complete
     assert all(pawlak.check(table, names).is_reduct for names in found.reducts)
@@ -145,6 +145,7 @@ def test_a_large_table_is_cut_short_and_says_so(page, tmp_path, monkeypatch):
     monkeypatch.setattr(findings, "MOST_EVALUATED_ROWS", 300)
     rng = np.random.default_rng(0)
     frame = {f"{j} {'<' * 40}": rng.integers(0, 3, 2000) for j in range(120)}
+    monkeypatch.setattr(findings, "_is_noisy", lambda table: False)
     found = page(pawlak.DecisionTable(frame | {"d": rng.integers(0, 60, 2000)}), time_limit=0)
     assert "Left out: 21 more columns" in found["columns"]
     assert "Left out: 10 more outcomes" in found["contradictions"]

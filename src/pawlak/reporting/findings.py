@@ -122,14 +122,20 @@ def investigate(table: DecisionTable, request: Request) -> Findings:
     findings = replace(findings, selection=select(table, request.k, seed=request.seed))
     sample = _sampled(table, MOST_MODEL_ROWS, request.seed)
     findings = replace(findings, n_model_rows=sample.n_rows)
-    if request.is_about_predicting or rules(sample).method == "compact":
+    if request.is_about_predicting or _is_noisy(sample):
         return _with_story(findings, sample)
     return _with_exact_models(findings)
 
 
+def _is_noisy(table: DecisionTable) -> bool:
+    return rules(table).method == "compact"
+
+
 def _with_story(findings: Findings, sample: DecisionTable) -> Findings:
     request, selection = findings.request, cast(Selection, findings.selection)
-    story = tell(sample, selection, request.model, request.test, request.target, request.k, request.seed)
+    story = tell(
+        sample, selection, request.model, request.test, request.target, request.k, request.seed
+    )
     if isinstance(story.model, Tree):
         return replace(findings, story=story, tree=story.model)
     useful = [name for name in selection if name in sample.conditions]

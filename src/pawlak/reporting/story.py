@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from pawlak.analysis.selection import Selection, select
 from pawlak.data.encoder import Bin
-from pawlak.models.answers import RANGE
-from pawlak.views.sentences import value_words
 from pawlak.data.source import Name
+from pawlak.models.answers import RANGE
 from pawlak.models.evaluation import splits_of
 from pawlak.models.induction import class_code, rules
 from pawlak.models.model import Model
@@ -16,6 +15,7 @@ from pawlak.models.rules import Rules
 from pawlak.models.scoring import Evaluation, HeldOutRule, evaluate_answers, evaluate_fitted
 from pawlak.reporting.profiles import Group, profiles
 from pawlak.table.decision_table import DecisionTable
+from pawlak.views.sentences import value_words
 
 MOST_CHARTS = 6
 MOST_CHARTED_OUTCOMES = 6
@@ -73,8 +73,8 @@ class Story:
 
     def name_of(self, outcome: Any) -> str:
         """An outcome in words. The ranges of a continuous decision are known by their text."""
-        table = self.selection.table
-        if table.attribute(table.decision[0]).binned and (ends := RANGE.fullmatch(str(outcome))):
+        backend = self.selection.table.backend
+        if backend.describe(backend.decision_positions)[0].binned and (ends := RANGE.fullmatch(str(outcome))):
             outcome = Bin(ends[2] or ends[4], ends[1] or ends[3])
         return value_words(outcome)
 
@@ -95,7 +95,9 @@ def tell(
 ) -> Story:
     """Test the model, or compact rules that are learnt from `table` without the test rows."""
     whole, values = selection.table, selection.table.decision_values
-    commonest = [values[c] for c in (-whole.data.count_by(*whole.data.decision)).argsort(kind="stable")]
+    commonest = [
+        values[c] for c in (-whole.data.count_by(*whole.data.decision)).argsort(kind="stable")
+    ]
     focus = commonest[-1] if len(values) == 2 else None
     focus = focus if target is None else values[class_code(values, target)]
     tested_on: Literal["held back", "test", "this"] = "test"
