@@ -70,11 +70,12 @@ def test_rules_sort_by_number_and_by_text(show):
 def test_rules_filter_by_every_word(show):
     page = show(table := deliveries())
     rules = pawlak.rules(table)
-    wanted = [rule for rule in rules if "weather" in repr(rule) and rule.decision == "late"]
-    page.fill("#rules input", "WEATHER late")
+    wanted = [rule for rule in rules if "courier" in repr(rule) and rule.decision == "late"]
+    page.fill("#rules input", "COURIER late")
     assert 0 < len(column(page, 1)) == len(wanted) < len(rules)
     assert (
-        page.inner_text("#rules output") == f"{len(wanted)} of {len(rules)} shown, for “WEATHER late”"
+        page.inner_text("#rules output")
+        == f"{len(wanted)} of {len(rules)} shown, for “COURIER late”"
     )
     page.fill("#rules input", "")
     assert len(column(page, 1)) == len(rules)

@@ -21,7 +21,7 @@ def page(tmp_path):
 def test_the_first_screen_has_the_drivers_and_not_the_noise(page):
     found, frame = page(noisy_frame()), pd.DataFrame(noisy_frame())
     assert "2 of the 4 columns help" in found["top"]
-    assert not re.search("state|length|Can go", found["top"])
+    assert not re.search(r"\d (state|length)|Can go", found["top"])
     abroad = frame[frame.plan == "abroad"]
     assert f"abroad ({len(abroad)}) {(abroad.left == 'yes').mean():.0%}" in found["top"]
     assert "If plan is abroad, then “left” is yes. Right on" in found["top"]

@@ -29,7 +29,7 @@ from pawlak.models.training import Training, require_decision
 from pawlak.models.tree import Tree, grow_tree, tree
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.relations.equality import Equality
-from pawlak.reporting.story import Story, tell
+from pawlak.reporting.story import Story, leading, tell
 from pawlak.table.decision_table import DecisionTable
 
 T = TypeVar("T")
@@ -138,7 +138,7 @@ def _with_story(findings: Findings, sample: DecisionTable) -> Findings:
     )
     if isinstance(story.model, Tree):
         return replace(findings, story=story, tree=story.model)
-    useful = [name for name in selection if name in sample.conditions]
+    useful = [name for name in leading(selection) if name in sample.conditions]
     shown = None
     if useful and request.model is None:
         shown = tree(sample, "binary", attributes=useful, max_depth=DEEPEST_NOISY_TREE, pruning=2)

@@ -17,6 +17,7 @@ from pawlak.reporting.profiles import Group, profiles
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.sentences import value_words
 
+SLIVER = 0.01
 MOST_CHARTS = 6
 MOST_CHARTED_OUTCOMES = 6
 MOST_SENTENCES = 5
@@ -74,7 +75,9 @@ class Story:
     def name_of(self, outcome: Any) -> str:
         """An outcome in words. The ranges of a continuous decision are known by their text."""
         backend = self.selection.table.backend
-        if backend.describe(backend.decision_positions)[0].binned and (ends := RANGE.fullmatch(str(outcome))):
+        if backend.describe(backend.decision_positions)[0].binned and (
+            ends := RANGE.fullmatch(str(outcome))
+        ):
             outcome = Bin(ends[2] or ends[4], ends[1] or ends[3])
         return value_words(outcome)
 
@@ -82,6 +85,12 @@ class Story:
         """Whether an earlier rule may give a row that meets this one another outcome."""
         earlier = range(held_out.number - 1 if isinstance(self.model, Rules) else 0)
         return any(self.model.rule(n).decision != held_out.rule.decision for n in earlier)
+
+
+def leading(selection: Selection) -> list[Name]:
+    """The selected columns that give more than a sliver of what they all give."""
+    least = SLIVER * selection.gain
+    return [each.attribute for each in selection.columns if each.significant and each.gain > least]
 
 
 def tell(
@@ -111,13 +120,15 @@ def tell(
         evaluation = evaluate_fitted(model, whole if test is None else test)
     outcomes = [each for each in evaluation.classes if each in commonest[:MOST_CHARTED_OUTCOMES]]
     outcomes = outcomes if focus is None else [focus]
-    charts = profiles(whole, selection.attributes[:MOST_CHARTS], outcomes)
+    charted = leading(selection) if k is None else selection.attributes
+    charts = profiles(whole, charted[:MOST_CHARTS], outcomes)
     return Story(selection, model, evaluation, tested_on, focus, outcomes, charts)
 
 
 def _short_rules(training: DecisionTable, k: int | None, focus: Any, seed: int) -> Rules:
     """Rules that can be read aloud. Their columns are selected anew, without the test rows."""
-    useful = select(training, k, seed=seed).attributes
+    selection = select(training, k, seed=seed)
+    useful = leading(selection) if k is None else selection.attributes
     return rules(
         training,
         "compact",

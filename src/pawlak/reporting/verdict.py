@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pawlak.data.source import Name
 from pawlak.reporting.findings import Findings
-from pawlak.reporting.story import Story
+from pawlak.reporting.story import Story, leading
 from pawlak.views.relation_words import words_for
 from pawlak.views.wording import amount, counted, listing, percent, shown, whole_percent
 
@@ -48,7 +48,7 @@ def verdict(findings: Findings) -> Headline:
     if findings.story is None:
         return exact_verdict(findings)
     target, total = outcome(findings), len(findings.table.conditions)
-    useful = [each.attribute for each in findings.story.selection.columns if each.significant]
+    useful = leading(findings.story.selection)
     if not useful:
         return Headline(
             f"No column predicts {target} better than chance",
@@ -56,7 +56,7 @@ def verdict(findings: Findings) -> Headline:
         )
     share = f"{len(useful):,} of the {total:,} columns" if len(useful) < total else "Every column"
     helps = "helps" if len(useful) in (1, total) else "help"
-    rest = " Given these, the others add nothing that can be told from chance."
+    rest = " Given these, the others add little or nothing."
     return Headline(
         f"{_some(useful[:1])} matters most for {target}",
         f"{share} {helps} to predict it on new rows."
@@ -142,7 +142,8 @@ def column_verdicts(findings: Findings) -> dict[Name, Tag]:
         columns, model = story.selection.columns, story.model
         kinds = [
             (list(story.selection.suspects), Tag("may be a leak", "tag warning")),
-            ([c.attribute for c in columns if c.significant], Tag("matters", "tag core")),
+            (leading(story.selection), Tag("matters", "tag core")),
+            (list(story.selection), Tag("adds little", "tag")),
             ([name for c in columns for name in c.stand_ins], Tag("says the same", "tag")),
             ([model.schema.encoders[a].name for a in model.tested], Tag("in a rule", "tag")),
             (list(findings.table.conditions), Tag("not selected", "quiet")),
@@ -162,7 +163,7 @@ def cautions(findings: Findings) -> Iterator[Caution]:
     table, selection = findings.table, findings.selection
     if selection is not None and (others := selection.without_suspects) is not None:
         one = len(selection.suspects) == 1
-        without = f"what matters is {_some(others.attributes)}" if others else "nothing matters"
+        without = f"what matters is {_some(leading(others))}" if others else "nothing matters"
         yield Caution(
             f"{'Is' if one else 'Are'} {_some(selection.suspects)} known before the outcome?",
             f"{'It' if one else 'Each'} nearly settles the outcome alone, while the other columns "
