@@ -91,6 +91,14 @@ def test_many_blocks(n_grades):
     assert found.upper[">=2"].tolist() == np.flatnonzero(high >= 2).tolist()
 
 
+@pytest.mark.parametrize("n_prices", [3, 60])
+def test_amounts_with_a_unit_are_ordered_as_numbers(n_prices):
+    prices = [5 + 7 * (row % n_prices) for row in range(60)]
+    frame = {"price": [f"${price}" for price in prices], "d": [price < 15 for price in prices]}
+    table = pawlak.DecisionTable(frame, relation="dominance", cost="price")
+    assert pawlak.regions(table).is_consistent
+
+
 def test_orders_come_from_levels_types_and_costs():
     size = pd.Categorical(["S", "L", "M"], ["S", "M", "L"], ordered=True)
     frame = pd.DataFrame({"size": size, "sunny": [False, True, True], "place": [3, 1, 2]})

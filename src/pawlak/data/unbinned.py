@@ -1,19 +1,19 @@
 """Preparing columns for the relations that compare numbers themselves, and not their bins."""
 
+import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
 
+from pawlak.data.parsing.text_quantities import read_as_quantity
 from pawlak.data.parsing.times import time_at
 from pawlak.data.parsing.values import Kind, Values, clean
 from pawlak.data.preparation import Prepared, Preparer
 from pawlak.data.roles.principles import Verdict, is_labelled
-from pawlak.data.source import Source
 from pawlak.kernels.binning.cuts import Numbers
 from pawlak.kernels.partition.columns import Column, code_type
-from pawlak.options import TableOptions
 
 MEASURED = Verdict("continuous", "its values are compared by size")
 
@@ -44,6 +44,12 @@ class SortedNumbers(Sequence[Any]):
     def __contains__(self, value: object) -> bool:
         return self._has_missing if value is None else super().__contains__(value)
 
+    def index(self, value: Any, start: int = 0, stop: int = sys.maxsize) -> int:
+        """A value's code. That of None is found at once."""
+        if value is None and self._has_missing and start <= len(self.numbers) < stop:
+            return len(self.numbers)
+        return super().index(value, start, stop)
+
     def _value(self, code: int) -> Any:
         if code == len(self.numbers):
             return None
@@ -60,35 +66,35 @@ class UnbinnedPreparer(Preparer):
     positions of columns that must have an order.
     """
 
-    def __init__(self, source: Source, options: TableOptions, criteria: Collection[int]) -> None:
+    def __init__(self, binning: Preparer, criteria: Collection[int]) -> None:
         # With the MD heuristic, columns wait uncut for `cut_together`.
-        super().__init__(source, replace(options, bins="md"))
+        options = replace(binning._options, bins="md")
+        super().__init__(binning.source, options, lenient=binning._lenient)
         self._criteria = criteria
 
     def _verdict(
         self, position: int, values: Values, decision: Column | None
     ) -> tuple[Verdict, Values]:
-        is_criterion = position in self._criteria
-        if position in self.given or self.levels(position) is not None:
-            return super()._verdict(position, values, decision)
-        if is_criterion:
-            values = self._as_numbers(self._tidied(position, values))
-            return Verdict(
-                "category", "a criterion"
-            ) if values.kind == "symbol" else MEASURED, values
         verdict, values = super()._verdict(position, values, decision)
+        if position in self.given or verdict.role in ("ordinal", "continuous"):
+            return verdict, values
         is_code = self.source.is_categorical(position) or is_labelled(self.source.names[position])
-        if verdict.role != "category" or is_code:
+        if position in self._criteria:
+            verdict = Verdict("category", "you gave its direction")
+        elif verdict.role == "identifier" or is_code:
             return verdict, values
         values = self._as_numbers(values)
         return verdict if values.kind == "symbol" else MEASURED, values
 
     def _as_numbers(self, values: Values) -> Values:
-        """A file that is taken as it is has left its numbers as text."""
-        if values.kind != "symbol" or not (self._options.as_is and self.source.raw_text):
+        """Text that holds only quantities, as in "$5", or in a file that is taken as it is."""
+        if values.kind != "symbol":
             return values
-        cleaned = clean(values.symbols, self._cleaner)
-        return values if cleaned.kind == "symbol" else cleaned
+        is_unread = self._options.as_is and self.source.raw_text
+        if is_unread and (cleaned := clean(values.symbols, self._cleaner)).kind != "symbol":
+            return cleaned
+        quantities, stray = read_as_quantity(values, self._cleaner)
+        return quantities if quantities and stray is None else values
 
     def cut_together(self, prepared: list[Prepared], decision: Column) -> list[Prepared]:
         """Code the waiting columns by rank."""

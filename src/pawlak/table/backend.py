@@ -56,7 +56,7 @@ class LocalBackend(PreparedTable):
         if relation == "dominance" and len(self.decision_positions) > 1:
             raise PawlakError("Several decision columns have no one order. Name one of them.")
         source = self._preparer.source
-        preparer = UnbinnedPreparer(source, self.options, given_directions(source, self.options))
+        preparer = UnbinnedPreparer(self._preparer, given_directions(source, self.options))
         others = [p for p in range(len(source.names)) if p not in self.decision_positions]
         return Conditions(preparer, others, self._decision.column, self.options)
 
