@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pawlak.data.encoder import Encoder
 from pawlak.data.ordering import with_values
 from pawlak.kernels.partition.columns import Column
 from pawlak.kernels.rules.search import Flags, Floats, Space
@@ -21,13 +22,17 @@ class Clause(NamedTuple):
     decision: int
 
 
-def as_boxes(
-    schema: Schema, space: Space, clauses: Sequence[Clause], *, with_default: bool
-) -> tuple[Schema, Boxes]:
-    """The clauses as ranges of codes, and a schema of the attributes that they test.
+def with_first(encoder: Encoder, codes: Sequence[int]) -> Encoder:
+    """A copy of an encoder in which these codes' values come first, and so are one range."""
+    if not codes:
+        return encoder
+    order = dict.fromkeys([*codes, *range(len(encoder.values))])
+    values, no_rows = [encoder.values[code] for code in order], np.empty(0, np.uint8)
+    return with_values(encoder, Column(no_rows, len(order)), values)[0]
 
-    A set of values that is no range gets a copy of its column's encoder, with those values first.
-    """
+
+def as_boxes(schema: Schema, space: Space, clauses: Sequence[Clause]) -> tuple[Schema, Boxes]:
+    """The clauses and then a default as ranges of codes, with a schema of what they test."""
     offsets, tests = space.offsets.tolist(), []
     for allowed, bits, _ in clauses:
         for a in np.flatnonzero(bits).tolist():
@@ -36,14 +41,8 @@ def as_boxes(
             low, high = (codes[0], codes[-1]) if is_range else (0, len(codes) - 1)
             tests.append(((a, () if is_range else tuple(codes)), low, high))
     numbers = {key: number for number, key in enumerate(sorted({key for key, _, _ in tests}))}
-    encoders = []
-    for a, leading in numbers:
-        encoder = schema.encoders[a]
-        order = dict.fromkeys([*leading, *range(len(encoder.values))])
-        no_rows = Column(np.empty(0, np.uint8), len(order))
-        values = [encoder.values[code] for code in order]
-        encoders.append(with_values(encoder, no_rows, values)[0] if leading else encoder)
-    lengths = [np.count_nonzero(clause.bits) for clause in clauses] + ([0] if with_default else [])
+    encoders = [with_first(schema.encoders[a], codes) for a, codes in numbers]
+    lengths = [*(np.count_nonzero(clause.bits) for clause in clauses), 0]
     ranges = np.array([(numbers[key], low, high) for key, low, high in tests], np.int32)
     boxes = Boxes(starts_of(np.array(lengths, np.int64)), ranges.reshape(-1, 3))
     return replace(schema, encoders=tuple(encoders)), boxes

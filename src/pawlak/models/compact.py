@@ -40,7 +40,7 @@ def compact_rules(training: Training, goal: Goal) -> Rules:
             draft = best_list(searched, goal, prices[best], drafts[best])
             answers = honest_answers(trials, loss)
     draft, counts = _within_limits(draft, examples, goal)
-    schema, boxes = as_boxes(training.schema, examples.space, draft.clauses, with_default=True)
+    schema, boxes = as_boxes(training.schema, examples.space, draft.clauses)
     # Evidence is put back in the units of the table's own weights.
     unit = schema.class_counts.sum() / examples.weights.sum()
     costs = (

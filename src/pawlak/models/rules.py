@@ -61,6 +61,7 @@ class Rules(Model):
         boxes: Boxes,
         decisions: Ints,
         counts: Weights,
+        votes: Ints | None = None,
         **more: Any,
     ) -> "Rules":
         """Rules whose decisions need not be the majority of their `counts`, a row for each."""
@@ -69,7 +70,7 @@ class Rules(Model):
             counts = counts.round()
         parameters = {"counts": counts.ravel(), "class_counts": schema.class_counts * 1.0, **more}
         return cls(
-            schema, method, (), boxes, Tally(starts_of(ones), decisions, ones), None, parameters
+            schema, method, (), boxes, Tally(starts_of(ones), decisions, ones), votes, parameters
         )
 
     def __post_init__(self) -> None:

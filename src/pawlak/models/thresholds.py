@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pawlak.choices import Binning
 from pawlak.data.encoder import Encoder, bins_of
 from pawlak.data.preparation import Preparer
 from pawlak.kernels.partition.columns import Column, Columns, code_type
@@ -17,6 +18,14 @@ N_QUANTILES = 100
 
 def with_fine_bins(table: DecisionTable, training: Training) -> Training:
     """Add cuts at the percentiles of each binned column, unless the user said how to cut it."""
+    options = table.local.options
+    if options.bins != "auto" or options.n_bins != TableOptions.n_bins:
+        return training
+    return with_more_cuts(table, training, "equal-frequency")
+
+
+def with_more_cuts(table: DecisionTable, training: Training, method: Binning) -> Training:
+    """Add another method's cuts to each binned column whose cuts were not given."""
     options, source, data = table.local.options, table.source, training.relation.data
     encoders, given = list(training.schema.encoders), set(map(source.locate, options.cuts or {}))
     positions = {
@@ -24,18 +33,18 @@ def with_fine_bins(table: DecisionTable, training: Training) -> Training:
         for number, each in enumerate(encoders)
         if each.binned and (position := source.position(each.name)) not in given
     }
-    if not positions or options.bins != "auto" or options.n_bins != TableOptions.n_bins:
+    if not positions:
         return training
     finely = TableOptions(
         roles={source.names[position]: "continuous" for position in positions.values()},
-        bins="equal-frequency",
+        bins=method,
         n_bins=N_QUANTILES,
         date_format=options.date_format,
     )
     analysed = source if data.row_ids is None else source.take(data.row_ids)
     preparer = Preparer(replace(analysed, weights=data.weights), finely)
     columns = data.columns.take(data.attributes)
-    prepared = preparer.conditions(list(positions.values()), None)
+    prepared = preparer.conditions(list(positions.values()), data.decision)
     for number, fine in zip(positions, prepared, strict=True):
         assert fine.column
         encoders[number], columns[number] = _overlaid(

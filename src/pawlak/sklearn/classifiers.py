@@ -4,32 +4,58 @@
 # ruff: noqa: N803
 
 from dataclasses import replace
-from typing import Any, Self
+from numbers import Integral
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
 from pawlak.choices import Binning, Missing, RuleMethod, TreeMethod
-from pawlak.kernels.runtime.threads import thread_pool
+from pawlak.errors import PawlakError, require_choice, require_seed
+from pawlak.kernels.runtime.threads import available_cores, thread_pool
+from pawlak.models.ensemble import boosted_rules
+from pawlak.models.importance import importances
 from pawlak.models.induction import induce, voting_rules
-from pawlak.models.model import Model
+from pawlak.models.noise import can_be_tested
+from pawlak.models.rules import Rules
+from pawlak.models.thresholds import with_more_cuts
 from pawlak.models.training import Attributes, Limits, Training
-from pawlak.models.tree import grow_tree
+from pawlak.models.tree import Tree, grow_tree
 from pawlak.sklearn.inputs import TableEstimator
+from pawlak.table.decision_table import DecisionTable
+
+USUAL_COVERS = 10
 
 
 class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
     attributes: Attributes
-    bins: Binning
+    bins: Binning | None
     n_bins: int
+    n_jobs: int | None
     threads: int | None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Bin the numbers, choose the attributes and make the model."""
-        with thread_pool(self.threads):
+        """Bin the numbers, choose the attributes and make the model.
+
+        Parameters
+        ----------
+        X : frame or array of shape (n_rows, n_columns)
+            Numbers, text or dates, in which cells may be missing.
+        y : array of shape (n_rows,)
+            The classes.
+        sample_weight : array of shape (n_rows,), optional
+            How often each row counts.
+
+        Returns
+        -------
+        self
+        """
+        with thread_pool(self._thread_count()):
+            bins = "equal-frequency" if self.bins is None else self.bins
             table = self._table(
-                X, y, sample_weight, bin_every_number=True, bins=self.bins, n_bins=self.n_bins
+                X, y, sample_weight, bin_every_number=True, bins=bins, n_bins=self.n_bins
             )
             table.local.sort_decisions()
             training = Training.of(table, self._named(self.attributes))
@@ -38,37 +64,91 @@ class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
             schema = replace(
                 training.schema, classes=tuple(self.classes_[self._class_places].tolist())
             )
-            self.model_ = self._make(replace(training, schema=schema))
+            self.model_ = self._make(table, replace(training, schema=schema))
         return self
 
-    def _make(self, training: Training) -> Model:
+    def _make(self, table: DecisionTable, training: Training) -> Rules | Tree:
         raise NotImplementedError
 
+    def _thread_count(self) -> int | None:
+        if self.n_jobs is None:
+            return self.threads
+        if not isinstance(self.n_jobs, Integral) or not self.n_jobs:
+            raise PawlakError(f"n_jobs cannot be {self.n_jobs!r}. Give a count, or -1 for all.")
+        return self.n_jobs if self.n_jobs > 0 else max(1, available_cores() + 1 + self.n_jobs)
+
     def predict(self, X: Any) -> Any:
-        """Each row's class."""
+        """Give each row of X its class, as an array."""
         source = self._source(X)
-        with thread_pool(self.threads):
+        with thread_pool(self._thread_count()):
             return self.classes_.take(self._class_places[self.model_.decide(source)[0]])
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
-        """Each row's probability of each of `classes_`."""
+        """Give each row of X a probability for each of `classes_`."""
         source = self._source(X)
         shares = np.zeros((source.n_rows, len(self.classes_)))
-        with thread_pool(self.threads):
+        with thread_pool(self._thread_count()):
             shares[:, self._class_places] = self.model_.predict_proba(source)
         return shares
 
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each column's share of what the model has learnt. All are 0 if it tests no column."""
+        check_is_fitted(self)
+        shares = importances(self.model_)
+        return np.array([shares.get(name, 0.0) for name in self._names()])
+
 
 class RuleClassifier(_Classifier):
-    """IF-THEN rules that vote. After `fit`, `rules_` can be read, saved and turned into SQL.
+    """IF-THEN rules that vote. The fitted rules can be read, saved and turned into SQL.
 
-    The rows are covered `n_covers` times by value reduction, from random choices that `seed`
-    fixes. With `n_covers=None`, or with another `method`, the model is the single list of
-    `pawlak.rules`. `attributes` is "all", some columns, or None for a reduct. Numbers are binned by
-    `bins` and `n_bins`, unless `roles` says otherwise.
+    Parameters
+    ----------
+    method : {"boosting", "compact", "value-reduction", "lem2", "classes"}, optional
+        "boosting" makes many weak rules by gradient boosting, and is the most accurate. The others
+        are those of `pawlak.rules`. The default is "boosting", unless `n_covers` is given or
+        `missing` is "any" or "lost": then it is "value-reduction".
+    n_rules : int, optional
+        For "boosting": the rounds, each of which adds at most one rule. By default from 1,000 to
+        8,000, by the numbers of rows and classes.
+    n_covers : int, None or "auto", default "auto"
+        For "value-reduction": how many random covers of the rows vote. "auto" is 10, and None
+        gives the single list of `pawlak.rules`.
+    attributes : "all", list of columns or None, default "all"
+        What rules may test. None is for a reduct.
+    max_length, min_support, min_confidence
+        Limits on each rule, as in `pawlak.rules`.
+    bins : str, optional
+        How numbers are binned, as in `pawlak.read`. By default at `n_bins` quantiles, to which
+        "boosting" and "compact" add the cuts of "mdl".
+    n_bins : int, default 64
+        How many bins of equal frequency or width.
+    roles, levels : dict, optional
+        As in `pawlak.read`, by a column's name or position.
+    missing : {"value", "drop", "any", "lost"}, default "value"
+        What a missing cell means.
+    random_state : int or RandomState, optional
+        Fixes the random choices. If it is None, `seed` does, so a fit can always be repeated.
+    n_jobs : int, optional
+        How many threads to use, or -1 for every core. If it is None, `threads` says.
+    seed : int, default 0
+    threads : int, optional
+        Every core by default.
 
-    >>> model = RuleClassifier(n_covers=None).fit([["low"], ["high"], ["high"]], [0, 1, 1])
-    >>> model.rules_
+    Attributes
+    ----------
+    rules_ : pawlak.Rules
+        The model, which is also `model_`.
+    classes_ : array
+    feature_importances_ : array
+        Each column's share of the rules' votes or support.
+
+    Examples
+    --------
+    >>> X, y = [["low"], ["high"], ["high"]], [0, 1, 1]
+    >>> RuleClassifier().fit(X, y).predict([["low"], ["high"]]).tolist()
+    [0, 1]
+    >>> RuleClassifier(n_covers=None).fit(X, y).rules_
     IF x0=high THEN y=1 (2)
     IF x0=low THEN y=0 (1)
     """
@@ -76,22 +156,26 @@ class RuleClassifier(_Classifier):
     def __init__(
         self,
         *,
-        n_covers: int | None = 10,
-        method: RuleMethod = "value-reduction",
+        method: Literal["boosting"] | RuleMethod | None = None,
+        n_rules: int | None = None,
+        n_covers: int | Literal["auto"] | None = "auto",
         attributes: Attributes = "all",
         max_length: int | None = None,
         min_support: int = 1,
         min_confidence: float = 0.0,
-        bins: Binning = "equal-frequency",
+        bins: Binning | None = None,
         n_bins: int = 64,
         roles: Any = None,
         levels: Any = None,
         missing: Missing = "value",
+        random_state: Any = None,
+        n_jobs: int | None = None,
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
-        self.n_covers = n_covers
         self.method = method
+        self.n_rules = n_rules
+        self.n_covers = n_covers
         self.attributes = attributes
         self.max_length = max_length
         self.min_support = min_support
@@ -101,23 +185,60 @@ class RuleClassifier(_Classifier):
         self.roles = roles
         self.levels = levels
         self.missing = missing
+        self.random_state = random_state
+        self.n_jobs = n_jobs
         self.seed = seed
         self.threads = threads
 
-    def _make(self, training: Training) -> Model:
+    def _make(self, table: DecisionTable, training: Training) -> Rules:
         limits = Limits(self.max_length, self.min_support, self.min_confidence)
-        if self.n_covers is None or self.method != "value-reduction":
-            self.rules_ = induce(training, self.method, limits, {})
+        method, n_covers = self.method, USUAL_COVERS if self.n_covers == "auto" else self.n_covers
+        if method is None:
+            boosts = self.n_covers == "auto" and can_be_tested(table)
+            method = "boosting" if boosts else "value-reduction"
+        require_choice("method", method, ("boosting", *get_args(RuleMethod)))
+        if method in ("boosting", "compact") and self.bins is None and can_be_tested(table):
+            training = with_more_cuts(table, training, "mdl")
+        if method == "boosting":
+            self.rules_ = boosted_rules(training, self.n_rules, limits, self._seed())
+        elif method == "value-reduction" and n_covers is not None:
+            self.rules_ = voting_rules(training, n_covers, limits, self._seed())
         else:
-            self.rules_ = voting_rules(training, self.n_covers, limits, self.seed)
+            self.rules_ = induce(training, method, limits, {})
         return self.rules_
+
+    def _seed(self) -> int:
+        given = self.seed if self.random_state is None else self.random_state
+        if isinstance(given, np.random.RandomState):
+            return int(given.randint(2**31))
+        return require_seed(given)
 
 
 class TreeClassifier(_Classifier):
-    """A decision tree. After `fit`, `tree_` can be read, saved and turned into SQL.
+    """A decision tree. The fitted tree can be read, saved and turned into SQL.
 
-    The options are those of `pawlak.tree`, and for the columns those of `RuleClassifier`.
+    Parameters
+    ----------
+    method : {"binary", "segment", "id3"}, default "binary"
+    attributes : "all", list of columns or None, default "all"
+    max_depth, min_split, pruning
+        These are as in `pawlak.tree`, but `pruning` is 1 by default.
+    bins : str, default "equal-frequency"
+    n_bins, roles, levels, n_jobs, threads
+        These are as in `RuleClassifier`.
+    random_state : optional
+        Changes nothing, as a tree makes no random choice. It is for code that sets it everywhere.
 
+    Attributes
+    ----------
+    tree_ : pawlak.Tree
+        The model, which is also `model_`.
+    classes_ : array
+    feature_importances_ : array
+        Each column's share of the information that the splits gain.
+
+    Examples
+    --------
     >>> TreeClassifier().fit([[1], [2], [3], [4]], list("ppqq")).tree_
     y: p (2), q (2)
     ├─ x0<=2.5: p (2)
@@ -136,6 +257,8 @@ class TreeClassifier(_Classifier):
         n_bins: int = 64,
         roles: Any = None,
         levels: Any = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
         threads: int | None = None,
     ) -> None:
         self.method = method
@@ -147,8 +270,10 @@ class TreeClassifier(_Classifier):
         self.n_bins = n_bins
         self.roles = roles
         self.levels = levels
+        self.random_state = random_state
+        self.n_jobs = n_jobs
         self.threads = threads
 
-    def _make(self, training: Training) -> Model:
+    def _make(self, table: DecisionTable, training: Training) -> Tree:
         self.tree_ = grow_tree(training, self.method, self.max_depth, self.min_split, self.pruning)
         return self.tree_
