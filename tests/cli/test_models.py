@@ -4,8 +4,11 @@ import json
 
 import pyarrow.parquet as pq
 import pytest
+from rich.console import Console
 
 import pawlak
+from pawlak.views.models import rules_blocks
+from tests.models.test_compact import customers
 from tests.samples import ROOT
 
 LOANS = ROOT / "examples" / "loans.csv"
@@ -81,3 +84,23 @@ def test_mistakes_get_one_clear_error(run, saved, tmp_path):
     ]:
         result = run(*words)
         assert (result.exit_code, message in result.stderr) == (1, True), result.stderr
+
+
+def test_a_noisy_table_says_how_its_rules_do_on_held_out_rows(run, saved):
+    file = saved(customers().to_csv(index=False))
+    printed = run("rules", file).stdout
+    assert all(words in printed for words in ("by compact", "of held-out rows", "ELSE y=no"))
+    options = ("--target", "yes", "--max-rules", 2, "--class-weight", "yes=2,no=1.5", "--json")
+    record = json.loads(run("rules", file, *options).stdout)
+    assert [rule["decision"] for rule in record["rules"]] == ["yes", "no"]
+    assert 0.8 < record["held_out_accuracy"] < 0.95
+    assert "--class-weight cannot" in run("rules", file, "--class-weight", "yes").stderr
+
+
+def test_long_rules_wrap_between_their_conditions():
+    table = pawlak.DecisionTable(customers().rename(columns=lambda name: f"{name}_of_last_year"))
+    console = Console(width=80, file=io.StringIO())
+    for block in rules_blocks(table, pawlak.rules(table), 9):
+        console.print(block)
+    lines = [line.strip() for line in console.file.getvalue().splitlines()]
+    assert "AND calls_of_last_year>=4" in lines

@@ -7,6 +7,11 @@ from math import log2
 def holds(condition, value):
     """Whether a cell meets a condition. A bin is anything with `low` and `high`."""
     wanted = condition.value
+    if type(wanted).__name__ == "OneOf":
+        return value in wanted.values
+    if type(wanted).__name__ == "Levels":
+        above = value is not None and (wanted.low is None or value >= wanted.low)
+        return above and (wanted.high is None or value <= wanted.high)
     if hasattr(wanted, "low"):
         above = value is not None and (wanted.low is None or value > wanted.low)
         return above and (wanted.high is None or value <= wanted.high)
@@ -15,6 +20,12 @@ def holds(condition, value):
 
 def matching(conditions, rows):
     return [i for i, row in enumerate(rows) if all(holds(c, row[c.attribute]) for c in conditions)]
+
+
+def first_matches(rules, rows):
+    """For each row, the number of the first rule that it meets, or None."""
+    listed = [rule.conditions for rule in rules]
+    return [next((i for i, c in enumerate(listed) if matching(c, [row])), None) for row in rows]
 
 
 def consistent(rows, decisions):

@@ -30,15 +30,16 @@ def compact_rules(training: Training, goal: Goal) -> Rules:
     examples = Examples.of(training)
     folds = [(part.thinned(MOST_SEARCHED_ROWS), held_out) for part, held_out in examples.folds()]
     draft, answers = goal.empty_list(examples), None
+    goal = replace(goal, smoothing=SMOOTHINGS[0])
     if folds:
         prices, drafts, trials = zip(*_trials(folds, goal), strict=True)
         loss = partial(_loss, goal)
         best = best_trial(trials, loss)
         goal = replace(goal, smoothing=_best_smoothing(drafts[best], folds))
-        if Answers.total(trials[best].folds).beats_chance():
+        answers = honest_answers(trials, loss)
+        if answers.beats_chance():
             searched = examples.thinned(MOST_REVISED_ROWS)
             draft = best_list(searched, goal, prices[best], drafts[best])
-            answers = honest_answers(trials, loss)
     draft, counts = _within_limits(draft, examples, goal)
     schema, boxes = as_boxes(training.schema, examples.space, draft.clauses)
     # Evidence is put back in the units of the table's own weights.

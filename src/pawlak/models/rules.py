@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from pawlak.data.frames import frame_in
 from pawlak.data.source import Name
-from pawlak.errors import PawlakError
+from pawlak.errors import PawlakError, require_count
 from pawlak.kernels.partition.columns import Ints, Weights
 from pawlak.kernels.rules.driver import first_boxes, poll
+from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.kernels.trees.grid import Boxes, Grid, Tally, starts_of
 from pawlak.models.model import Model
 from pawlak.models.new_rows import ranges_on_grid
@@ -212,6 +213,49 @@ class Rules(Model):
             weights = np.exp(log_odds * self.parameters["vote_unit"][0])
         weights[is_unmatched] = self.schema.class_counts
         return weights
+
+    def reasons(self, frame: Any, most: int = 3) -> list[list[Rule]]:
+        """Give the strongest rules that match each row and are for its predicted decision.
+
+        Parameters
+        ----------
+        frame : table or dict
+            As for `predict`.
+        most : int, default 3
+            How many rules to give for a row. A compact list has one: the rule that decided it.
+
+        Returns
+        -------
+        list of lists of Rule
+
+        Examples
+        --------
+        >>> import pawlak
+        >>> table = pawlak.DecisionTable({"a": [*"xxyy"], "b": [*"uvuv"], "d": [1, 1, 1, 0]})
+        >>> pawlak.rules(table).reasons({"a": ["x"], "b": ["u"]})
+        [[IF b=u THEN d=1 (2), IF a=x THEN d=1 (2)]]
+        """
+        most = min(require_count("most", most, 1), 1 if self.is_ordered else len(self))
+        with thread_pool():
+            grid = self._grid(self.rows_of(frame))
+            decisions = self._decide_any(grid)[0]
+        found: list[list[Rule]] = [[] for _ in decisions]
+        n_found, (starts, tests) = np.zeros(len(decisions), np.int64), self._boxes_on_grid
+        for decision in np.unique(decisions):
+            lacking = np.flatnonzero(decisions == decision)
+            for number in np.flatnonzero(self.tally.majority == decision).tolist():
+                attributes, low, high = tests[starts[number] : starts[number + 1]].T
+                codes = grid.codes[lacking[:, None], attributes]
+                is_any = grid.has_wildcards & (codes == grid.sizes[attributes] - 1)
+                matched = lacking[(is_any | ((low <= codes) & (codes <= high))).all(axis=1)]
+                if len(matched):
+                    rule = self.rule(number)
+                    for row in matched.tolist():
+                        found[row].append(rule)
+                    n_found[matched] += 1
+                    if not len(lacking := lacking[n_found[lacking] < most]):
+                        break
+        return found
 
     def _poll(self, grid: Grid, votes: Weights, *, totals: bool) -> Weights:
         ballots = Tally(self.tally.starts, self.tally.decisions, votes)

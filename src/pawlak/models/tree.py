@@ -222,7 +222,8 @@ def _tuned_tree(training: Training, max_depth: int | None, min_split: int) -> Tr
         sizes.append([np.count_nonzero(nodes.attribute != NONE) for nodes in pruned])
     trials = list(map(Trial, zip(*answers, strict=True), np.mean(sizes, axis=0)))
     best = best_trial(trials, attrgetter("errors"))
-    holds = Answers.total(trials[best].folds).beats_chance()
+    held_out_answers = honest_answers(trials, attrgetter("errors"))
+    holds = held_out_answers.beats_chance()
     (nodes,) = prunings(training, prices[[best]] if holds else np.array([scale * total]))
 
     tested, numbers = np.unique(np.append(NONE, nodes.attribute), return_inverse=True)
@@ -233,7 +234,6 @@ def _tuned_tree(training: Training, max_depth: int | None, min_split: int) -> Tr
     )
     if not encoders:
         return Tree(schema, "binary", ("No split was found that holds on held-out rows.",), nodes)
-    held_out_answers = honest_answers(trials, attrgetter("errors"))
     notes = (f"Pruned to allow for noise. {held_out_answers.note()}",)
     return Tree(schema, "binary", notes, nodes, held_out_answers.accuracy)
 

@@ -12,7 +12,7 @@ from pawlak.models.examples import Examples
 # A condition must spare this many held-out errors, and this share of the errors that remain.
 ERRORS_PER_CONDITION, SHARE_PER_CONDITION = 0.05, 0.0004
 # Standard errors by which answers must beat chance.
-SIGNIFICANCE = 2.5
+SIGNIFICANCE = 2.75
 
 
 class Answers(NamedTuple):
