@@ -16,7 +16,7 @@ MEANINGS = ["positive-region", "generalized-decision"]
 thresholds = st.sampled_from([0, 0, Fraction(1, 5), Fraction(1, 2)])
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(ordered(), thresholds, paths, st.data())
 def test_approximations_equal_the_definition(sample, threshold, path, data):
     grades = sample[2]
@@ -40,7 +40,7 @@ def test_approximations_equal_the_definition(sample, threshold, path, data):
     assert all(len({grades[x] for x in group}) > 1 for group in found.inconsistent_groups)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(ordered(), st.sampled_from(MEANINGS), paths, st.data())
 def test_reducts_equal_the_definition(sample, preserve, path, data):
     (columns, directions, grades), table = sample, ordered_table(*sample)

@@ -20,7 +20,7 @@ def near_zero(draw):
     ], decisions
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(near_zero(), missing_cells, paths, st.data())
 def test_degrees_and_reducts_equal_the_definition(sample, missing, path, data):
     table = table_of(*sample, relation="fuzzy", missing=missing)

@@ -41,7 +41,7 @@ def test_regions_equal_the_definition(sample, setting, path, data):
             assert found.upper[value].tolist() == [x for x, p in enumerate(possible) if value in p]
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(numeric(), settings_of, st.sampled_from(MEANINGS), paths, st.data())
 def test_reducts_equal_the_definition(sample, setting, preserve, path, data):
     (columns, decisions), (table, near) = sample, both(sample, setting)

@@ -12,9 +12,10 @@ from pawlak.data.parsing.times import time_at
 from pawlak.data.parsing.values import Kind, Values, clean
 from pawlak.data.preparation import Prepared, Preparer
 from pawlak.data.roles.principles import Verdict, is_labelled
-from pawlak.kernels.binning.cuts import Numbers
+from pawlak.kernels.binning.cuts import Numbers, bin_codes
 from pawlak.kernels.partition.columns import Column, code_type
 
+FEW_NUMBERS = 32
 MEASURED = Verdict("continuous", "its values are compared by size")
 
 
@@ -75,8 +76,11 @@ class UnbinnedPreparer(Preparer):
     def _verdict(
         self, position: int, values: Values, decision: Column | None
     ) -> tuple[Verdict, Values]:
+        is_settled = position in self.given or self.levels(position) is not None
+        if position in self._criteria and values.kind != "symbol" and not is_settled:
+            return MEASURED, values
         verdict, values = super()._verdict(position, values, decision)
-        if position in self.given or verdict.role in ("ordinal", "continuous"):
+        if is_settled or verdict.role == "continuous":
             return verdict, values
         is_code = self.source.is_categorical(position) or is_labelled(self.source.names[position])
         if position in self._criteria:
@@ -102,12 +106,15 @@ class UnbinnedPreparer(Preparer):
 
 
 def _ranked(waiting: Prepared) -> Prepared:
-    attribute = waiting.attribute
-    numbers, codes = np.unique(np.asarray(waiting.numbers), return_inverse=True)
-    has_missing = bool(np.isnan(numbers[-1]))
-    values = SortedNumbers(
-        numbers[:-1] if has_missing else numbers, attribute.kind, has_missing=has_missing
-    )
+    attribute, cells = waiting.attribute, np.asarray(waiting.numbers)
+    distinct = np.unique(cells)
+    numbers = distinct[~np.isnan(distinct)]
+    # Sorting the numbers alone is several times quicker than keeping track of their rows.
+    if 0 < len(numbers) <= FEW_NUMBERS:
+        codes = bin_codes(cells, numbers[:-1].tolist())
+    else:
+        codes = np.unique(cells, return_inverse=True)[1].astype(np.uint32)
+    values = SortedNumbers(numbers, attribute.kind, has_missing=len(numbers) < len(distinct))
     encoder = replace(attribute.encoder, values=values, ordered=True)
     column = Column(codes.astype(code_type(len(values))), len(values))
     return Prepared(replace(attribute, encoder=encoder), column)

@@ -133,7 +133,9 @@ class BlockIndex:
         columns = columns[(-space.selectivity[columns]).argsort(kind="stable")]
         indexed, n_labels = columns[:MOST_INDEXED_COLUMNS], int(opponents.labels.max()) + 1
         buckets = _with_labels(space.buckets, indexed, opponents.labels, n_labels)
-        worth = np.append(space.selectivity[indexed], np.full(len(opponents.labels), 0.5))
+        # Where only lower labels oppose a row, sorting by label rules out the most blocks.
+        label_worth = np.where(opponents.high.min(axis=1) >= n_labels - 1, 4, 0.5)
+        worth = np.append(space.selectivity[indexed], label_worth)
         order = _tree_order(buckets, worth)
         self._place = np.empty_like(order)
         self._place[order] = np.arange(len(order), dtype=np.uint32)
