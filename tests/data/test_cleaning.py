@@ -156,7 +156,7 @@ def test_new_data_is_cleaned_as_the_old_was():
         "unseen",
         "unseen",
     ]
-    assert recoded({"a": [1, None], "d": [0, 0]}, typed_in(["1.0", "NA", "x"])) == [
+    assert recoded({"a": [1, None], "d": [0, 0]}, typed_in(["1.0", "NA", "7"])) == [
         1,
         None,
         "unseen",

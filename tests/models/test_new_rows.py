@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import logging
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -50,7 +51,7 @@ def test_other_rows_change_no_answer(taught, saved, training, header, row, neigh
         assert model.predict(new)[0] == expected
 
 
-@pytest.mark.parametrize("role", ["continuous", "ordinal"])
+@pytest.mark.parametrize("role", ["continuous", "ordinal", "category"])
 @pytest.mark.parametrize(
     ("training", "cell"),
     [
@@ -72,6 +73,14 @@ def test_a_cell_that_training_would_not_read_is_named(taught, role, training, ce
         with pytest.raises(pawlak.PawlakError, match=f"Column 'w', row {before}: ") as raised:
             model.predict({"w": [training[0]] * before + [cell]})
         assert repr(cell) in str(raised.value)
+
+
+def test_cells_of_any_type_may_share_a_column(taught):
+    model = taught(POINTS)
+    cells = [2**70, "1.5", pd.NA, np.float32(9.5), Decimal("1.5"), True]
+    assert "".join(label[0] for label in model.predict({"w": cells})) == "hlhhll"
+    with pytest.raises(pawlak.PawlakError, match="Column 'w': '<object"):
+        model.predict({"w": [*cells, object()]})
 
 
 def test_stray_text_is_missing_where_it_was_in_training(taught):

@@ -4,9 +4,9 @@ import math
 import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -190,8 +190,9 @@ class Encoder(Notation):
                 "Give it one value a cell."
             ) from error
         except UnreadableCellError as error:
-            row = source.row_number(python_values(cells).index(error.cell))
-            message = f"Column {self.name!r}, row {row}: {error.cell!r} {error.reason}"
+            rows = (n for n, cell in enumerate(python_values(cells)) if error.is_about(cell))
+            row = "".join(f", row {source.row_number(n)}" for n in islice(rows, 1))
+            message = f"Column {self.name!r}{row}: {error.cell!r} {error.reason}"
             raise PawlakError(message) from None
 
     def _takes_each_cell(self, cells: Cells) -> bool:
@@ -209,9 +210,7 @@ class Encoder(Notation):
         codes = [self._code_of_value.get(cell) for cell in listed]
         if None not in codes:
             return codes
-        # Without an order, any text is only one more value.
-        notation = self if self.ordered else replace(self, lenient=True)
-        places = notation.read(cells, self.kind, source).tolist()
+        places = self.read(cells, self.kind, source).tolist()
         return [
             self._quantity_code(cell, place) if code is None else code
             for cell, place, code in zip(listed, places, codes, strict=True)
@@ -253,7 +252,9 @@ class Encoder(Notation):
 
     @cached_property
     def _code_of_value(self) -> dict[Any, int]:
-        return {value: code for code, value in enumerate(self.values)} | {None: self._missing}
+        codes = {value: code for code, value in enumerate(self.values)}
+        digits = {str(value): code for value, code in codes.items() if type(value) is int}
+        return codes | digits | {None: self._missing}
 
     @cached_property
     def _code_of_place(self) -> dict[Any, int]:
@@ -274,7 +275,8 @@ class Encoder(Notation):
 
     def pruned(self, ranges: Collection[tuple[int, int]]) -> tuple[Self, list[int]]:
         """The encoder with only the values that these ranges need, and each old code's new one."""
-        codes, missing = range(len(self.values)), [self.missing_code] if None in self.values else []
+        codes = range(len(self.values))
+        missing = [] if self.missing_code is None else [self.missing_code]
         if self.cuts is not None:
             ends = {end for low, high in ranges for end in (low - 1, high)}
             kept = sorted(ends.intersection(range(len(self.cuts))))
@@ -284,12 +286,10 @@ class Encoder(Notation):
             return replace(self, values=values, cuts=cuts), new
         if self.is_by_magnitude:
             # The outer levels stay, since a range that reaches one is open at that end.
-            needed = {0, self.n_ordered - 1, *(end for ends in ranges for end in ends)}
+            needed = {0, self.n_ordered - 1, *chain(*ranges)}.intersection(codes)
         else:
-            needed = {code for low, high in ranges for code in range(low, high + 1)}
-        needed = {code for code in codes if code in needed or code in missing}
-        if self.ordered and not self.is_by_magnitude:
-            needed = set(codes)
+            needed = set(codes if self.ordered else chain(*(codes[a : b + 1] for a, b in ranges)))
+        needed.update(missing)
         # A value also stays if, once dropped, it would be taken for one that is left.
         rest = self._with_codes(sorted(needed))
         keys = {
@@ -319,12 +319,8 @@ class Encoder(Notation):
     def to_record(self) -> dict[str, Any]:
         """The encoder as JSON, without the fields that have their defaults."""
         blank = Encoder("")
-        record = {"name": self.name, "kind": self.kind} | {
-            each.name: value
-            for each in fields(self)
-            if each.name != "values"
-            and (value := getattr(self, each.name)) != getattr(blank, each.name)
-        }
+        keys = [key for key in (*_FIELD_TYPES, "cuts") if getattr(self, key) != getattr(blank, key)]
+        record = {key: getattr(self, key) for key in ("name", "kind", *keys)}
         if self.binned:
             return record | {"missing": self.missing_code is not None}
         return record | {"values": list(map(json_values.encode, self.values))}
@@ -344,17 +340,7 @@ class Encoder(Notation):
             values = [*bins_of(cuts, kind), *([None] if typed(record["missing"], bool) else [])]
         else:
             values = list(map(json_values.decode, typed(record["values"], list)))
-            own = (
-                str
-                if kind == "symbol" and record.get("cleaned")
-                else json_values.TYPES_OF_KIND[kind]
-            )
-            require([v is None or isinstance(v, own) for v in values], f"a value is no {kind}")
-            require(
-                [kind == "symbol" or not math.isnan(place_of(v or 0)) for v in values],
-                "a value is NaN",
-            )
-            require(values.count(None) < 2, "two values are missing")
+            json_values.require_kind(values, kind, is_text=bool(record.get("cleaned")))
         if version == 1:
             # That format recorded less, so its columns accept whatever they did before.
             spellings = truth_spellings(values) if record["cleaned"] else {}
@@ -362,10 +348,8 @@ class Encoder(Notation):
             known |= {"signs": None if record["cleaned"] else "", "zoned": kind == "datetime"}
         known["checksums"] = tuple(known.get("checksums", ()))
         encoder = cls(typed(record["name"], str, int), kind, values, **known)
-        codes = encoder.spellings.values()
-        require(
-            [typed(code, int) in range(len(values)) for code in codes], "a spelling has no value"
-        )
+        for code in encoder.spellings.values():
+            require(typed(code, int) in range(len(values)), "a spelling has no value")
         require(encoder.decimal in (".", ","), "a decimal mark is neither a point nor a comma")
         require("\\" not in encoder.unit, "a unit is no word")
         require(encoder.unknown in (None, "any", "lost"), "a missing cell has no known meaning")
@@ -388,24 +372,19 @@ class Encoder(Notation):
             groups = [self._vocabulary.texts(code) for code in present]
             if takes_missing or self._vocabulary.code(None) in present:
                 groups.append(self._vocabulary.missing_texts(is_unknown=bool(self.unknown)))
-            return column.among_words(
-                [*groups, {"trimmed": [ANY_MARK]}] if self.unknown else groups
-            )
+            groups += [{"trimmed": [ANY_MARK]}] if self.unknown else []
+            return column.among_words(groups)
         tests = [column.is_missing] if takes_missing else []
-        if present and self.cuts is not None:
-            ends = [(">", present[0] - 1), ("<=", present[-1])]
-            cuts = [
-                (s, self.cuts[c], self._single_cuts.get(c))
-                for s, c in ends
-                if c in range(len(self.cuts))
-            ]
-            tests.append(column.between(cuts, as_float=True))
+        if present and (cuts := self.cuts) is not None:
+            places = {">": present[0] - 1, "<=": present[-1]}.items()
+            ends = [(s, cuts[n], self._single_cuts.get(n)) for s, n in places if 0 <= n < len(cuts)]
+            tests.append(column.between(ends, as_float=True))
         elif present[1:] and self.is_by_magnitude:
-            levels = self.covered(present[0], present[-1])
-            ends = [(">=", levels.low), ("<=", levels.high)]
-            tests.append(
-                column.between([(s, v, self._single(v)) for s, v in ends if v is not None])
-            )
+            levels = zip((">=", "<="), astuple(self.covered(present[0], present[-1])), strict=True)
+            ends = [
+                (sign, level, self._single(level)) for sign, level in levels if level is not None
+            ]
+            tests.append(column.between(ends))
         elif present:
             values = [self.values[code] for code in present]
             tests.append(column.among([*values, *filter(None, map(self._single, values))]))

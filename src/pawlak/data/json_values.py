@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pawlak.data.notation import MICROSECOND
+from pawlak.data.notation import MICROSECOND, place_of
 from pawlak.errors import PawlakError
 
 TYPES_OF_KIND: dict[str, Any] = {
@@ -55,6 +55,15 @@ def require(condition: Any, otherwise: str) -> None:
     """Raise ValueError unless a condition, or each of several, holds."""
     if not np.all(condition):
         raise ValueError(otherwise)
+
+
+def require_kind(values: list[Any], kind: str, *, is_text: bool) -> None:
+    """Raise ValueError unless these could be the different values of a column of this kind."""
+    own = str if is_text and kind == "symbol" else TYPES_OF_KIND[kind]
+    present = [value for value in values if value is not None]
+    require([isinstance(value, own) for value in present], f"a value is no {kind}")
+    require(kind == "symbol" or np.all(~np.isnan(list(map(place_of, present)))), "a value is NaN")
+    require(len(values) - len(present) < 2, "two values are missing")
 
 
 def typed(value: Any, *types: type) -> Any:

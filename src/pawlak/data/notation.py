@@ -36,6 +36,10 @@ class UnreadableCellError(PawlakError):
         super().__init__(cell, reason)
         self.cell, self.reason = cell, reason
 
+    def is_about(self, cell: Any) -> bool:
+        """Whether this is the cell that was refused, or one like it."""
+        return type(cell) is type(self.cell) and bool(np.all(cell == self.cell))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Notation:
@@ -87,7 +91,7 @@ class Notation:
             rows_of[type(cell)].append(row)
         for rows in rows_of.values():
             if isinstance(alike := cells_of(cells[rows].tolist()), np.ndarray):
-                alike = cells_of([ascii(cell) for cell in alike])
+                alike = cells_of(list(map(ascii, alike)))
             numbers[rows] = self.read(alike, kind, source)
         return numbers
 

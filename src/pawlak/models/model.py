@@ -19,7 +19,7 @@ from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.kernels.trees.grid import Grid
 from pawlak.models.export.saving import save
 from pawlak.models.export.sql import to_sql
-from pawlak.models.new_rows import grid_of, unseen_cells
+from pawlak.models.new_rows import grid_and_unseen, grid_of
 from pawlak.models.predictions import Predictions
 from pawlak.models.schema import Rule, Schema, Structure
 from pawlak.table.decision_table import DecisionTable
@@ -99,9 +99,9 @@ class Model(ABC):
         ([1, 0], [False, True], [False, True])
         """
         with thread_pool():
-            grid = self._grid(self.rows_of(frame))
+            tested = dict.fromkeys(self.tested.tolist())
+            grid, unseen = grid_and_unseen(self.schema, self.rows_of(frame), tested)
             places, deciders = self._decide_any(grid)
-        unseen = unseen_cells(self.schema, grid, self.tested.tolist())
         return Predictions(self.labels.take(places), places, deciders, unseen)
 
     def predict_proba(self, frame: Any) -> NDArray[np.float64]:

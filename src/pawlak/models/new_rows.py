@@ -24,6 +24,13 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 def grid_of(schema: Schema, source: Source, tested: Collection[int]) -> Grid:
     """Code the tested attributes. Each one's last codes are for `UNUSED`, `UNSEEN` and `ANY`."""
+    return grid_and_unseen(schema, source, tested)[0]
+
+
+def grid_and_unseen(
+    schema: Schema, source: Source, tested: Collection[int]
+) -> tuple[Grid, dict[Name, Flags]]:
+    """`grid_of`, and for each column that has values unknown to the model, their rows."""
     untested = Column(np.zeros(source.n_rows, np.uint8), 3)
 
     def coded(number: int) -> Column:
@@ -33,7 +40,14 @@ def grid_of(schema: Schema, source: Source, tested: Collection[int]) -> Grid:
 
     numbers = range(len(schema.encoders))
     columns = parallel_map(coded, numbers, cells=source.n_rows * len(tested) // 4)
-    return Grid.of(columns, source.n_rows, schema.n_bins, schema.has_wildcards)
+    has_wildcards, unseen = schema.has_wildcards, dict[Name, Flags]()
+    for number in tested:
+        # A column may have several encoders, and one that knows a value is enough.
+        (codes, size), name = columns[number], schema.encoders[number].name
+        is_unseen = codes == size - (2 if has_wildcards else 1)
+        unseen[name] = unseen[name] & is_unseen if name in unseen else is_unseen
+    grid = Grid.of(columns, source.n_rows, schema.n_bins, has_wildcards)
+    return grid, {name: rows for name, rows in unseen.items() if np.count_nonzero(rows)}
 
 
 def _column(encoder: Encoder, source: Source) -> Column:
@@ -52,19 +66,6 @@ def _grid_codes(size: int) -> Codes:
     lookup = np.arange(size + 3, dtype=code_type(size + 3))
     lookup[[UNUSED, UNSEEN, ANY]] = size, size + 1, size + 2
     return lookup
-
-
-def unseen_cells(schema: Schema, grid: Grid, tested: Collection[int]) -> dict[Name, Flags]:
-    """For each column of a `grid_of` that has values unknown to the model, their rows."""
-    is_unseen = grid.codes == (grid.sizes - 1 - grid.has_wildcards).astype(grid.codes.dtype)
-    if not is_unseen.any():
-        return {}
-    found: dict[Name, Flags] = {}
-    for number in tested:
-        # A column may have several encoders, and one that knows a value is enough.
-        name = schema.encoders[number].name
-        found[name] = is_unseen[:, number] & found.get(name, True)
-    return {name: rows for name, rows in found.items() if rows.any()}
 
 
 def ranges_on_grid(schema: Schema, attributes: Ints, low: Ints, high: Ints) -> tuple[Ints, Ints]:

@@ -22,7 +22,8 @@ from pawlak.models.schema import RuleList, Schema, Structure
 
 Test = Callable[[int, int, int], str]
 
-LONGEST_CHAIN = 60
+# DuckDB takes time by the square of a chain's length.
+LONGEST_CHAIN = 12
 
 
 def to_sql(schema: Schema, model: Structure, tested: list[int], dialect: Dialect) -> str:
