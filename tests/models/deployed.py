@@ -26,6 +26,7 @@ NAME = "a \"b\" 'c' `d`"
 MAKERS = {
     "rules": lambda table: pawlak.rules(table, "value-reduction", attributes="all"),
     "short": lambda table: pawlak.rules(table, "lem2", attributes="all", min_support=4),
+    "compact": lambda table: pawlak.rules(table, "compact"),
     "voting": lambda table: voting_rules(Training.of(table, "all"), n_covers=2),
     "segment": lambda table: pawlak.tree(table, "segment", attributes="all"),
     "binary": lambda table: pawlak.tree(table, "binary", attributes="all"),
@@ -166,7 +167,7 @@ def trained(kind, seed, folder):
         table = pawlak.DecisionTable(frame, **options)
     else:
         table = pawlak.read(_csv(frame, folder / "training.csv"), header=True, **options)
-    is_exact = maker != "short" and "missing" not in options
+    is_exact = maker not in ("short", "compact") and "missing" not in options
     is_exact &= role != "continuous" or "floats" not in kind.unfit
     return MAKERS[maker](table), dict(zip(rows.tolist(), labels, strict=True)) if is_exact else {}
 

@@ -76,7 +76,8 @@ def test_only_what_is_tested_is_saved(tmp_path):
     )
     assert "example" not in (tmp_path / "model.json").read_text()
     table = pawlak.DecisionTable(frame | {"d": [1] + [0] * 305}, as_is=True)
-    reloaded(pawlak.tree(table, "binary", attributes=["email"]), tmp_path)
+    loaded = reloaded(pawlak.tree(table, "binary", attributes=["email"]), tmp_path)
+    assert not loaded.predict_details(frame).unseen.any()
     assert re.findall(r"user\d+", (tmp_path / "model.json").read_text()) == ["user0"]
 
 

@@ -89,7 +89,7 @@ def test_one_answer_in_any_database(tmp_path_factory, database, name, seed):
         (0, [1]),
         (9, [1, 2]),
         (30, [0.5, 0.25, 1.0]),
-        (2500, [3, 2**40]),
+        (200, [3, 2**40]),
     ],
 )
 def test_rules_with_sets_of_values_defaults_and_votes(database, n_rules, votes):
@@ -221,10 +221,16 @@ def test_concepts(database):
     assert_agrees(database, model, {"x": list("abcdzy")}, [1, 1, 2, 3, 2, 1])
 
 
+def test_thousands_of_voting_rules(database):
+    model, expected = deployed.built_by_hand(0, 2000, [3, 7])
+    database.load(deployed.ROWS[::17])
+    assert database.answers(model.to_sql(database.name)) == expected[::17]
+
+
 @pytest.mark.parametrize(("kind", "n_classes"), [("rules", 30), ("voting", 130), ("segment", 30)])
 def test_many_rules_and_classes(database, kind, n_classes):
     model = MAKERS[kind](
-        random_sample(1100 if n_classes < 100 else 250, [4] * 7, n_classes).table()
+        random_sample(1100 if n_classes < 100 else 200, [4] * 7, n_classes).table()
     )
     assert_agrees(database, model, random_sample(20, [4] * 7, 1, seed=1).frame)
 

@@ -40,7 +40,7 @@ from pawlak.kernels.partition.columns import Codes
 UNSEEN, ANY, UNUSED = -1, -2, -3
 # Up to this many cells, finding the distinct ones costs more than it saves.
 FEW_CELLS = 16
-MOST_CHECKSUMS = 20
+MOST_CHECKSUMS = 64
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,7 @@ class Encoder(Notation):
         What a missing cell means, if it is not a value of its own.
     checksums
         16 bits for each of a few values that `pruned` dropped, to tell them from unseen ones.
+        It is None if they were many, and then no value counts as unseen.
     """
 
     name: Name
@@ -113,7 +114,7 @@ class Encoder(Notation):
     as_is: bool = False
     spellings: Mapping[str, int] = field(default_factory=dict, repr=False)
     unknown: Literal["any", "lost"] | None = None
-    checksums: tuple[int, ...] = field(default=(), repr=False)
+    checksums: tuple[int, ...] | None = field(default=(), repr=False)
 
     @property
     def binned(self) -> bool:
@@ -230,10 +231,12 @@ class Encoder(Notation):
             # A float no longer says which whole number this was.
             digits = str(cell).strip(PADDING).removesuffix(".0")
             place = int(digits) if digits.lstrip("+-").isdecimal() else place
-        return self._code_of_place.get(place, self._unlisted(text_of(place)))
+        return self._code_of_place.get(
+            place, UNSEEN if self.ordered else self._unlisted(text_of(place))
+        )
 
     def _unlisted(self, key: str) -> int:
-        return UNUSED if self.checksums and _checksum(key) in self.checksums else UNSEEN
+        return UNUSED if self.checksums is None or _checksum(key) in self.checksums else UNSEEN
 
     @cached_property
     def _missing(self) -> int:
@@ -297,9 +300,10 @@ class Encoder(Notation):
         }
         kept = sorted(needed.union(code for code, key in keys.items() if key is None))
         dropped = {_checksum(key) for key in keys.values() if key and not self.ordered}
-        checksums = sorted(dropped.union(self.checksums)) if len(keys) <= MOST_CHECKSUMS else []
+        is_few = self.checksums is not None and len(dropped) <= MOST_CHECKSUMS
+        checksums = tuple(sorted(dropped.union(self.checksums or ()))) if is_few else None
         new = [bisect_left(kept, code) for code in codes]
-        return replace(self._with_codes(kept), checksums=tuple(checksums)), new
+        return replace(self._with_codes(kept), checksums=checksums), new
 
     def _with_codes(self, kept: list[int]) -> Self:
         new = {code: place for place, code in enumerate(kept)}
@@ -346,7 +350,8 @@ class Encoder(Notation):
             spellings = truth_spellings(values) if record["cleaned"] else {}
             known["spellings"] = spellings | known.get("spellings", {})
             known |= {"signs": None if record["cleaned"] else "", "zoned": kind == "datetime"}
-        known["checksums"] = tuple(known.get("checksums", ()))
+        if known.get("checksums") is not None:
+            known["checksums"] = tuple(known["checksums"])
         encoder = cls(typed(record["name"], str, int), kind, values, **known)
         for code in encoder.spellings.values():
             require(typed(code, int) in range(len(values)), "a spelling has no value")
@@ -404,7 +409,7 @@ _FIELD_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("date_format", "signs", "unknown"), (str, type(None))),
     **dict.fromkeys(("decimal", "unit"), (str,)),
     "spellings": (dict,),
-    "checksums": (list,),
+    "checksums": (list, type(None)),
 }
 
 

@@ -109,7 +109,7 @@ class Syntax:
             return f"WHEN 'a' LIKE 'b' ESCAPE {escape} THEN {label}"
         message, cell = self.literal(f"{name} must be {wanted}"), self.name(name)
         # MySQL has no such function, but quotes the expression that overflows.
-        overflow = f"~0 + LENGTH({message}) + ({cell} IS NULL)"
+        overflow = f"({cell} IS NULL) + LENGTH({message}) + ~0"
         failure = {
             "sqlite": f"JSON_EXTRACT('{{}}', '!' || {message})",
             "duckdb": f"ERROR({message})",

@@ -22,8 +22,7 @@ from pawlak.models.schema import RuleList, Schema, Structure
 
 Test = Callable[[int, int, int], str]
 
-# DuckDB takes time by the square of a chain's length.
-LONGEST_CHAIN = 12
+LONGEST_CHAIN = 30
 
 
 def to_sql(schema: Schema, model: Structure, tested: list[int], dialect: Dialect) -> str:
@@ -89,7 +88,12 @@ def _poll(
     ballots = zip(owners_of(rules.tally.starts), rules.tally.decisions, votes.tolist(), strict=True)
     for rule, decision, vote in ballots:
         terms[decision].append(f"CASE WHEN {premises[rule]} THEN {vote * base} ELSE 0 END")
-    scores = [str(base - 1), *(_chain(each, "\n  + ".join) for each in terms)]
+    if syntax.dialect == "duckdb":
+        # It plans a long sum in quadratic time, and a list in linear time.
+        sums = [syntax.cast("LIST_SUM([" + ",\n  ".join(each) + "])", "BIGINT") for each in terms]
+    else:
+        sums = [_chain(each, "\n  + ".join) for each in terms]
+    scores = [str(base - 1), *sums]
     score = "score"
     while score in map(str.lower, names):
         score += "_"
