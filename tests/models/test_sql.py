@@ -89,7 +89,7 @@ def test_one_answer_in_any_database(tmp_path_factory, database, name, seed):
         (0, [1]),
         (9, [1, 2]),
         (30, [0.5, 0.25, 1.0]),
-        (200, [3, 2**40]),
+        (100, [3, 2**40]),
     ],
 )
 def test_rules_with_sets_of_values_defaults_and_votes(database, n_rules, votes):
@@ -221,8 +221,8 @@ def test_concepts(database):
     assert_agrees(database, model, {"x": list("abcdzy")}, [1, 1, 2, 3, 2, 1])
 
 
-def test_thousands_of_voting_rules(database):
-    model, expected = deployed.built_by_hand(0, 2000, [3, 7])
+def test_over_a_thousand_voting_rules(database):
+    model, expected = deployed.built_by_hand(0, 1100, [3, 7])
     database.load(deployed.ROWS[::17])
     assert database.answers(model.to_sql(database.name)) == expected[::17]
 

@@ -227,7 +227,9 @@ class Encoder(Notation):
     def _quantity_code(self, cell: Any, place: float) -> int:
         if math.isnan(place):
             return self._missing if has_no_value(cell) else UNSEEN
-        if self.kind == "number" and 2**53 <= abs(place) < math.inf:
+        if type(cell) is float:
+            place = cell  # A 32-bit float as it prints.
+        elif self.kind == "number" and 2**53 <= abs(place) < math.inf:
             # A float no longer says which whole number this was.
             digits = str(cell).strip(PADDING).removesuffix(".0")
             place = int(digits) if digits.lstrip("+-").isdecimal() else place
