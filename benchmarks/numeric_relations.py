@@ -70,23 +70,23 @@ def forward_search(cells, labels, limit):
     def undecided(columns, rows):
         points, left = scaled[:, columns], []
         for label in np.unique(labels[rows]):
-            own = rows[labels[rows] == label]
-            nearest, _ = cKDTree(points[labels != label]).query(
-                points[own], p=np.inf, distance_upper_bound=RADIUS + 1e-9
-            )
-            left.append(own[nearest < np.inf])
+            own, tree = rows[labels[rows] == label], cKDTree(points[labels != label])
+            for part in np.array_split(own, len(own) // 4096 + 1):
+                if time.perf_counter() - start > limit:
+                    raise TimeoutError
+                nearest, _ = tree.query(points[part], p=np.inf, distance_upper_bound=RADIUS + 1e-9)
+                left.append(part[nearest < np.inf])
         return np.concatenate(left)
 
     every, chosen, rows = list(range(cells.shape[1])), [], np.arange(len(cells))
-    fewest = len(undecided(every, rows))
-    while len(rows) > fewest:
-        trials = {}
-        for column in set(every) - set(chosen):
-            trials[column] = undecided([*chosen, column], rows)
-            if time.perf_counter() - start > limit:
-                return limit
-        chosen.append(min(trials, key=lambda column: len(trials[column])))
-        rows = trials[chosen[-1]]
+    try:
+        fewest = len(undecided(every, rows))
+        while len(rows) > fewest:
+            trials = {a: undecided([*chosen, a], rows) for a in every if a not in chosen}
+            chosen.append(min(trials, key=lambda a: len(trials[a])))
+            rows = trials[chosen[-1]]
+    except TimeoutError:
+        return limit
     return time.perf_counter() - start
 
 
@@ -98,7 +98,7 @@ def neighborhood(folder, quick):
     frames = {name: public(folder, name) for name in ("segment", "pendigits", "letter")}
     for shape in [(20_000, 30), (200_000, 30), (200, 10_000)]:
         frames["{:,} × {:,}".format(*shape)] = generated(*shape)
-    limit, ratios = 6 if quick else 120, []
+    limit, ratios = 6 if quick else 300, []
     print_header("neighbourhood reduct", "length", "s", "Euclidean, s", "k-d tree, s", "times")
     for name, frame in frames.items():
         find = partial(reduct_of, frame, relation="neighborhood")

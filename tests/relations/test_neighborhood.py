@@ -7,6 +7,8 @@ from hypothesis import given, settings, strategies as st
 from scipy.spatial.distance import cdist
 
 import pawlak
+from pawlak.options import TableOptions
+from pawlak.spark.table import ClusterTable
 from tests import distance_oracle as oracle
 from tests.relations.samples import limits, numeric, paths, public, published, table_of
 from tests.samples import needs_public_data
@@ -156,6 +158,11 @@ def test_published_reducts():
     assert pawlak.check(
         segment, [n for a, n in enumerate(segment.conditions) if a not in (2, 6, 8)]
     )
+
+
+def test_a_cluster_is_refused_before_any_query():
+    with pytest.raises(pawlak.PawlakError, match="relation=neighborhood cannot run on a cluster"):
+        ClusterTable(None, "d", TableOptions(relation="neighborhood"))
 
 
 STRIPES = "size,d\n" + "".join(f"{x + 0.5},{'pq'[x // 10 % 2]}\n" for x in range(100))
