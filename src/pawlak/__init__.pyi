@@ -12,6 +12,7 @@ from .analysis.regions import Regions as Regions, regions as regions
 from .analysis.selection import Selection as Selection, select as select
 from .analysis.significance import Significance as Significance, significance as significance
 from .errors import NoReductError as NoReductError, PawlakError as PawlakError
+from .models.comparison import compare as compare
 from .models.evaluation import Evaluation as Evaluation, evaluate as evaluate
 from .models.induction import rules as rules
 from .models.loading import load as load

@@ -27,6 +27,7 @@ def test_each_minimal_rule_comes_once(sample, max_length, min_support):
     stream = pawlak.minimal_rules(sample.table(), **limits)
     assert spelled(stream) == expected
     assert stream.complete
+    assert spelled(pawlak.rules(sample.table(), "all", **limits)) == expected
     assert pawlak.minimal_rules(sample.table(), **limits).count() == len(expected)
 
 
@@ -60,6 +61,14 @@ def test_a_row_with_more_rules_than_one_turn_holds():
 )
 def test_the_counts_equal_rseslibs(path, count):
     assert pawlak.minimal_rules(pawlak.read(PUBLIC_DATA / path, as_is=True)).count() == count
+
+
+def test_a_model_says_if_it_is_incomplete_and_refuses_too_many_rules(monkeypatch):
+    table = random_sample(30, [2] * 9, 2).table()
+    assert "Incomplete" in pawlak.rules(table, "all", time_limit=0).notes[0]
+    monkeypatch.setattr("pawlak.models.minimal_rules.MOST_HELD_RULES", 5)
+    with pytest.raises(pawlak.PawlakError, match="--max-length"):
+        pawlak.rules(table, "all")
 
 
 def test_the_command_streams_and_says_when_time_ran_out(run, saved):

@@ -44,6 +44,15 @@ def test_regions_equal_the_definition(sample, precision):
     assert found.n_decided == len(found.positive_region)
 
 
+@given(samples(), PRECISIONS, st.sampled_from(["value-reduction", "lem2", "classes", "all"]))
+def test_rules_cover_exactly_the_lower_approximations(sample, precision, method):
+    lower = oracle.approximations(*sample, everything(sample.rows), precision, LOWER)
+    model = pawlak.rules(sample.table(), method, precision=float(precision))
+    assert all(Fraction(rule.correct, rule.matched) >= precision for rule in model)
+    decided = [{rule.decision} if rule else set() for rule in model.explain(sample.frame)]
+    assert decided == [lower[row] for row in range(len(decided))]
+
+
 @pytest.mark.parametrize("weights", [[4, 1], [0.4, 0.1], [0.56, 0.14]])
 def test_a_share_equal_to_the_precision_is_enough(weights):
     table = pawlak.DecisionTable({"a": [0, 0], "d": ["p", "q"]}, weight=weights)

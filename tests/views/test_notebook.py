@@ -51,3 +51,22 @@ def test_a_check_and_conflicts_show_their_rows():
     table = SEGMENT_PAPER.table()
     assert "rows 2 and 8 must be told apart" in pawlak.check(table, [0])._repr_html_()
     assert "1 in row 5" in Page(pawlak.conflicts(table)._repr_html_())["top"]
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_every_result_gives_a_frame(library):
+    table = SEGMENT_PAPER.table()
+    lengths = {
+        pawlak.core: len(pawlak.core(table)),
+        pawlak.reduct: len(pawlak.reduct(table)),
+        pawlak.reducts: pawlak.count_reducts(table),
+        pawlak.regions: 2,
+        pawlak.rank: 5,
+        pawlak.significance: 5,
+        pawlak.bireducts: 100,
+        pawlak.minimal_rules: len(pawlak.rules(table, "all")),
+        pawlak.tree: pawlak.tree(table).n_leaves,
+        lambda table: pawlak.check(table, [0, 1]): 2,
+    }
+    for analysis, length in lengths.items():
+        assert len(analysis(table).to_frame(library)) == length

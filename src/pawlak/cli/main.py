@@ -13,6 +13,7 @@ import typer
 import pawlak
 from pawlak.cli import (
     analysis,
+    compare,
     conflicts,
     evaluate,
     matrix,
@@ -42,7 +43,7 @@ for function in (
     ),
     *(search.reducts, search.rank),
     *(models.rules, models.tree, predict.predict, evaluate.evaluate),
-    *(research.significance, research.bireducts, research.minimal_rules),
+    *(research.significance, research.bireducts, research.minimal_rules, compare.compare),
     *(report.report, matrix.matrix),
 ):
     app.command()(command(function))

@@ -10,7 +10,7 @@ import typer
 
 import pawlak
 from pawlak import choices, progress
-from pawlak.cli.options import Json, Preserve, Verbatim, split_names
+from pawlak.cli.options import Json, Precision, Preserve, Verbatim, split_names
 from pawlak.cli.running import show, show_exactly, show_json
 from pawlak.cli.table_options import GivenTable
 
@@ -118,6 +118,10 @@ class RuleOptions:
     ] = None
     max_rules: Annotated[int | None, typer.Option(help="The most rules, with the default.")] = None
     preserve: Preserve = "positive-region"
+    precision: Precision = None
+    time_limit: Annotated[
+        float | None, typer.Option(help="How long to search (all).", metavar="SECONDS")
+    ] = None
     max_length: Annotated[int | None, typer.Option(help="The most conditions in a rule.")] = None
     min_support: Annotated[int, typer.Option(help="The fewest rows that a rule gets right.")] = 1
     min_confidence: Annotated[float, typer.Option(help="The least confidence, 0 to 1.")] = 0.0

@@ -135,6 +135,11 @@ def write_table(
         write(_batches(table, str(target), storage), draft, Path(target))
 
 
+def check_result_target(path: Path, *inputs: Path | None) -> None:
+    """Refuse, before any work, a path that `write_result` cannot write to."""
+    (check_target if path.suffix.lower() == ".tex" else check_table_target)(path, *inputs)
+
+
 def write_result(table: pa.Table, target: str | os.PathLike[str], *inputs: Path | None) -> None:
     """Save a small table of figures, as LaTeX if the name ends in .tex."""
     if Path(target).suffix.lower() != ".tex":

@@ -18,17 +18,20 @@ from pawlak.models.compact import compact_rules
 from pawlak.models.covers import Covers, covers_for
 from pawlak.models.hierarchy import Hierarchy, Parents, read_hierarchy
 from pawlak.models.list_search import Goal
+from pawlak.models.minimal_rules import gather_minimal_boxes
 from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Schema
 from pawlak.models.thresholds import with_fine_bins
 from pawlak.models.training import Attributes, Limits as Limits, Training, is_all, repeatable
+from pawlak.reduction.deadline import Deadline
 from pawlak.relations.equality import Equality
+from pawlak.relations.precision import ROUNDING, with_precision
 from pawlak.table.decision_table import DecisionTable
 
 ClassWeight: TypeAlias = Literal["balanced"] | Mapping[Any, float] | None
 
-NO_LIMITS = Limits()
+NO_LIMITS, NO_DEADLINE = Limits(), Deadline(None)
 
 
 def rules(
@@ -43,7 +46,9 @@ def rules(
     min_support: int = 1,
     min_confidence: float = 0.0,
     preserve: Preserve = "positive-region",
+    precision: float | None = None,
     hierarchy: Hierarchy | None = None,
+    time_limit: float | None = None,
     threads: int | None = None,
 ) -> Rules:
     """Induce IF-THEN rules.
@@ -51,12 +56,13 @@ def rules(
     Parameters
     ----------
     table : DecisionTable
-    method : {"compact", "value-reduction", "lem2", "classes"}, optional
+    method : {"compact", "value-reduction", "lem2", "classes", "all"}, optional
         "compact" is a short, ordered list that tolerates noise. The others give every consistent
         row its own decision: "classes" by a rule for each class of the reduced table, and
-        "value-reduction" and "lem2" by only the conditions and rules that are needed. By default a
-        table gets "value-reduction" if it has under 50 rows or those rules are right on 99% of
-        held-out rows, and "compact" otherwise.
+        "value-reduction" and "lem2" by only the conditions and rules that are needed. "all" gives
+        every minimal rule, over all the columns by default; `minimal_rules` streams them.
+        By default a table gets "value-reduction" if it has under 50 rows or those rules are
+        right on 99% of held-out rows, and "compact" otherwise.
     attributes : column, list of columns or "all", optional
         What rules may test. By default "compact" takes all the columns, and the others a reduct.
     target : optional
@@ -76,8 +82,13 @@ def rules(
         other methods shorten a rule that is too long, and drop one that is too weak.
     preserve : str, default "positive-region"
         For the exact methods: what the reduct keeps, as in `reduct`.
+    precision : float, optional
+        For the exact methods: cover only the classes in which one decision has this share, over
+        0.5, as if they were consistent. Every rule then has at least this confidence.
     hierarchy : dict or path, optional
         For "value-reduction" and "lem2": each value's parent, for more general conditions.
+    time_limit : float, optional
+        For "all": the seconds to search for. A note says if the rules are incomplete.
     threads : int, optional
         Every core by default.
 
@@ -96,9 +107,13 @@ def rules(
     for_lists = {"target": target, "class_weight": class_weight, "max_rules": max_rules}
     for_covers = {
         "hierarchy": hierarchy,
+        "precision": precision,
         "preserve": None if preserve == "positive-region" else preserve,
     }
-    attributes = repeatable(attributes)
+    attributes = repeatable("all" if attributes is None and method == "all" else attributes)
+    if time_limit is not None and method != "all":
+        raise PawlakError("Only the method all takes a time_limit. Leave it out.")
+    preserve, deadline = with_precision(preserve, precision), Deadline(time_limit)
     with analysing(table, threads, preserve):
         method, accuracy = _implied_method(method, for_lists, for_covers), None
         if method == "compact" or (method is None and can_be_tested(table)):
@@ -116,7 +131,14 @@ def rules(
                 return compact_rules(with_fine_bins(table, training), goal)
         parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.backend.header)
         training = Training.of(table, attributes, preserve)
-        found = induce(training, method or "value-reduction", limits, parents)
+        found = induce(
+            training,
+            method or "value-reduction",
+            limits,
+            parents,
+            precision=precision,
+            deadline=deadline,
+        )
         was_tested = limits == NO_LIMITS and not is_all(attributes)
         return replace(found, held_out_accuracy=accuracy if was_tested else None)
 
@@ -172,17 +194,27 @@ def class_code(classes: Sequence[Any], label: Any) -> int:
 
 
 def induce(
-    training: Training, method: str, limits: Limits, parents: Parents, seeds: range = range(1)
+    training: Training,
+    method: str,
+    limits: Limits,
+    parents: Parents,
+    seeds: range = range(1),
+    *,
+    precision: float | None = None,
+    deadline: Deadline = NO_DEADLINE,
 ) -> Rules:
     """Make rules on columns that are already chosen. Each seed adds another cover of the rows."""
     require_choice("method", method, get_args(RuleMethod))
     if method == "compact":
         Equality.required(training.relation, "A compact list")
         return compact_rules(training, Goal(limits))
-    if parents and method == "classes":
-        raise PawlakError("The classes method takes no hierarchy. Use value-reduction or lem2.")
-    covers = covers_for(training, parents)
-    if method == "value-reduction":
+    if parents and method in ("classes", "all"):
+        raise PawlakError(f"The {method} method takes no hierarchy. Use value-reduction or lem2.")
+    to_cover = training if precision is None else training.at_precision(precision)
+    covers, is_complete = covers_for(to_cover, parents), True
+    if method == "all":
+        parts, is_complete = gather_minimal_boxes(to_cover, covers, limits, deadline)
+    elif method == "value-reduction":
         parts = [boxes for seed in seeds for boxes in covers.by_value_reduction(seed)]
     else:
         parts = covers.by_lem2() if method == "lem2" else [covers.by_classes()]
@@ -191,6 +223,10 @@ def induce(
     if len(parts) > 1 or limits.max_length is not None or covers.grid.has_wildcards:
         boxes = boxes.distinct()
 
+    if precision is not None:
+        # Rules are counted by the true decisions. Those of classes with no label then fall short.
+        covers = covers_for(training, parents)
+        limits = replace(limits, min_confidence=max(limits.min_confidence, precision - ROUNDING))
     tally = covers.count(boxes)
     confidence = tally.largest / tally.totals
     order = np.lexsort((tally.majority, boxes.lengths, -tally.largest, -confidence))
@@ -198,6 +234,8 @@ def induce(
     order = order[meets[order]]
     found = Rules(covers.schema, method, (), boxes.take(order), tally.take(order))
     notes = [] if limits == NO_LIMITS else _losses(found, covers)
+    if not is_complete:
+        notes.append("Incomplete: the time limit came before all the minimal rules were found.")
     if parents and not covers.schema.concepts:
         notes.append("The hierarchy names no value of the attributes used, so it changed nothing.")
     return replace(found, notes=tuple(notes))

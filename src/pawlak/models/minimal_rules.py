@@ -21,6 +21,8 @@ from pawlak.reduction.local_reducts import local_reducts
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
+MOST_HELD_RULES = 2_000_000
+
 
 def minimal_boxes(
     training: Training, covers: Covers, row: int | None, limits: Limits, deadline: Deadline
@@ -35,9 +37,27 @@ def minimal_boxes(
         tests = np.column_stack([attributes, codes, codes]).astype(np.int32)
         boxes = Boxes(starts_of(flags.sum(axis=1)), tests)
         if len(sets) and len(
-            kept := np.flatnonzero((tally := covers.count(boxes)).largest >= limits.min_support)
+            kept := np.flatnonzero((tally := covers.count(boxes)).largest >= limits.least_support)
         ):
             yield boxes.take(kept), tally.take(kept)
+
+
+def gather_minimal_boxes(
+    training: Training, covers: Covers, limits: Limits, deadline: Deadline
+) -> tuple[list[Boxes], bool]:
+    """The minimal rules for a model to hold, and whether the time sufficed for all of them."""
+    parts, count = [Boxes(np.zeros(1, np.int64), np.empty((0, 3), np.int32))], 0
+    try:
+        for boxes, tally in minimal_boxes(training, covers, None, limits, deadline):
+            parts.append(boxes)
+            if (count := count + len(tally)) > MOST_HELD_RULES:
+                raise PawlakError(
+                    f"There are over {MOST_HELD_RULES:,} minimal rules, too many for a model. Use "
+                    "--max-length 3, or stream them with the command minimal-rules."
+                )
+    except OutOfTimeError:
+        return parts, False
+    return parts, True
 
 
 class MinimalRules(Iterator[Rule]):

@@ -1,16 +1,18 @@
 """The part of a table that a model is made from."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 from pawlak.analysis.reduct import reduct
 from pawlak.choices import Preserve
 from pawlak.data.source import Name, listed_names
 from pawlak.errors import PawlakError, require_count, require_number
+from pawlak.kernels.partition.columns import Column, code_type
 from pawlak.models.schema import Schema
 from pawlak.relations.base import Relation
 from pawlak.relations.equality import Equality
+from pawlak.relations.precision import KINDS, with_precision
 from pawlak.table.decision_table import DecisionTable
 
 Attributes: TypeAlias = Literal["all"] | Name | Iterable[Name] | None
@@ -75,6 +77,14 @@ class Training:
             return cls.of(part, None)
         attributes = [name for name in listed_names(attributes) if not part.is_set_aside(name)]
         return cls.of(part, attributes)
+
+    def at_precision(self, precision: float) -> "Training":
+        """The same rows, each with the decision that has this share of its class, or a new one."""
+        relation = Equality.required(self.relation, "Variable precision")
+        labels = relation.class_labels(with_precision(KINDS[0], precision))
+        size = int(labels.max()) + 1
+        decision = Column(labels.astype(code_type(size)), size)
+        return Training(self.schema, Equality(replace(relation.data, decision=decision)))
 
     def memory_check(self) -> Callable[[], None]:
         """A function to call at each step. It raises if training exceeds the memory budget."""

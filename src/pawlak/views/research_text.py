@@ -1,6 +1,7 @@
-"""What the commands `significance` and `bireducts` print."""
+"""What the commands `significance`, `bireducts` and `compare` print."""
 
 from collections import Counter
+from typing import Any
 
 from pawlak.analysis.bireducts import Bireducts
 from pawlak.analysis.significance import Significance
@@ -43,3 +44,19 @@ def bireducts_text(found: Bireducts) -> Blocks:
     rows = [[percent(coverage[s]), f"{drawn[s]:,}", listing(s) or "(none)"] for s in smallest]
     yield grid(["rows", "drawn", "attributes"], rows, "rrl")
     yield from rest(len(drawn), MOST_LINES, "set")
+
+
+def comparison_text(results: list[dict[str, Any]]) -> Blocks:
+    """A line for each table and method, and then why any of them failed."""
+    rows = [(printable(row["table"]), row["method"], *_figures(row)) for row in results]
+    yield grid(["table", "method", "length", "seconds", "accuracy"], rows, "llrrr")
+    for row in results:
+        if row["error"]:
+            yield aside(printable(f"{row['table']}, {row['method']}: {row['error']}"))
+
+
+def _figures(row: dict[str, Any]) -> tuple[str, str, str]:
+    if row["error"]:
+        return "", "", "failed"
+    length = f"{row['length']:,} of {row['attributes']:,}"
+    return length, f"{row['seconds']:.3f}", f"{row['accuracy']:.1%} ± {100 * row['deviation']:.1f}"

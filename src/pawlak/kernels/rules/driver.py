@@ -135,7 +135,7 @@ class IndexedTrainingRows:
 
 def _batches(boxes: Boxes) -> list[tuple[int, Ints]]:
     """Cut boxes into batches, each given as its first box's number and its `starts`."""
-    firsts = range(0, len(boxes.starts) - 1, BOXES_PER_CALL)
+    firsts = range(0, max(len(boxes.starts) - 1, 1), BOXES_PER_CALL)
     return [(first, boxes.starts[first : first + BOXES_PER_CALL + 1]) for first in firsts]
 
 
