@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pawlak.analysis.arguments import analysing
 from pawlak.choices import Preserve, TreeMethod
+from pawlak.data.frames import frame_in
 from pawlak.data.weights import evidence_scale
 from pawlak.errors import require_choice, require_count, require_number
 from pawlak.kernels.partition.columns import Ints, Weights
@@ -126,6 +127,13 @@ class Tree(Model):
         from pawlak.views.model_text import tree_text
 
         return tree_text(self, most)
+
+    def to_frame(self, library: str = "pandas") -> Any:
+        """A "pandas", "polars" or "pyarrow" frame with a row for the path to each leaf."""
+        from pawlak.views.model_text import rules_frame
+
+        leaves = np.flatnonzero(self.nodes.attribute == NONE).tolist()
+        return frame_in(library, rules_frame(self, leaves))
 
     def to_dot(self, most: int | None = None) -> str:
         """The tree in Graphviz's DOT language."""

@@ -1,7 +1,7 @@
 """Rules and trees as text, as a frame and as Graphviz DOT."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from pawlak.data.encoder import Bin, Levels, OneOf
 from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
 if TYPE_CHECKING:
+    from pawlak.models.model import Model
     from pawlak.models.rules import Rules
     from pawlak.models.schema import Condition, Rule
     from pawlak.models.tree import Tree
@@ -120,15 +121,17 @@ def label_array(labels: list[Any]) -> pa.Array:
     return pa.array([None if label is None else label_text(label) for label in labels], pa.string())
 
 
-def rules_frame(rules: "Rules") -> pa.Table:
-    """A row a rule: its number from 1, its conditions, its decision and its measures."""
-    listed = list(rules)
+def rules_frame(model: "Model", numbers: Sequence[int]) -> pa.Table:
+    """A row for each of these rules or paths: its number from 1, its text and its measures."""
+    listed = list(map(model.rule, numbers))
+    place_of = {label: place for place, label in enumerate(model.classes)}
+    places = pa.array([place_of[rule.decision] for rule in listed], pa.int64())
     return pa.table(
         {
             "rule": pa.array(range(1, len(listed) + 1), pa.int64()),
             "conditions": pa.array(map(premise_text, listed), pa.string()),
-            "decision": label_array(list(rules.classes)).take(rules.tally.majority),
-            "length": rules.boxes.lengths,
+            "decision": label_array(list(model.classes)).take(places),
+            "length": pa.array([len(rule.conditions) for rule in listed], pa.int64()),
             **{name: [getattr(rule, name) for rule in listed] for name in MEASURES},
         }
     )

@@ -11,17 +11,17 @@ from pawlak.views.wording import counted, listing, percent, printable
 
 MOST_LINES = 30
 UNITS = {
-    "entropy": "bits of the decision's entropy",
-    "positive-region": "of the rows decided",
-    "conflicts": "of the pairs with different decisions told apart",
-    "accuracy": "more of the rows right",
+    "entropy": "Bits of entropy removed",
+    "positive-region": "Share of the rows decided",
+    "conflicts": "Share of the conflicting pairs told apart",
+    "accuracy": "Accuracy gained",
 }
 
 
 def significance_text(found: Significance) -> Blocks:
     """The heaviest attributes, and how their weights are formed."""
     yield from heading(found.table)
-    yield labelled(("Weights", f"All the columns give {found.total:.4g} {UNITS[found.measure]}."))
+    yield labelled(("Weights", f"{UNITS[found.measure]} by all columns: {found.total:.4g}"))
     yield BLANK
     rows = [
         (printable(name), f"{lost:.4f}", f"{alone:.4f}", f"{weight:.4f}", bar(weight))
