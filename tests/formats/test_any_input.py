@@ -36,7 +36,7 @@ def read_or_refuse(folder, data, **options):
         pass
     else:
         assert lengths == {source.n_rows}
-        assert source.row_number(source.n_rows - 1) >= source.n_rows
+        assert not source.n_rows or source.row_number(source.n_rows - 1) >= source.n_rows
     assert time.process_time() - start < 10
 
 

@@ -47,10 +47,13 @@ def without_notes(model):
     return replace(model, notes=()).to_text()
 
 
-@pytest.mark.parametrize("make", [partial(pawlak.rules, method="value-reduction"), pawlak.tree])
-def test_a_model_equals_the_local_one_and_predicts_on_the_cluster(rows, frame, table, make):
+@pytest.mark.parametrize(
+    ("make", "method"), [(pawlak.rules, "value-reduction"), (pawlak.tree, "segment")]
+)
+def test_a_model_equals_the_local_one_and_predicts_on_the_cluster(rows, frame, table, make, method):
     from pyspark.sql.functions import expr
 
+    make = partial(make, method=method)
     model = make(table)
     assert without_notes(model) == without_notes(
         make(pawlak.DecisionTable(rows), attributes=model.attributes)
@@ -124,7 +127,7 @@ def test_a_cluster_with_no_cache(frame, table, rows, monkeypatch):
 def test_limits_apply_to_the_whole_tables_counts(rows, table):
     local = pawlak.DecisionTable(rows)
     for make, options in [
-        (pawlak.tree, {"min_split": 25}),
+        (pawlak.tree, {"method": "segment", "min_split": 25}),
         (pawlak.rules, {"method": "classes", "min_support": 30}),
     ]:
         found, expected = (make(each, attributes="all", **options) for each in (table, local))

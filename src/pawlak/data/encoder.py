@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -192,7 +192,7 @@ class Encoder(Notation):
             ) from error
         except UnreadableCellError as error:
             rows = (n for n, cell in enumerate(python_values(cells)) if error.is_about(cell))
-            row = "".join(f", row {source.row_number(n)}" for n in islice(rows, 1))
+            row = next((f", row {source.row_number(n)}" for n in rows), "")
             message = f"Column {self.name!r}{row}: {error.cell!r} {error.reason}"
             raise PawlakError(message) from None
 
