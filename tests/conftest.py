@@ -10,6 +10,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # A bug must fail a test, and not pass for one more error message.
 os.environ["PAWLAK_TRACEBACK"] = "1"
+# Small tables would otherwise never reach the compiled kernels.
+os.environ["PAWLAK_ALWAYS_COMPILE"] = "1"
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,14 +1,18 @@
-"""Every public job on one small table. Run as a script, this prints the answers as JSON."""
+"""Every public job on one small table. Run as a script, this prints uncompiled answers as JSON."""
 
 import json
+import math
 
 import numpy as np
 import pandas as pd
 
 import pawlak
+from pawlak.kernels.rules.search import improve_rule
+from pawlak.kernels.runtime import compile as compiling
+from pawlak.views.selection import selection_record
 
 
-def small_table(n_rows=150):
+def small_table(n_rows=120):
     random = np.random.default_rng(0)
     frame = pd.DataFrame({name: random.integers(-1, 2, n_rows) for name in "abcde"})
     frame["word"] = random.choice(["fig", "pomegranate", "a fruit with a very long name"], n_rows)
@@ -49,6 +53,21 @@ def equality_answers(table):
         yield f"{method} tree", model_answers(pawlak.tree(table, method), table)
 
 
+def noisy_table_answers(table):
+    yield "tuned tree", model_answers(pawlak.tree(table), table)
+    yield "select", selection_record(pawlak.select(table))
+
+
+def relation_answers(frame):
+    for relation, options in {
+        "neighborhood": {},
+        "fuzzy": {},
+        "dominance": {"gain": ["a", "size"], "cost": ["b"]},
+    }.items():
+        table = pawlak.DecisionTable(frame, "class", relation=relation, **options)
+        yield relation, [pawlak.reduct(table).attributes, str(pawlak.regions(table, ["a", "size"]))]
+
+
 def answers():
     """The answers by the job's name, in the types that JSON has."""
     frame = small_table()
@@ -63,6 +82,10 @@ def answers():
     for kind in ("hu", "ye", "idm", "merged-idm", "sidm"):
         matrix = pawlak.matrix(pawlak.DecisionTable(frame[:30], "class"), kind)
         found[kind] = [matrix.core.attributes, sorted(matrix.cells.items())]
+    found |= noisy_table_answers(pawlak.DecisionTable(frame[["a", "b", "size", "class"]], "class"))
+    tiny = pawlak.DecisionTable(frame.assign(high=frame["a"] > 0)[["a", "b", "high"]][:30], "high")
+    found["compact"] = model_answers(pawlak.rules(tiny, "compact"), tiny)
+    found |= relation_answers(frame[:60])
     frame["c"] = frame["c"].mask(counts == 1)
     table = pawlak.DecisionTable(frame, "class", missing="any")
     found |= {f"any: {job}": answer for job, answer in reduct_and_rule_answers(table)}
@@ -70,4 +93,6 @@ def answers():
 
 
 if __name__ == "__main__":
+    compiling.SECONDS_PER_BYTE = compiling.LONGEST_UNCOMPILED_AXIS = math.inf
+    improve_rule.seconds_to_compile = math.inf
     print(json.dumps(answers()))

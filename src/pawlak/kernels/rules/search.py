@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Codes, Ints, Rows
 from pawlak.kernels.runtime.bits import unsigned
-from pawlak.kernels.runtime.compile import kernel, step
+from pawlak.kernels.runtime.compile import eager_kernel, kernel, step
 
 Flags: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
@@ -265,7 +265,7 @@ def _copy(source: tuple[Flags, Floats], target: tuple[Flags, Floats]) -> None:
         target[1][a] = source[1][a]
 
 
-@kernel
+@eager_kernel
 def improve_rule(
     space: Space,
     rows: Rows,

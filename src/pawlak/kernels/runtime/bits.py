@@ -1,7 +1,7 @@
 """Operations on 64-bit words and short vectors that compile to single instructions.
 
-Each public function has a plain Python body, which defines it and runs when the JIT is off, and an
-overload at the end of the file, which kernels use.
+Each public function has a plain Python body, which defines it and runs in uncompiled kernels, and
+an overload at the end of the file, which kernels use.
 """
 
 from typing import Any, TypeAlias
@@ -31,6 +31,17 @@ unsigned: Any = _wrap_to_unsigned if config.DISABLE_JIT else np.uint64
 NOTHING, ONE, ALL = unsigned(0), unsigned(1), unsigned(2**64 - 1)
 # Multiplying by this spreads neighbouring numbers over all 64 bits.
 GOLDEN_RATIO = unsigned(0x9E3779B97F4A7C15)
+
+# `range` and `min`, for a loop without branches whose turns do not depend on each other.
+# Uncompiled, it has one turn with a slice for its index, and so runs at NumPy's speed.
+independent: Any = range
+lesser: Any = min
+# What these names mean in a kernel that runs uncompiled.
+UNCOMPILED_NAMES = {
+    "unsigned": _wrap_to_unsigned,
+    "independent": lambda count: (slice(count),),
+    "lesser": np.minimum,
+}
 
 
 def lowest_bit(word: Any) -> int:
@@ -62,6 +73,11 @@ def add_equal(
 
 def prefetch(array: Any, offset: int) -> None:
     """Start to fetch the item at a flat offset into the cache."""
+
+
+def zero_unless(condition: Any, number: Any) -> Any:
+    """A 32-bit float if the condition holds and otherwise 0, for a loop over `independent`."""
+    return np.where(condition, number, np.float32(0))[()]
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, to: Any) -> Any:
@@ -122,6 +138,9 @@ def _compile_as(function: Any, emit: Any) -> None:
 
 _compile_as(lowest_bit, lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
 _compile_as(bit_count, lambda builder, word: builder.ctpop(word))
+overload(zero_unless, inline="always")(
+    lambda condition, number: lambda condition, number: number if condition else np.float32(0)
+)
 overload(load_word, inline="always")(lambda data, offset: lambda data, offset: _load(data, offset))
 overload(prefetch, inline="always")(
     lambda array, offset: lambda array, offset: _prefetch(array, offset)

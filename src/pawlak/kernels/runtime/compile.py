@@ -1,35 +1,167 @@
-"""How kernels are compiled and cached, and how they run under `NUMBA_DISABLE_JIT=1`."""
+"""When kernels are compiled, and how they are cached."""
 
-from collections.abc import Callable
-from functools import cache
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
 from pawlak import progress
+from pawlak.kernels.runtime import uncompiled
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Not `parallel=True`: Numba's own pools die after a fork or under Python threads.
-OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {
+    "nopython": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+# With this environment variable set, no kernel runs uncompiled.
+ALWAYS_COMPILE = "PAWLAK_ALWAYS_COMPILE"
+# About how long compiling takes for each byte of a kernel's bytecode.
+SECONDS_PER_BYTE = 0.0005
+# Larger arguments mean a large table, on which the kernel would soon use up its time anyway.
+LONGEST_UNCOMPILED_AXIS = 1 << 13
+MOST_UNCOMPILED_CELLS = 1 << 19
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function on first use, release the GIL while it runs, and keep it on disk.
+    """Compile a function once that pays, release the GIL while it runs, and keep it on disk.
 
     Kernels that call each other must share a file: the cache misses a change in another file.
     """
     if numba.config.DISABLE_JIT:
         # Compiled arithmetic wraps round without a warning, and hashes and bit masks rely on it.
         return np.errstate(all="ignore")(function)
-    compiled = numba.njit(**OPTIONS)(function)
+    return cast(Function, _Kernel(function, targetoptions=dict(OPTIONS)))
+
+
+def eager_kernel(function: Function) -> Function:
+    """A kernel that is compiled at its first use, since even a small table keeps it busy."""
+    made = kernel(function)
+    if isinstance(made, _Kernel):
+        made.seconds_to_compile = 0
+    return made
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Runs uncompiled until that has taken about as long as compiling would, and then compiles.
+
+    Whatever calls follow, the time lost is at most that of compiling once more.
+    """
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._not_cached: set[tuple[Any, ...]] = set()
+        try:
+            self.enable_caching()
+        except RuntimeError:
+            progress.report("No folder is writable, so compiled kernels are not kept")
+
+    def _compile_for_args(self, *arguments: Any) -> Any:
+        """Return what to call. Numba asks only if it holds no code for these types."""
+        if os.environ.get(ALWAYS_COMPILE) or self._is_cached(arguments):
+            return super()._compile_for_args(*arguments)
+        return self._run_or_compile
+
+    def _is_cached(self, arguments: tuple[Any, ...]) -> bool:
+        # Trying to load the code would set up the compiler, which takes longer than a small job.
+        signature = tuple(map(numba.typeof, arguments))
+        if self.stats.cache_path and signature not in self._not_cached:
+            key = self._cache._index_key(signature, self.targetctx.codegen())
+            if key in self._cache._cache_file._load_index():
+                return True
+            self._not_cached.add(signature)
+        return False
+
+    def _run_or_compile(self, *arguments: Any) -> Any:
+        seconds_left = self.seconds_to_compile - self._time_spent.seconds
+        if seconds_left > 0 and _are_small(arguments):
+            # Out of time, or Python refuses what compiled code allows, such as dividing by zero.
+            # Either way the compiled kernel has the last word, on unchanged arguments.
+            with suppress(Exception), self._time_spent.counting():
+                return uncompiled.run(self.py_func, arguments, seconds_left)
+        compiled = super()._compile_for_args(*arguments)
+        self._time_spent.clear()
+        return compiled(*arguments)
+
+    @cached_property
+    def seconds_to_compile(self) -> float:
+        return SECONDS_PER_BYTE * sum(len(f.__code__.co_code) for f in _with_callees(self.py_func))
+
+    @cached_property
+    def _time_spent(self) -> "_TimeSpent":
+        folder, name = self.stats.cache_path, f"{self.__module__}.{self.__name__}.uncompiled"
+        return _TimeSpent(Path(folder, name) if folder else None)
+
+
+def _are_small(arguments: tuple[Any, ...]) -> bool:
+    return all(
+        array.size <= MOST_UNCOMPILED_CELLS and max(array.shape) <= LONGEST_UNCOMPILED_AXIS
+        for array in uncompiled.arrays_in(arguments)
+    )
+
+
+def _with_callees(function: Callable[..., Any]) -> set[Callable[..., Any]]:
+    callees = set(uncompiled.kernels_called_by(function).values()) - {function}
+    return {function}.union(*map(_with_callees, callees))
+
+
+class _TimeSpent:
+    """How long a kernel has run uncompiled, in this process and in earlier ones.
+
+    Without the earlier ones, a small job that is run every day would never be compiled. The file
+    has one byte for each whole `TICK`, so processes can add to it at once.
+    """
+
+    TICK = 0.02
+
+    def __init__(self, path: Path | None) -> None:
+        self.seconds, self._unsaved, self._path = 0.0, 0.0, path
+        if path:
+            with suppress(OSError):
+                self.seconds = path.stat().st_size * self.TICK
+
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        start = time.thread_time()
+        try:
+            yield
+        finally:
+            self._add(time.thread_time() - start)
+
+    def _add(self, seconds: float) -> None:
+        self.seconds += seconds
+        ticks, self._unsaved = divmod(self._unsaved + seconds, self.TICK)
+        if ticks and self._path:
+            with suppress(OSError), self._path.open("ab") as file:
+                file.write(b"." * int(ticks))
+
+    def clear(self) -> None:
+        self.seconds = self._unsaved = 0.0
+        if self._path:
+            with suppress(OSError):
+                self._path.unlink()
+
+
+@contextmanager
+def always_compiling() -> Iterator[None]:
+    """Compile every kernel that is called meanwhile, on any thread, however small its work."""
+    before = os.environ.get(ALWAYS_COMPILE, "")
+    os.environ[ALWAYS_COMPILE] = "1"
     try:
-        compiled.enable_caching()
-    except RuntimeError:
-        progress.report("No folder is writable, so kernels are compiled on every run")
-    return cast(Function, compiled)
+        yield
+    finally:
+        os.environ[ALWAYS_COMPILE] = before
 
 
 def step(function: Function) -> Function:
@@ -37,9 +169,17 @@ def step(function: Function) -> Function:
 
     It cannot allocate arrays, since Numba's reference counting is turned off in it for speed.
     """
+    if numba.config.DISABLE_JIT:
+        return function
     # Not `inline="always"`, which loses writes to the arrays of a named tuple.
     options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(**OPTIONS, **options)(function))
+    return cast(Function, _Step(function, targetoptions=OPTIONS | options))
+
+
+class _Step(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, kinds: Any, keywords: Any) -> Any:
+        # Numba would compile it again for each constant argument, which inlining makes needless.
+        return super().get_call_template(tuple(map(numba.types.unliteral, kinds)), keywords)
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

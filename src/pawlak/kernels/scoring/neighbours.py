@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Ints
+from pawlak.kernels.runtime.bits import independent, lesser, zero_unless
 from pawlak.kernels.runtime.compile import kernel
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -37,9 +38,10 @@ def weaken(
     for label in range(len(starts) - 1):
         for row in range(starts[label], starts[label + 1]):
             votes, place = similarity[row], places[row]
-            for i in range(n_held):
-                vote = votes[i] * scale[i] * (ONE - slope * min(abs(place - held_places[i]), ONE))
-                vote = vote if vote > LEAST_SIMILARITY else np.float32(0)
+            for i in independent(n_held):
+                distance = lesser(abs(place - held_places[i]), ONE)
+                vote = votes[i] * scale[i] * (ONE - slope * distance)
+                vote = zero_unless(vote > LEAST_SIMILARITY, vote)
                 votes[i] = vote
                 part[i] += vote
         _close_class(part, labels, label, sums[0], sums[1])
@@ -68,8 +70,8 @@ def distance_sums(
             votes = similarity[row]
             for column in range(n_columns):
                 part, held, place = parts[column], held_places[column], places[column, row]
-                for i in range(n_held):
-                    part[i] += votes[i] * min(abs(place - held[i]), ONE)
+                for i in independent(n_held):
+                    part[i] += votes[i] * lesser(abs(place - held[i]), ONE)
         for column in range(n_columns):
             _close_class(parts[column], labels, label, sums[0, column], sums[1, column])
     return sums
@@ -104,7 +106,7 @@ def sampled_distance_sums(
                     stride[i], due[i] = strides[0, i], strides[0, i] * offsets[i]
             current = row_labels[row]
         votes, voter = similarity[row], places_by_row[row]
-        for i in range(n_held):
+        for i in independent(n_held):
             due[i] -= votes[i]
         for i in range(n_held):
             if due[i] < 0:
@@ -112,10 +114,13 @@ def sampled_distance_sums(
                 due[i] += share
                 layer = 0 if labels[i] == current else 1
                 held = held_rows[i]
-                for column in range(n_columns):
-                    distance = min(abs(voter[column] - places_by_row[held, column]), ONE)
+                for column in independent(n_columns):
+                    distance = lesser(abs(voter[column] - places_by_row[held, column]), ONE)
                     sums[layer, i, column] += share * distance
-    sums[1] += sums[0]
+    # Adding whole arrays here would take seconds to compile.
+    for i in range(n_held):
+        for column in independent(n_columns):
+            sums[1, i, column] += sums[0, i, column]
     return sums
 
 
