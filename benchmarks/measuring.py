@@ -11,6 +11,8 @@ from statistics import geometric_mean
 import pawlak
 
 COMMAND = [sys.executable, "-m", "pawlak"]
+DEPENDENCIES = "narwhals, numba, numpy, pyarrow.compute, pyarrow.csv, rich.console, typer"
+BARE_IMPORT = [sys.executable, "-c", f"import {DEPENDENCIES}"]
 
 
 def best_time(function, repeats=3):

@@ -1,15 +1,13 @@
 """One reduct and the core, beside scikit-rough; then the command's start-up and memory."""
 
 import argparse
-import sys
-import tempfile
-import time
 import tracemalloc
 from pathlib import Path
 
 import pawlak
 from benchmarks import tables
 from benchmarks.measuring import (
+    BARE_IMPORT,
     COMMAND,
     best_time,
     print_header,
@@ -66,14 +64,9 @@ def compare(name, frame, peer):
 
 def time_command(folder):
     reduce = [*COMMAND, "reduce", str(folder / "mushroom.csv.gz")]
-    imports = "import narwhals, numba, numpy, pyarrow.compute, pyarrow.csv, rich.console, typer"
-    bare = process_time([sys.executable, "-c", imports])
+    bare = process_time(BARE_IMPORT)
     warm = process_time(reduce)
     print(f"\nThe command on mushroom: {warm:.2f} s, {warm / bare:.2f} times the bare imports")
-    with tempfile.TemporaryDirectory() as empty:
-        start = time.perf_counter()
-        run(["env", f"NUMBA_CACHE_DIR={empty}", *reduce])
-        print(f"Its first run, which compiles: {time.perf_counter() - start:.1f} s")
     _, peak = run([*COMMAND, "reduce", "--as-is", str(folder / "kddcup99-10pct.csv.gz")])
     print(f"Peak resident memory on kddcup99-10pct, file to answer: {peak:,.0f} MB")
 

@@ -24,6 +24,7 @@ from pawlak.cli import (
     search,
     select,
 )
+from pawlak.cli.compile import compile_ahead
 from pawlak.cli.running import command
 
 app = typer.Typer(
@@ -47,6 +48,7 @@ for function in (
     *(report.report, matrix.matrix),
 ):
     app.command()(command(function))
+app.command("compile")(command(compile_ahead))
 
 
 def _print_version(wanted: bool) -> None:
