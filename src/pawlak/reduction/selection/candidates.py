@@ -48,10 +48,8 @@ class Candidates:
         self.ranked: Ints = (-self.alone).argsort(kind="stable")[: self.count]
         self.groups = interacting_groups(sample, self.ranked, rng)
 
-        # As in Benjamini and Hochberg's test, the bar falls with each attribute that passes it.
-        passes = self.alone[self.ranked] > [self.chance(n) for n in range(self.count)]
         self.is_relevant = np.zeros(len(sample.codes), np.bool_)
-        self.is_relevant[self.ranked[: np.flatnonzero(np.append(True, passes))[-1]]] = True
+        self.is_relevant[self.ranked[: self.n_passing(self.chance(0))]] = True
 
         grouped = [attribute for group in self.groups for attribute in group]
         kept = np.isin(attributes, [*self.ranked[: MOST_SEARCHED + (k or 0)], *required, *grouped])
@@ -63,6 +61,11 @@ class Candidates:
         distances = np.abs(self.places_by_row[one] - self.places_by_row[other]).clip(max=1)
         distances -= distances.mean(axis=0)
         self._distances = distances / np.sqrt(np.square(distances).sum(axis=0)).clip(1e-6)
+
+    def n_passing(self, bar: float) -> int:
+        """How many gain enough alone, if the nth best needs log n less (Benjamini-Hochberg)."""
+        passes = self.alone[self.ranked] > bar - np.log1p(np.arange(self.count))
+        return int(np.flatnonzero(np.append(True, passes))[-1])
 
     def chance(self, n_found: int) -> float:
         """The gain that a useless attribute seldom reaches, once some useful ones are known."""

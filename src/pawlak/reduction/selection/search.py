@@ -24,11 +24,13 @@ FIRST_STEP_ODDS = 0.15
 LEAST_GAIN, LEAST_SHARE = 1.0, 0.002
 # In few rows a gain is uncertain, so an attribute's gain alone counts too: by this many over the
 # number of rows, up to a limit.
-FEW_ROWS, MOST_WEIGHT_OF_ALONE = 100, 0.3
+FEW_ROWS, MOST_WEIGHT_OF_ALONE = 100, 0.1
 # A new attribute must clearly beat more strength for an old one.
 NEW_DISCOUNT = 0.9
+# An attribute that tells nothing alone must gain this many times the usual standard errors.
+UNKNOWN_CAUTION = 1.2
 # How many of the best estimates are worked out exactly, for new attributes and for old ones.
-N_VERIFIED_NEW, N_VERIFIED_OLD = 6, 2
+N_VERIFIED_NEW, N_VERIFIED_OLD = 5, 2
 # Attributes whose distances correlate this much are copies, and this much are alike.
 COPY, ALIKE = 0.95, 0.3
 # A stand-in is alike, and has at least this share of an attribute's gain.
@@ -70,7 +72,13 @@ def select_attributes(
         search.require(attribute)
     while search.advance():
         progress.report(f"Selecting: {len(search.gains):,} columns so far")
-    return search.choices()
+    choices = search.choices()
+    # A slight step may open the way to a better one. Those that opened none are taken back.
+    while k is None and len(choices) > max(len(required), 1):
+        if search.gains[choices[-1].attribute] >= LEAST_GAIN or choices[-1].partners:
+            break
+        choices.pop()
+    return choices
 
 
 class Search:
@@ -90,7 +98,13 @@ class Search:
         self._is_copy = np.zeros(len(sample.codes), np.bool_)
         self._entered_by: dict[int, Step] = {}
         self._stand_ins: dict[int, list[int]] = {}
-        self._estimates = self._candidates.first_gains
+        self._estimates = self._candidates.first_gains.copy()
+        self._needs_estimates = True
+        self._group_merits = {
+            tuple(Factor(a, scales_of(sample, a)[end], STRENGTHS[-1]) for a in group): math.inf
+            for group in self._candidates.groups
+            for end in (0, -1)
+        }
         self.gains: Counter[int] = Counter()
 
     def require(self, attribute: int) -> None:
@@ -99,13 +113,17 @@ class Search:
         self._take(max(self._single_steps(views), key=lambda step: step.gain))
 
     def advance(self) -> bool:
-        """Take the best step, and say whether there was one."""
+        """Take the best step, and say whether there may be more."""
         room = math.inf if self._k is None else self._k - len(self.gains)
-        if self.gains:
+        if self.gains and self._needs_estimates:
             places = self._candidates.places_by_row
             self._estimates = self._vote.estimated_gains(places, self._rng).max(axis=1)
-        steps = [*self._single_steps(self._shortlist(room)), *self._group_steps(room)]
+        steps = list(self._single_steps(self._shortlist(room)))
         good = [step for step in steps if step.significant]
+        if not good and not self._needs_estimates:
+            self._needs_estimates = True
+            return True
+        good += self._group_steps(room, max([0, *(step.merit for step in good)]))
         if not good and self._k is not None:
             good = [step for step in steps if len(step.factors) == len(self._new_in(step)) == 1]
         if good:
@@ -135,6 +153,8 @@ class Search:
             self._is_copy[candidates.attributes[likeness > COPY]] = True
             self._stand_ins[attribute] = self._stand_ins_for(attribute, step, likeness)
             self._entered_by[attribute] = step
+        # More strength changes the other gains little, so their estimates serve a while longer.
+        self._needs_estimates = bool(new)
         credited = new or [factor.attribute for factor in step.factors]
         self.gains.update(dict.fromkeys(credited, (step.gain - step.chance) / len(credited)))
         self._vote.add(step.factors)
@@ -167,7 +187,12 @@ class Search:
             is_known = is_old | candidates.is_relevant[attributes]
             chance = np.where(is_known, LEAST_GAIN, candidates.chance(n_found))
         else:
-            chance = np.full(len(attributes), self._first_step_bar(1))
+            # Many attributes that each fall a little short are evidence too (Simes).
+            bar = self._first_step_bar(1)
+            bar -= math.log(max(candidates.n_passing(bar), 1))
+            # Chance gains scatter more among many separate values.
+            n_values = np.where(candidates.scales == 1, self._sample.n_values[attributes], 2)
+            chance = bar + np.log(n_values.clip(2) / 2) / 2
         weight = min(MOST_WEIGHT_OF_ALONE, FEW_ROWS / len(self._sample.labels))
         bonus = np.where(is_old, 0, weight * candidates.alone[attributes].clip(0))
         return is_old, chance, bonus
@@ -189,7 +214,9 @@ class Search:
             passes = gains > max(chance[view], LEAST_SHARE * self._vote.attainable)
             if self.gains:
                 # Once few rows vote, gains scatter more than likelihoods do.
-                passes &= gains > errors * (1 if is_old[view] else math.sqrt(2 * chance[view]))
+                z = 1 if is_old[view] else math.sqrt(2 * chance[view])
+                passes &= gains > z * errors * (UNKNOWN_CAUTION if chance[view] > LEAST_GAIN else 1)
+            self._estimates[view] = gains.max()
             best = np.lexsort([gains, passes])[-1]
             factor = Factor(
                 int(candidates.attributes[view]), float(candidates.scales[view]), STRENGTHS[best]
@@ -198,16 +225,16 @@ class Search:
             merit = gain * (1 if is_old[view] else NEW_DISCOUNT) + bonus[view] - luck
             yield Step((factor,), gain, luck, bool(passes[best]), merit)
 
-    def _group_steps(self, room: float) -> Iterator[Step]:
-        """The significant steps among the groups, whose merit is shared between their members."""
-        for group in self._candidates.groups:
-            new = [attribute for attribute in group if attribute not in self.gains]
-            if not 0 < len(new) <= room or self._is_copy[new].any():
-                continue
-            chance = self._first_step_bar(len(group))
-            for factors in dict.fromkeys(
-                tuple(Factor(a, scales_of(self._sample, a)[end], STRENGTHS[-1]) for a in group)
-                for end in (0, -1)
-            ):
-                if (gain := self._vote.gain_of(factors)) > chance:
-                    yield Step(factors, gain, chance, True, (gain - chance) / len(group))
+    def _group_steps(self, room: float, to_beat: float) -> Iterator[Step]:
+        """The significant steps among the groups, whose merit is shared between their members.
+
+        A group is slow to judge, so it is judged again only if its last merit could win.
+        """
+        for factors, last_merit in self._group_merits.items():
+            new = [factor.attribute for factor in factors if factor.attribute not in self.gains]
+            # The last member of a group shows its gain by itself.
+            if 1 < len(new) <= room and last_merit > to_beat and not self._is_copy[new].any():
+                chance, gain = self._first_step_bar(len(factors)), self._vote.gain_of(factors)
+                merit = self._group_merits[factors] = (gain - chance) / len(factors)
+                if merit > 0:
+                    yield Step(factors, gain, chance, True, merit)

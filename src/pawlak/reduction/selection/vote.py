@@ -4,7 +4,6 @@ Two rows' similarity is a product over the attributes, which is a soft form of i
 a difference weakens a vote and does not end it, so the classes never run out of rows.
 """
 
-import copy
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
@@ -22,7 +21,7 @@ HELD_AT_ONCE = 128
 # How much of a vote the greatest distance may take away in one step.
 STRENGTHS = (0.45, 0.8, 0.98)
 # The share of each prediction that is just the class's frequency, so that no class is ruled out.
-DOUBT = 0.03
+DOUBT = 0.15
 # How many voters stand for a held-out row's own class, and for the others, in an estimate.
 N_SAMPLED_VOTERS = 16
 COLUMNS_AT_ONCE = 256
@@ -154,30 +153,31 @@ class Vote:
 
     def add(self, factors: Sequence[Factor]) -> Self:
         """Make the similarity depend on these factors too."""
-        for factor in factors:
-            self._add(factor)
+        self._sums = self._weakened(factors, in_place=True)
         return self
-
-    def _add(self, factor: Factor) -> None:
-        (places,) = self.places([factor.attribute], [factor.scale])
-        # Only a vote's share matters, so the sums are kept near 1.
-        scale = 1 / self._sums[1].clip(neighbours.LEAST_SIMILARITY)
-
-        def sums(similarity: Floats, block: slice) -> Floats:
-            return neighbours.weaken(
-                similarity,
-                self.sample.starts,
-                self._labels[block],
-                places,
-                places[self._held[block]],
-                factor.strength,
-                scale[block],
-            )
-
-        self._sums = self._map_blocks(sums)
 
     def gain_of(self, factors: Sequence[Factor]) -> float:
         """What several factors would add together."""
-        trial = copy.copy(self)
-        trial._similarity = [each.copy() for each in self._similarity]
-        return trial.add(factors).score - self.score
+        after = self._weakened(factors, in_place=False)
+        return float(self._score(*after) - self._score(*self._sums))
+
+    def _weakened(self, factors: Sequence[Factor], *, in_place: bool) -> Floats:
+        places = self.places([f.attribute for f in factors], [f.scale for f in factors])
+
+        def sums(similarity: Floats, block: slice) -> Floats:
+            similarity, found = similarity if in_place else similarity.copy(), self._sums[:, block]
+            for line, factor in zip(places, factors, strict=True):
+                # Only a vote's share matters, so the sums are kept near 1.
+                scale = 1 / np.maximum(found[1], neighbours.LEAST_SIMILARITY)
+                found = neighbours.weaken(
+                    similarity,
+                    self.sample.starts,
+                    self._labels[block],
+                    line,
+                    line[self._held[block]],
+                    factor.strength,
+                    scale,
+                )
+            return found
+
+        return self._map_blocks(sums)
