@@ -87,6 +87,16 @@ def test_options_reach_the_model_and_folds_are_kept_apart():
         pawlak.evaluate(table, max_depth=1)
 
 
+def test_a_compact_list_is_judged_with_its_own_options():
+    frame = noisy(400, 0)
+    frame["d"] = np.where(frame.d == 2, "rare", "usual")
+    options = {"target": "rare", "max_rules": 2, "class_weight": "balanced"}
+    table, test = pawlak.DecisionTable(frame[:300]), frame[300:]
+    found, model = pawlak.evaluate(table, test=test, **options), pawlak.rules(table, **options)
+    assert [each.rule for each in found.rules()] == list(model)
+    assert found.accuracy == found.all_attributes.accuracy == np.mean(model.predict(test) == test.d)
+
+
 def test_a_saved_model_cuts_a_continuous_decision_as_it_was_cut(tmp_path):
     x = np.random.default_rng(0).permutation(200) / 10 + 0.05
     table = pawlak.DecisionTable({"price": x, "x": x // 5}, "price", cuts={"price": [5, 10, 15]})

@@ -186,6 +186,15 @@ def test_a_leak_is_a_suspect(by_being_empty):
     assert not pawlak.select(pawlak.DecisionTable(frame), exclude="<b>refund").suspects
 
 
+def test_numbers_are_read_as_the_table_read_them():
+    x = np.random.default_rng(0).random((300, 2))
+    y, plain = x[:, 0] + x[:, 1] > 1, np.where(x < 0.05, np.nan, x.round(3))
+    texts = np.where(x < 0.05, "unknown", x.round(3).astype(str))
+    found = pawlak.select(table_of(texts, y, roles={0: "continuous", 1: "continuous"}))
+    assert found == pawlak.select(table_of(plain, y))
+    assert pawlak.select(table_of(plain, y, cuts={0: [], 1: [0.5]})).attributes == (1,)
+
+
 def test_a_strong_column_is_no_suspect_if_others_come_near():
     x = np.random.default_rng(0).random((500, 3))
     x[:, 2] = x[:, 0] + x[:, 1]

@@ -13,8 +13,6 @@ from pawlak.analysis.arguments import analysing, constraints_of
 from pawlak.analysis.reduced_table import write_reduced
 from pawlak.analysis.result import Result
 from pawlak.data.frames import frame_in
-from pawlak.data.parsing.cleaning import Cleaner
-from pawlak.data.parsing.values import clean
 from pawlak.data.source import Name, abridge
 from pawlak.data.symbols import code_cells
 from pawlak.errors import PawlakError, require_count, require_seed
@@ -185,7 +183,7 @@ def select(
     Examples
     --------
     >>> import numpy as np
-    >>> a, b, noise = np.random.default_rng(0).random((3, 500))
+    >>> a, b, noise = np.random.default_rng(0).random((3, 120))
     >>> select(DecisionTable({"noise": noise, "a": a, "b": b, "d": 2 * a > b + 0.5})).attributes
     ('a', 'b')
     """
@@ -215,7 +213,8 @@ def select(
 
         found = among(allowed, k)
         # Only a table with such a column among the chosen ones pays for the look at all of them.
-        if not nearly_settling(data, sample, table.attributes(found)):
+        helpful = table.attributes(each.attribute for each in found.columns if each.significant)
+        if not nearly_settling(data, sample, helpful):
             return found
         settling = nearly_settling(data, sample, allowed)
         others = [attribute for attribute in allowed if attribute not in settling]
@@ -239,10 +238,10 @@ def _sample_of(table: DecisionTable, seed: int) -> Sample:
         encoder, codes = described[attribute].encoder, columns[attribute].codes[rows]
         position = table.backend.condition_positions[attribute]
         if encoder.binned and options.bins == "auto" and position not in given_cuts:
-            mark = source.decimal or encoder.decimal
-            cleaner = Cleaner(source, encoder.date_format, mark, expects_quantities=True)
-            if (values := clean(code_cells(source.fetch(position)), cleaner)).kind != "symbol":
-                return Cells(values.numbers, ordered=True)
+            column, distinct = code_cells(source.fetch(position))
+            # The table has accepted these cells, so whatever is no number is missing.
+            numbers = replace(encoder, lenient=True).read(distinct, encoder.kind, source)
+            return Cells(numbers.take(column.codes), ordered=True)
         if encoder.n_ordered:
             return Cells(np.where(codes < encoder.n_ordered, codes, np.nan), ordered=True)
         return Cells(codes, ordered=False)

@@ -127,8 +127,11 @@ def _evaluate_once(
         "all attributes": training.conditions,
     }
     others = dict.fromkeys(attributes_of, chosen)
+    offered = fitted.attributes
+    if fitted.method == "compact" and options.get("attributes") is None:
+        offered = training.conditions  # Its own attributes are only those that it tests.
     for name, attributes in attributes_of.items():
-        if attributes != fitted.attributes:
+        if attributes != offered:
             other = MAKERS[model](training, **options | {"attributes": attributes})
             others[name] = score_model(other, answers)[0]
     guess = score_guess(reduced, answers)

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -148,19 +148,22 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         return DecisionTable(whole, decision, roles=roles, **options)
 
 
-def seed_of(random_state: Any) -> int:
-    """A seed from scikit-learn's `random_state`: a number, a `RandomState` or None."""
-    if random_state is None or isinstance(random_state, np.random.RandomState):
-        return int(check_random_state(random_state).randint(2**31 - 1))
+def seed_of(random_state: Any, seed: int) -> int:
+    """A seed from scikit-learn's `random_state`, or `seed` if that is None."""
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    if random_state is None:
+        return seed
     return require_count("random_state", random_state, 0, 2**32 - 1)
 
 
-def threads_of(n_jobs: Any) -> int:
-    """A number of threads from scikit-learn's `n_jobs`, where -1 is every core and None is one."""
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or not n_jobs):
+def threads_of(n_jobs: Any, threads: int | None = None) -> int | None:
+    """A number of threads from scikit-learn's `n_jobs`, or `threads` if that is None."""
+    if n_jobs is None:
+        return threads
+    if not isinstance(n_jobs, Integral) or not n_jobs:
         raise PawlakError(f"n_jobs cannot be {n_jobs!r}. Give a number of threads, or -1 for all.")
-    n_jobs = int(n_jobs or 1)
-    return n_jobs if n_jobs > 0 else max(available_cores() + 1 + n_jobs, 1)
+    return int(n_jobs) if int(n_jobs) > 0 else max(available_cores() + 1 + int(n_jobs), 1)
 
 
 def is_frame(X: Any) -> bool:

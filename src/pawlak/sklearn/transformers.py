@@ -52,8 +52,8 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
     ----------
     bins, n_bins, cuts, roles, levels
         As for `pawlak.DecisionTable`. A column is given by its name, or its position from 0.
-    n_jobs : int, default -1
-        The number of threads, or -1 for every core.
+    n_jobs : int, optional
+        The number of threads. None and -1 are every core.
 
     Attributes
     ----------
@@ -76,7 +76,7 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
         cuts: Any = None,
         roles: Any = None,
         levels: Any = None,
-        n_jobs: int | None = -1,
+        n_jobs: int | None = None,
     ) -> None:
         self.n_jobs = n_jobs
         self.bins = bins
@@ -136,10 +136,12 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         Columns to keep and to leave out, by name or by position from 0.
     bins, n_bins, roles, levels, missing
         As for `pawlak.DecisionTable`.
-    random_state : int, RandomState or None, default 0
+    random_state : int or RandomState, optional
         The seed of every random choice.
-    n_jobs : int, default -1
-        The number of threads, or -1 for every core.
+    n_jobs : int, optional
+        The number of threads. None and -1 are every core.
+    seed, threads
+        The library's own names for those two, which are used if they are None.
 
     Attributes
     ----------
@@ -156,7 +158,7 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
 
     Examples
     --------
-    >>> X = np.random.default_rng(0).integers(0, 2, (200, 10))
+    >>> X = np.random.default_rng(0).integers(0, 2, (60, 8))
     >>> ReductSelector().fit(X, X[:, 3] ^ X[:, 7]).get_feature_names_out().tolist()
     ['x3', 'x7']
     """
@@ -179,8 +181,10 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         roles: Any = None,
         levels: Any = None,
         missing: Missing = "value",
-        random_state: Any = 0,
-        n_jobs: int | None = -1,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
     ) -> None:
         self.k = k
         self.ranking_share = ranking_share
@@ -197,6 +201,8 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         self.roles = roles
         self.levels = levels
         self.missing = missing
+        self.seed = seed
+        self.threads = threads
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -219,14 +225,14 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         -------
         self
         """
-        selects, seed = self._selects(), seed_of(self.random_state)
+        selects, seed = self._selects(), seed_of(self.random_state, self.seed)
         self.selected_: tuple[Selected, ...] = ()
         self.suspects_: tuple[Name, ...] = ()
         self.ranking_: list[Ranked] = []
         options: dict[str, Any] = {"bins": self.bins, "n_bins": self.n_bins}
         if selects and issparse(X) and X.shape[0] > MOST_ROWS:
             X, y, sample_weight = _drawn(X, y, sample_weight, seed)
-        with thread_pool(threads_of(self.n_jobs)):
+        with thread_pool(threads_of(self.n_jobs, self.threads)):
             table = self._table(
                 X, y, sample_weight, bin_every_number=False, y_may_be_continuous=selects, **options
             )
