@@ -9,11 +9,13 @@ import pawlak
 from tests.samples import random_sample
 
 
-@pytest.mark.parametrize("model", ["rules", "tree"])
-def test_a_true_pattern_is_found_and_every_row_is_held_out_once(model):
+@pytest.mark.parametrize(("model", "method"), [("rules", "value-reduction"), ("tree", "segment")])
+def test_a_true_pattern_is_found_and_every_row_is_held_out_once(model, method):
     sample = random_sample(200, [3, 3, 2, 2], 1)
     labels = ["same" if row[0] == row[1] else "other" for row in sample.rows]
-    found = pawlak.evaluate(pawlak.DecisionTable(sample.frame | {"d": labels}), model)
+    found = pawlak.evaluate(
+        pawlak.DecisionTable(sample.frame | {"d": labels}), model, method=method
+    )
     assert (found.reduct.accuracy, found.reduct.attributes) == (1, 2)
     assert found.all_attributes.attributes == 4
     assert found.majority.accuracy == max(map(labels.count, labels)) / 200

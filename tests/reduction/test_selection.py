@@ -192,7 +192,7 @@ def test_numbers_are_read_as_the_table_read_them():
     texts = np.where(x < 0.05, "unknown", x.round(3).astype(str))
     found = pawlak.select(table_of(texts, y, roles={0: "continuous", 1: "continuous"}))
     assert found == pawlak.select(table_of(plain, y))
-    assert pawlak.select(table_of(plain, y, cuts={0: [], 1: [0.5]})).attributes == (1,)
+    assert pawlak.select(table_of(x, y, cuts={0: [], 1: [0.5]})).attributes == (1,)
 
 
 def test_a_strong_column_is_no_suspect_if_others_come_near():

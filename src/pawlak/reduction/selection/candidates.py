@@ -15,6 +15,8 @@ MOST_SEARCHED = 600
 N_COMPARED_PAIRS = 2048
 # The best of n useless attributes seldom gains more nats than log n plus this.
 CHANCE_MARGIN = 1.5
+# The last few candidates are tried at many steps and strengths, and so count as this many.
+FEWEST_RIVALS = 5
 
 
 class Candidates:
@@ -69,7 +71,7 @@ class Candidates:
 
     def chance(self, n_found: int) -> float:
         """The gain that a useless attribute seldom reaches, once some useful ones are known."""
-        return math.log(self.count / min(n_found + 1, self.count)) + CHANCE_MARGIN
+        return math.log(max(self.count / (n_found + 1), FEWEST_RIVALS)) + CHANCE_MARGIN
 
     def likeness(self, attribute: int) -> NDArray[np.float32]:
         """How closely each view's distances follow an attribute's: 1 for a copy, 0 if unrelated."""

@@ -148,15 +148,19 @@ class Search:
 
     def _take(self, step: Step) -> None:
         candidates, new = self._candidates, self._new_in(step)
-        for attribute in new:
+        alone = np.where(candidates.is_relevant, candidates.alone, 0)
+        for attribute in sorted(new, key=lambda attribute: -alone[attribute]):
             likeness = candidates.likeness(attribute)
             self._is_copy[candidates.attributes[likeness > COPY]] = True
             self._stand_ins[attribute] = self._stand_ins_for(attribute, step, likeness)
             self._entered_by[attribute] = step
         # More strength changes the other gains little, so their estimates serve a while longer.
         self._needs_estimates = bool(new)
+        # A group's members are credited with what each gains alone, and share the rest equally.
         credited = new or [factor.attribute for factor in step.factors]
-        self.gains.update(dict.fromkeys(credited, (step.gain - step.chance) / len(credited)))
+        parts = alone[credited] + max(step.gain - alone[credited].sum(), 1e-9) / len(credited)
+        shares = parts / parts.sum() * (step.gain - step.chance)
+        self.gains.update(dict(zip(credited, shares.tolist(), strict=True)))
         self._vote.add(step.factors)
 
     def _stand_ins_for(
