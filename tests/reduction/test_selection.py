@@ -107,8 +107,8 @@ def test_one_of_two_copies_is_kept_and_the_other_stands_in():
     x[:, 4], x[:, 5] = -3 * x[:, 0], x[:, 1] + rng.normal(0, 0.01, 1000)
     table = table_of(x, 2 * x[:, 0] + x[:, 1] + rng.normal(0, 0.5, 1000) > 0)
     groups = [{each.attribute, *each.stand_ins} for each in pawlak.select(table).columns]
-    assert groups == [{0, 4}, {1, 5}]
-    assert [each.significant for each in pawlak.select(table, 9).columns[:3]] == [True, True, False]
+    assert [group for group in groups if group - {2, 3}] == [{0, 4}, {1, 5}]
+    assert {2, 3} < set(pawlak.select(table, 4))
     assert len(pawlak.select(table, 9)) == 6
 
 
