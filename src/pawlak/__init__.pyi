@@ -17,6 +17,7 @@ from .models.evaluation import Evaluation as Evaluation, evaluate as evaluate
 from .models.induction import rules as rules
 from .models.loading import load as load
 from .models.minimal_rules import MinimalRules as MinimalRules, minimal_rules as minimal_rules
+from .models.predictions import Predictions as Predictions
 from .models.rules import Rules as Rules
 from .models.schema import Rule as Rule
 from .models.tree import Tree as Tree, tree as tree

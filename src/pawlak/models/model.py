@@ -22,6 +22,7 @@ from pawlak.models.export.sql import to_sql
 from pawlak.models.new_rows import grid_and_unseen, grid_of
 from pawlak.models.predictions import Predictions
 from pawlak.models.schema import Rule, Schema, Structure
+from pawlak.models.scoring import Evaluation, evaluate_fitted
 from pawlak.table.decision_table import DecisionTable
 
 logger = logging.getLogger("pawlak")
@@ -159,6 +160,29 @@ class Model(ABC):
         """
         with thread_pool():
             return self._decide_any(self._grid(frame))
+
+    def evaluate(self, test: Any, *, threads: int | None = None) -> Evaluation:
+        """Measure how well the model predicts rows whose decisions are known.
+
+        Parameters
+        ----------
+        test : DecisionTable or frame
+            Rows with the model's columns and its decision.
+        threads : int, optional
+            How many threads to use. Every core by default.
+
+        Returns
+        -------
+        Evaluation
+
+        Examples
+        --------
+        >>> import pawlak
+        >>> model = pawlak.rules(pawlak.DecisionTable({"a": [*"xxy"], "d": [*"ppq"]}))
+        >>> model.evaluate({"a": [*"xxxy"], "d": [*"ppqq"]}).accuracy
+        0.75
+        """
+        return evaluate_fitted(self, test, threads)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON, with only the columns and values that it tests.
