@@ -141,9 +141,41 @@ def test_public_tables():
     options = {"relation": "dominance", "gain": range(1, 11)}
     found = pawlak.regions(published("drsa-windsor.csv", **options))
     assert [found.n_decided, *(len(found.lower[f">={t}"]) for t in "123")] == [190, 294, 200, 90]
+    assert pawlak.regions(published("drsa-windsor.isf", relation="dominance")).n_decided == 190
     lenient = published("drsa-windsor.csv", **options, inconsistency=0.1)
     assert pawlak.regions(lenient).n_decided == 522
     assert pawlak.regions(with_orders("car")).n_decided == 1692
+
+
+CARS = """**ATTRIBUTES
++ size: [small, large]
++ price: (continuous)
++ colour: [red, blue]
++ d: [poor, good]
+decision: d
+**PREFERENCES
+size: gain
+price: cost
+colour: none
+d: gain
+**EXAMPLES
+large 5 red good
+small 6 red poor
+large 4 blue poor
+**END
+"""
+
+
+def test_an_isf_file_gives_its_own_preferences(saved):
+    path = saved(CARS, "cars.isf")
+
+    def certain(**options):
+        found = pawlak.regions(pawlak.read(path, relation="dominance", **options))
+        return {name: rows.tolist() for name, rows in found.lower.items()}
+
+    assert certain() == {">=good": [0], "<=poor": [1, 2]}
+    assert certain(roles={"colour": "ignore"}) == {">=good": [], "<=poor": [1]}
+    assert certain(cost="size", gain="price") == {">=good": [], "<=poor": [2]}
 
 
 FLATS = "rooms,rent,view,d\n" + "".join(

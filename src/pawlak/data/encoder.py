@@ -124,7 +124,7 @@ class Encoder(Notation):
     @cached_property
     def missing_code(self) -> int | None:
         """The code of a missing cell, if the table had one."""
-        return next((code for code, value in enumerate(self.values) if value is None), None)
+        return self.values.index(None) if None in self.values else None
 
     @property
     def n_ordered(self) -> int:

@@ -1,5 +1,6 @@
 """Which columns are criteria, which way each is better, and the order of the decisions."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from pawlak.data.encoder import Encoder
 from pawlak.data.ordering import in_order
 from pawlak.data.preparation import Prepared, Preparer
 from pawlak.data.source import Source
+from pawlak.data.weights import weight_position
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Column, Ints, Weights
 from pawlak.options import TableOptions
@@ -28,6 +30,21 @@ class Criterion(NamedTuple):
     direction: int
     encoder: Encoder
     column: Column
+
+
+def with_file_preferences(source: Source, options: TableOptions) -> TableOptions:
+    """Add the directions and levels that a file declares, where the user has not said otherwise."""
+    directed = given_directions(source, options)
+    described = (*(options.roles or ()), *(options.levels or ()), *(options.cuts or ()))
+    settled = {*map(source.locate, described), weight_position(source, options.weight)}
+    named = {"gain": list(options.gain), "cost": list(options.cost)}
+    levels = dict(options.levels or {})
+    for name, (direction, values) in source.preferences.items():
+        if source.position(name) not in directed:
+            named[direction].append(name)
+        if values and source.position(name) not in settled:
+            levels[name] = values
+    return replace(options, gain=tuple(named["gain"]), cost=tuple(named["cost"]), levels=levels)
 
 
 def given_directions(source: Source, options: TableOptions) -> dict[int, int]:

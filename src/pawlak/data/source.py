@@ -46,6 +46,8 @@ class Source:
     # What the file or the frame's types say of the columns, and what reading it had to settle.
     decision: tuple[Name, ...] = ()
     declared: Mapping[Name, Declared] = field(default_factory=dict)
+    # The columns that the file says are a gain or a cost, with any values from low to high.
+    preferences: Mapping[Name, tuple[str, list[str] | None]] = field(default_factory=dict)
     # How often each row counts, where that is not once.
     weights: NDArray[Any] | None = None
     # Whether the format says that `?` is a lost value and `*` is any value, and has such cells.

@@ -8,11 +8,12 @@ from typing import Any, Protocol
 from pawlak.data.attribute import Attribute
 from pawlak.data.conditions import Conditions
 from pawlak.data.encoder import Encoder
-from pawlak.data.preferences import given_directions
-from pawlak.data.prepared_table import PreparedTable
+from pawlak.data.preferences import given_directions, with_file_preferences
+from pawlak.data.prepared_table import Decision, PreparedTable
 from pawlak.data.source import Source, abridge
 from pawlak.data.unbinned import UnbinnedPreparer
 from pawlak.errors import PawlakError
+from pawlak.options import TableOptions
 from pawlak.reduction.solver import LocalSolver, Solver
 from pawlak.relations.base import Relation
 from pawlak.relations.distance import DistanceRelation
@@ -47,6 +48,11 @@ class Backend(Protocol):
 
 class LocalBackend(PreparedTable):
     """A table on this machine."""
+
+    def __init__(self, source: Source, decision: Decision, options: TableOptions) -> None:
+        if options.relation == "dominance":
+            options = with_file_preferences(source, options)
+        super().__init__(source, decision, options)
 
     def _find_conditions(self) -> Conditions:
         if (relation := self.options.relation) == "equality":
