@@ -9,6 +9,7 @@ JRip and the forest are those in rivals.json. Defaults were chosen on the "tunin
 
 import argparse
 import json
+import logging
 import re
 import subprocess
 import tempfile
@@ -248,6 +249,7 @@ def main():
     parser.add_argument("--recorded", action="store_true")
     parser.add_argument("--quick", action="store_true", help="Leave out the largest tables.")
     options = parser.parse_args()
+    logging.getLogger("pawlak").setLevel(logging.ERROR)  # Unseen values are expected in folds.
     named = (HALVES | {"all": " ".join(HALVES.values())}).get(options.tables, options.tables)
     options.names = [n for n in re.split("[ ,]", named) if not (options.quick and n in SLOW)]
     for part in options.parts:

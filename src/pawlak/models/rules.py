@@ -14,7 +14,7 @@ from pawlak.errors import PawlakError, require_count
 from pawlak.kernels.partition.columns import Ints, Weights
 from pawlak.kernels.rules.driver import first_boxes, poll
 from pawlak.kernels.runtime.threads import thread_pool
-from pawlak.kernels.trees.grid import Boxes, Grid, Tally, starts_of
+from pawlak.kernels.trees.grid import Boxes, Grid, Tally
 from pawlak.models.model import Model
 from pawlak.models.new_rows import ranges_on_grid
 from pawlak.models.schema import Condition, Rule, RuleList, Schema
@@ -66,13 +66,12 @@ class Rules(Model):
         **more: Any,
     ) -> "Rules":
         """Rules whose decisions need not be the majority of their `counts`, a row for each."""
-        ones = np.ones(len(decisions), np.int64)
         if schema.class_counts.dtype.kind == "i":
             counts = counts.round()
+        right = counts[np.arange(len(decisions)), decisions].astype(schema.class_counts.dtype)
+        tally = Tally(np.arange(len(decisions) + 1), decisions, np.where(right > 0, right, 1))
         parameters = {"counts": counts.ravel(), "class_counts": schema.class_counts * 1.0, **more}
-        return cls(
-            schema, method, (), boxes, Tally(starts_of(ones), decisions, ones), votes, parameters
-        )
+        return cls(schema, method, (), boxes, tally, votes, parameters)
 
     def __post_init__(self) -> None:
         if not self.parameters:
