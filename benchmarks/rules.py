@@ -85,7 +85,7 @@ def jrip(jar, old, new):
         paths = Path(folder, "old.arff"), Path(folder, "new.arff")
         for path, part in zip(paths, (old, new), strict=True):
             write_arff(path, part, pd.concat([old, new]))
-        command = ["java", "-cp", jar, "weka.classifiers.rules.JRip", "-v", "-t", paths[0], "-T"]
+        command = ["java", "-cp", jar, "weka.classifiers.rules.JRip", "-t", paths[0], "-T"]
         printed = subprocess.check_output(
             [*command, paths[1]], text=True, stderr=subprocess.DEVNULL
         )

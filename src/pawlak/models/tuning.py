@@ -9,8 +9,9 @@ from pawlak.kernels.partition.columns import Ints
 from pawlak.kernels.rules.search import Floats
 from pawlak.models.examples import Examples
 
-# A condition must spare this many held-out errors, and this share of the errors that remain.
-ERRORS_PER_CONDITION, SHARE_PER_CONDITION = 0.05, 0.0004
+# A condition must spare this many held-out errors in each fold. Past a few conditions, twice as
+# many must also spare this share of the errors.
+ERRORS_PER_CONDITION, FEW_CONDITIONS, SHARE_PER_DOUBLING = 0.01, 10, 0.01
 # Standard errors by which answers must beat chance.
 SIGNIFICANCE = 2.75
 
@@ -87,7 +88,9 @@ def scores(trials: Sequence[Trial], loss: Loss, without: int | None = None) -> F
         ]
     )
     sizes = np.array([trial.size for trial in trials])
-    return np.asarray(losses + sizes * (ERRORS_PER_CONDITION + SHARE_PER_CONDITION * losses.min()))
+    charges = ERRORS_PER_CONDITION * len(trials[0].folds) * sizes
+    charges += SHARE_PER_DOUBLING * np.log2(1 + sizes / FEW_CONDITIONS) * losses.min()
+    return np.asarray(losses + charges)
 
 
 def best_trial(trials: Sequence[Trial], loss: Loss, without: int | None = None) -> int:
