@@ -48,7 +48,7 @@ def load(data, name, decision=None):
     (path,) = data.glob(f"*/{name}.csv.gz")
     frame = pd.read_csv(path, keep_default_na=False, na_values="?", low_memory=False)
     decision = decision or frame.columns[-1]
-    return frame.drop(columns=decision).assign(**{decision: frame[decision].astype(str)})
+    return pd.concat([frame.drop(columns=decision), frame[decision].astype(str)], axis=1)
 
 
 def folds(frame):

@@ -37,16 +37,18 @@ def compact_rules(training: Training, goal: Goal) -> Rules:
         best = best_trial(trials, loss)
         goal = replace(goal, smoothing=_best_smoothing(drafts[best], folds))
         answers = honest_answers(trials, loss)
-        if answers.beats_chance():
+        is_for_accuracy = goal.target is None and goal.costs is None
+        if answers.beats_chance() and (answers.beats_guess() or not is_for_accuracy):
             searched = examples.thinned(MOST_REVISED_ROWS)
             draft = best_list(searched, goal, prices[best], drafts[best])
     draft, counts = _within_limits(draft, examples, goal)
     schema, boxes = as_boxes(training.schema, examples.space, draft.clauses)
     # Evidence is put back in the units of the table's own weights.
     unit = schema.class_counts.sum() / examples.weights.sum()
-    costs = (
-        draft.costs if goal.target is None else 1.0 * (np.arange(len(draft.costs)) == draft.default)
-    )
+    costs = draft.costs
+    if goal.target is not None:
+        # A part of the list keeps the default, however many of the target's rows it leaves.
+        costs = np.where(np.arange(len(costs)) == draft.default, 1.0, 0.0)
     found = Rules.counted(
         schema,
         "compact",
@@ -57,8 +59,10 @@ def compact_rules(training: Training, goal: Goal) -> Rules:
         costs=costs,
     )
     if answers is None or not draft.clauses:
-        note = "No rule was found that holds on held-out rows, so there is only a default."
-        return replace(found, notes=(note,))
+        notes: tuple[str, ...] = ("No rule was found that beats a guess on held-out rows.",)
+        if answers and answers.beats_chance() and goal.target is None:
+            notes += ("The columns do say something. Name a rare class as the target to see what.",)
+        return replace(found, notes=notes)
     notes = (answers.note(), *_class_notes(answers, schema, goal))
     return replace(found, notes=notes, held_out_accuracy=answers.accuracy)
 

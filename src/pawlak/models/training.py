@@ -72,11 +72,11 @@ class Training:
 
     @classmethod
     def of_part(cls, part: DecisionTable, attributes: Attributes) -> "Training":
-        """Take the named attributes that are not set aside in a part of a table, or a reduct."""
+        """Take the named attributes that a part of a table has, or a reduct if that is all."""
         if attributes is None or is_all(attributes):
             return cls.of(part, None)
-        attributes = [name for name in listed_names(attributes) if not part.is_set_aside(name)]
-        return cls.of(part, attributes)
+        named = [name for name in listed_names(attributes) if not part.is_set_aside(name)]
+        return cls.of(part, named if len(part.attributes(named)) < len(part.conditions) else None)
 
     def at_precision(self, precision: float) -> "Training":
         """The same rows, each with the decision that has this share of its class, or a new one."""

@@ -23,7 +23,7 @@ from pawlak.models.new_rows import ranges_on_grid
 from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.schema import Condition, Rule
 from pawlak.models.thresholds import with_fine_bins
-from pawlak.models.training import Attributes, Training, is_all, repeatable
+from pawlak.models.training import Attributes, Training, repeatable
 from pawlak.models.tuning import Answers, Trial, best_trial, honest_answers
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
@@ -201,7 +201,7 @@ def tree(
         training = Training.of(table, attributes, preserve)
         method, pruning = "segment" if method is None else method, 0 if pruning is None else pruning
         grown = grow_tree(training, method, max_depth, min_split, pruning)
-        was_tested = max_depth is None and min_split == 2 and not is_all(attributes)
+        was_tested = max_depth is None and min_split == 2 and attributes is None
         return replace(grown, held_out_accuracy=accuracy if was_tested else None)
 
 
@@ -231,7 +231,7 @@ def _tuned_tree(training: Training, max_depth: int | None, min_split: int) -> Tr
     trials = list(map(Trial, zip(*answers, strict=True), np.mean(sizes, axis=0)))
     best = best_trial(trials, attrgetter("errors"))
     held_out_answers = honest_answers(trials, attrgetter("errors"))
-    holds = held_out_answers.beats_chance()
+    holds = held_out_answers.beats_chance() and held_out_answers.beats_guess()
     (nodes,) = prunings(training, prices[[best]] if holds else np.array([scale * total]))
 
     tested, numbers = np.unique(np.append(NONE, nodes.attribute), return_inverse=True)
@@ -241,7 +241,9 @@ def _tuned_tree(training: Training, max_depth: int | None, min_split: int) -> Tr
         replace(nodes, attribute=numbers[1:] - 1),
     )
     if not encoders:
-        return Tree(schema, "binary", ("No split was found that holds on held-out rows.",), nodes)
+        return Tree(
+            schema, "binary", ("No split was found that beats a guess on held-out rows.",), nodes
+        )
     notes = (f"Pruned to allow for noise. {held_out_answers.note()}",)
     return Tree(schema, "binary", notes, nodes, held_out_answers.accuracy)
 

@@ -61,6 +61,10 @@ class Answers(NamedTuple):
         margin = SIGNIFICANCE * np.sqrt(max(variance, 1e-12) / total)
         return bool(self.accuracy - by_chance > margin)
 
+    def beats_guess(self) -> bool:
+        """Whether more answers are right than if all were the commonest class."""
+        return bool(self.correct.sum() > self.actual.max())
+
     def note(self) -> str:
         """The accuracy beside that of a constant guess."""
         return (
