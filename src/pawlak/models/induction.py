@@ -23,7 +23,7 @@ from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Schema
 from pawlak.models.thresholds import with_fine_bins
-from pawlak.models.training import Attributes, Limits as Limits, Training, is_all, repeatable
+from pawlak.models.training import Attributes, Limits, Training, repeatable
 from pawlak.reduction.deadline import Deadline
 from pawlak.relations.equality import Equality
 from pawlak.relations.precision import ROUNDING, with_precision
@@ -139,7 +139,7 @@ def rules(
             precision=precision,
             deadline=deadline,
         )
-        was_tested = limits == NO_LIMITS and not is_all(attributes)
+        was_tested = limits == NO_LIMITS and attributes is None
         return replace(found, held_out_accuracy=accuracy if was_tested else None)
 
 
