@@ -30,7 +30,7 @@ ALWAYS_COMPILE = "PAWLAK_ALWAYS_COMPILE"
 # About how long compiling takes for each byte of a kernel's bytecode.
 SECONDS_PER_BYTE = 0.0005
 # Larger arguments mean a large table, on which the kernel would soon use up its time anyway.
-LONGEST_UNCOMPILED_AXIS = 1 << 13
+LONGEST_UNCOMPILED_AXIS = 1 << 14
 MOST_UNCOMPILED_CELLS = 1 << 19
 
 
