@@ -9,6 +9,8 @@ Preserve: TypeAlias = Literal[
     "discernibility",
     "lower-distribution",
     "upper-distribution",
+    "upward",
+    "downward",
 ]
 Method: TypeAlias = Literal["greedy", "segment-sig", "ordered", "shortest"]
 Measure: TypeAlias = Literal["positive-region", "conflicts", "entropy", "accuracy"]

@@ -12,7 +12,7 @@ from tests import distance_oracle as oracle
 from tests.relations.samples import limits, ordered, ordered_table, paths, published, with_orders
 from tests.samples import PUBLIC_DATA, needs_public_data
 
-MEANINGS = ["positive-region", "generalized-decision"]
+MEANINGS = ["positive-region", "generalized-decision", "upward", "downward"]
 thresholds = st.sampled_from([0, 0, Fraction(1, 5), Fraction(1, 2)])
 
 
@@ -129,9 +129,7 @@ def test_published_answers(name):
             (each[f"{sign}{levels[grade]}"] + 1).tolist() for each in (found.lower, found.upper)
         ]
         assert rows == answers[f"{sign}{grade} lower, upper"]["value"]
-    for preserve, kind in zip(
-        MEANINGS, ["quality", "interval", "upward", "downward"], strict=False
-    ):
+    for preserve, kind in zip(MEANINGS, ["quality", "interval", "upward", "downward"], strict=True):
         reducts = list(map(list, pawlak.reducts(table, preserve=preserve)))
         assert reducts == answers[f"{kind} reducts"]["value"]
 

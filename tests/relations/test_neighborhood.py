@@ -185,6 +185,7 @@ def test_a_radius_that_decides_nothing_gets_a_better_one(saved, run):
         ("reduce --method segment-sig", "relation=neighborhood"),
         ("reduce --epsilon auto", "relation=neighborhood"),
         ("reduce --epsilon 0.1 --measure entropy", "relation=neighborhood"),
+        ("reduce --preserve upward", "--relation dominance"),
         ("reduce --no-decision", "needs a decision"),
         ("reduce --radius 1.5", "from 0 to 1"),
         ("reduce --gain size", "--relation dominance"),

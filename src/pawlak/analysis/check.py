@@ -95,6 +95,7 @@ def check(
     preserve : {"positive-region", "generalized-decision", "distribution", "discernibility"}
         What must be kept on an inconsistent table. All agree on a consistent one. With a
         `precision`, it is "lower-distribution" or "upper-distribution".
+        Under dominance it may also be "upward" or "downward".
     precision : float, optional
         For variable precision: the share of a class, over 0.5, that makes its decision certain.
     threads : int, optional

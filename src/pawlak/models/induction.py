@@ -16,6 +16,7 @@ from pawlak.kernels.rules.driver import first_boxes
 from pawlak.kernels.trees.grid import Boxes
 from pawlak.models.compact import compact_rules
 from pawlak.models.covers import Covers, covers_for
+from pawlak.models.dominance_rules import DOMLEM, dominance_rules
 from pawlak.models.hierarchy import Hierarchy, Parents, read_hierarchy
 from pawlak.models.list_search import Goal
 from pawlak.models.minimal_rules import gather_minimal_boxes
@@ -25,6 +26,7 @@ from pawlak.models.schema import Schema
 from pawlak.models.thresholds import with_fine_bins
 from pawlak.models.training import Attributes, Limits, Training, repeatable
 from pawlak.reduction.deadline import Deadline
+from pawlak.relations.dominance import Dominance
 from pawlak.relations.equality import Equality
 from pawlak.relations.precision import ROUNDING, with_precision
 from pawlak.table.decision_table import DecisionTable
@@ -62,7 +64,8 @@ def rules(
         "value-reduction" and "lem2" by only the conditions and rules that are needed. "all" gives
         every minimal rule, over all the columns by default; `minimal_rules` streams them.
         By default a table gets "value-reduction" if it has under 50 rows or those rules are
-        right on 99% of held-out rows, and "compact" otherwise.
+        right on 99% of held-out rows, and "compact" otherwise. Under dominance give no method:
+        rules are made by VC-DomLEM, and conclude "at least" or "at most" a decision.
     attributes : column, list of columns or "all", optional
         What rules may test. By default "compact" takes all the columns, and the others a reduct.
     target : optional
@@ -115,6 +118,9 @@ def rules(
         raise PawlakError("Only the method all takes a time_limit. Leave it out.")
     preserve, deadline = with_precision(preserve, precision), Deadline(time_limit)
     with analysing(table, threads, preserve):
+        if method == DOMLEM or (table.is_local and isinstance(table.relation, Dominance)):
+            _require_domlem(table, method, for_lists | for_covers)
+            return dominance_rules(table, attributes, limits)
         method, accuracy = _implied_method(method, for_lists, for_covers), None
         if method == "compact" or (method is None and can_be_tested(table)):
             if not table.is_local:
@@ -141,6 +147,16 @@ def rules(
         )
         was_tested = limits == NO_LIMITS and attributes is None
         return replace(found, held_out_accuracy=accuracy if was_tested else None)
+
+
+def _require_domlem(table: DecisionTable, method: str | None, foreign: dict[str, Any]) -> None:
+    """Dominance has one method, which no other relation has."""
+    if not isinstance(table.relation, Dominance):
+        raise PawlakError(f"The {DOMLEM} method needs ordered data. Use --relation dominance")
+    if method not in (None, DOMLEM):
+        raise PawlakError(f"With relation=dominance rules are made by {DOMLEM}. Name no method.")
+    if given := [name for name, value in foreign.items() if value is not None]:
+        raise PawlakError(f"The {DOMLEM} method takes no {given[0]}. Leave it out.")
 
 
 def _exact_rules(attributes: Attributes, table: DecisionTable) -> Rules:

@@ -2,6 +2,7 @@
 
 import os
 
+from pawlak.models.dominance_rules import DOMLEM, DominanceRules
 from pawlak.models.export.saving import read_model
 from pawlak.models.rules import Rules
 from pawlak.models.schema import RuleList
@@ -12,5 +13,6 @@ def load(path: str | os.PathLike[str]) -> Rules | Tree:
     """Read a model that `save` wrote. The file is only data: loading it runs nothing."""
     schema, method, notes, structure = read_model(path)
     if isinstance(structure, RuleList):
-        return Rules(schema, method, notes, *structure)
+        kind = DominanceRules if method == DOMLEM else Rules
+        return kind(schema, method, notes, *structure)
     return Tree(schema, method, notes, structure)

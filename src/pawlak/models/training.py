@@ -11,6 +11,7 @@ from pawlak.errors import PawlakError, require_count, require_number
 from pawlak.kernels.partition.columns import Column, code_type
 from pawlak.models.schema import Schema
 from pawlak.relations.base import Relation
+from pawlak.relations.dominance import Dominance
 from pawlak.relations.equality import Equality
 from pawlak.relations.precision import KINDS, with_precision
 from pawlak.table.decision_table import DecisionTable
@@ -54,6 +55,10 @@ class Training:
         require_decision(table)
         if is_all(attributes):
             attributes = table.conditions
+        if attributes is None and table.is_local and isinstance(table.relation, Dominance):
+            # Variable consistency has no reduct, and an empty one would leave nothing to compare.
+            is_exact = not table.relation.inconsistency
+            attributes = (is_exact and reduct(table).attributes) or table.conditions
         if attributes is None and not (attributes := reduct(table, preserve=preserve).attributes):
             # Where no row is certain the reduct is empty, yet the odds may still differ.
             has_classes = not table.is_local or isinstance(table.relation, Equality)

@@ -75,6 +75,7 @@ class LocalBackend(PreparedTable):
         return relation
 
     def relation_over(self, attributes: Sequence[int]) -> Relation[Any]:
+        """How the rows are compared by some attributes alone, which are numbered anew."""
         data = self.data if attributes == self.data.attributes else self.data.select(attributes)
         options = self.options
         if options.relation == "equality" and not self.has_unknowns:
@@ -105,7 +106,7 @@ class LocalBackend(PreparedTable):
 
     def training_rows(self, attributes: Sequence[int]) -> tuple[list[Encoder], Relation[Any]]:
         """These attributes' encoders, and the relation over them alone."""
-        if self.options.relation != "equality":
+        if self.options.relation in ("neighborhood", "fuzzy"):
             Equality.required(self.relation, "A model")
         described = self.describe([self.condition_positions[attribute] for attribute in attributes])
         encoders = [each.encoder for each in described]

@@ -124,13 +124,15 @@ def label_array(labels: list[Any]) -> pa.Array:
 def rules_frame(model: "Model", numbers: Sequence[int]) -> pa.Table:
     """A row for each of these rules or paths: its number from 1, its text and its measures."""
     listed = list(map(model.rule, numbers))
-    place_of = {label: place for place, label in enumerate(model.classes)}
+    # Under dominance a rule concludes a union of decisions, which is no class.
+    labels = dict.fromkeys([*model.classes, *(rule.decision for rule in listed)])
+    place_of = {label: place for place, label in enumerate(labels)}
     places = pa.array([place_of[rule.decision] for rule in listed], pa.int64())
     return pa.table(
         {
             "rule": pa.array(range(1, len(listed) + 1), pa.int64()),
             "conditions": pa.array(map(premise_text, listed), pa.string()),
-            "decision": label_array(list(model.classes)).take(places),
+            "decision": label_array(list(labels)).take(places),
             "length": pa.array([len(rule.conditions) for rule in listed], pa.int64()),
             **{name: [getattr(rule, name) for rule in listed] for name in MEASURES},
         }
