@@ -26,6 +26,7 @@ from pawlak.data.source import Name, abridge, listed_names
 from pawlak.data.weights import counts_of, read_weights
 from pawlak.errors import NoReductError, PawlakError, require_number
 from pawlak.kernels.runtime.threads import thread_pool
+from pawlak.options import Metric, RelationName
 from pawlak.reduction.selection.sample import MOST_ROWS, draw_rows
 from pawlak.sklearn.inputs import TableEstimator, is_frame, seed_of, threads_of
 from pawlak.table.decision_table import DecisionTable
@@ -39,6 +40,7 @@ REDUCT_OPTIONS = {
     "measure": None,
     "costs": None,
     "time_limit": None,
+    "relation": "equality",
 }
 MOST_SORTED_ROWS = 1000
 
@@ -126,7 +128,7 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
     ----------
     k : int, optional
         How many columns to keep. By default, as many as help on held-out rows.
-    method, preserve, epsilon, measure, costs, time_limit
+    method, preserve, epsilon, measure, costs, time_limit, relation
         With any of these, or with `missing` of "any" or "lost" and no `k`, the selector keeps the
         reduct that `pawlak.reduct` finds.
     ranking_share : float or "auto"
@@ -134,8 +136,8 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         this share of its total gain.
     require, exclude : column or list of columns
         Columns to keep and to leave out, by name or by position from 0.
-    bins, n_bins, roles, levels, missing
-        As for `pawlak.DecisionTable`.
+    bins, n_bins, roles, levels, missing, radius, metric, gain, cost
+        As for `pawlak.DecisionTable`. Under dominance y must be numbers, and higher is better.
     random_state : int or RandomState, optional
         The seed of every random choice.
     n_jobs : int, optional
@@ -181,6 +183,11 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         roles: Any = None,
         levels: Any = None,
         missing: Missing = "value",
+        relation: RelationName = "equality",
+        radius: float | None = None,
+        metric: Metric | None = None,
+        gain: Any = None,
+        cost: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
         seed: int = 0,
@@ -201,6 +208,11 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         self.roles = roles
         self.levels = levels
         self.missing = missing
+        self.relation = relation
+        self.radius = radius
+        self.metric = metric
+        self.gain = gain
+        self.cost = cost
         self.seed = seed
         self.threads = threads
         self.random_state = random_state
@@ -230,6 +242,12 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         self.suspects_: tuple[Name, ...] = ()
         self.ranking_: list[Ranked] = []
         options: dict[str, Any] = {"bins": self.bins, "n_bins": self.n_bins}
+        options |= {"relation": self.relation, "radius": self.radius, "metric": self.metric}
+        if self.gain is not None or self.cost is not None:
+            self._validate(X, reset=True)
+            options |= {"gain": self._named(self.gain), "cost": self._named(self.cost)}
+        if self.relation == "dominance" and np.asarray(y).dtype.kind not in "biuf":
+            raise PawlakError("Dominance needs an order for y. Give numbers, higher for better.")
         if selects and issparse(X) and X.shape[0] > MOST_ROWS:
             X, y, sample_weight = _drawn(X, y, sample_weight, seed)
         with thread_pool(threads_of(self.n_jobs, self.threads)):

@@ -13,8 +13,10 @@ from pawlak.analysis.regions import regions
 from pawlak.analysis.result import Witness
 from pawlak.data.attribute import Attribute
 from pawlak.data.source import Name
+from pawlak.reduction.problem import ONE_SIDED
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, bar, grid, labelled
+from pawlak.views.relation_words import words_for
 from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
 Blocks: TypeAlias = Iterator[RenderableType]
@@ -52,15 +54,22 @@ def consistency(table: DecisionTable) -> Iterator[str]:
             )
         return
     found = regions(table)
+    words = words_for(table)
     if found.is_consistent:
-        yield "Consistent: rows with equal conditions have equal decisions."
+        if words.is_equality:
+            yield "Consistent: rows with equal conditions have equal decisions."
+        else:
+            yield "Consistent: every row is decided."
         return
     rows = _row_numbers(table, found.boundary[:6].tolist())
     after = " after binning" if table.has_bins else ""
     more = ", ..." if len(found.boundary) > 6 else ""
+    fault = f"have the conditions of a row with another decision (rows {rows}{more})."
+    if not words.is_equality:
+        fault = f"conflict with others (rows {rows}{more}). {words.contradiction}"
     yield (
-        f"Inconsistent{after}: {counted(len(found.boundary), 'row')} have the conditions of a row "
-        f"with another decision (rows {rows}{more}). {percent(found.dependency)} are decided."
+        f"Inconsistent{after}: {counted(len(found.boundary), 'row')} {fault} "
+        f"{percent(found.dependency)} are decided."
     )
     if _lost_to_bins(table) and table.options.get("bins") != "md":
         yield "The bins may have lost the decision. Use --bins md for bins that keep all of it."
@@ -159,6 +168,9 @@ def _guarantee(reduct: Reduct) -> Iterator[tuple[str, str]]:
 def _reduct_sentence(reduct: Reduct) -> str:
     table = reduct.table
     whole = regions(table).dependency
+    if reduct.preserve in ONE_SIDED:
+        kept = f"keeping the lower approximations of the {reduct.preserve} unions"
+        return f"{len(reduct):,} of {counted(len(table.conditions), 'attribute')}, {kept}."
     if not reduct.attributes and _lost_to_bins(table):
         return "Empty, since no row is decided after binning."
     if not reduct.attributes and not reduct.approximate:
@@ -181,7 +193,10 @@ def check_text(check: Check, *, explain: bool) -> Blocks:
     table = check.table
     yield from heading(table)
     sufficient = f"Yes. It decides {percent(check.dependency)} of the rows, as all attributes do."
-    if not check.is_sufficient:
+    if check.preserve in ONE_SIDED:
+        verdict = "Yes. It keeps" if check.is_sufficient else "No. It does not keep"
+        sufficient = f"{verdict} the lower approximations of the {check.preserve} unions."
+    elif not check.is_sufficient:
         whole = percent(regions(table).dependency)
         sufficient = f"No. It decides {percent(check.dependency)} of the rows; all decide {whole}."
     minimal = "Yes. No attribute can go."
@@ -196,7 +211,10 @@ def check_text(check: Check, *, explain: bool) -> Blocks:
     )
     if check.conflict:
         yield BLANK
-        yield Text("These rows agree on the whole set, yet must be told apart:")
+        if words_for(table).is_equality:
+            yield Text("These rows agree on the whole set, yet must be told apart:")
+        else:
+            yield Text("These rows must be told apart, and the whole set does not do so:")
         others = (name for name in table.conditions if name not in check.attributes)
         differing = [name for name in others if table.tells_apart(name, check.conflict)]
         yield from _pair(table, check.conflict, differing[:3], check.attributes)
@@ -225,12 +243,17 @@ def _pair(
     header = ["row", *map(printable, names)]
     yield grid(header, zip(numbers, *columns, strict=True), "r" + "l" * len(names))
     if shared:
-        cells = [
-            f"{printable(name)}={shown(table.value(name, rows[0]))}"
+        # Outside equality, cells may differ and yet not tell their rows apart.
+        values = {
+            name: dict.fromkeys(shown(table.value(name, row)) for row in rows)
             for name in shared[:MOST_SHARED_CELLS]
-        ]
+        }
+        cells = [f"{printable(name)}={' and '.join(both)}" for name, both in values.items()]
+        subject = "Both" if all(len(both) == 1 for both in values.values()) else "They"
         hidden = len(shared) - len(cells)
-        yield aside(f"Both have {', '.join(cells)}{f' and {hidden:,} more' if hidden else ''}.")
+        yield aside(
+            f"{subject} have {', '.join(cells)}{f' and {hidden:,} more' if hidden else ''}."
+        )
 
 
 def description_text(table: DecisionTable) -> Blocks:
@@ -257,8 +280,10 @@ def description_text(table: DecisionTable) -> Blocks:
         yield from rest(len(sizes), 20, "decision")
     if groups := found.largest_groups(10):
         yield BLANK
-        yield Text("Rows with equal conditions and different decisions:")
-        yield from (aside(_row_numbers(table, group.tolist())) for group in groups)
+        is_equality = words_for(table).is_equality
+        kind = "with equal conditions and different decisions" if is_equality else "in conflict"
+        yield Text(f"Rows {kind}:")
+        yield from map(aside, dict.fromkeys(_row_numbers(table, g.tolist()) for g in groups))
         yield from rest(found.n_inconsistent_groups, 10, "group")
 
 
