@@ -76,9 +76,11 @@ FUNCTIONS = {
     "count": lambda table: pawlak.reducts(table, time_limit=SEARCH_SECONDS).count(),
     "rank": pawlak.rank,
     "matrix count": lambda table: pawlak.matrix(table).entries,
-    "rules": pawlak.rules,
+    "rules": lambda table: pawlak.rules(table, "value-reduction"),
+    "compact": lambda table: pawlak.rules(table, "compact"),
+    "select": pawlak.select,
     "lem2": lambda table: pawlak.rules(table, "lem2"),
-    "tree": pawlak.tree,
+    "tree": lambda table: pawlak.tree(table, "segment"),
     "evaluate": pawlak.evaluate,
 }
 ESTIMATORS = ["Discretizer", "ReductSelector", "RuleClassifier", "TreeClassifier"]
@@ -136,7 +138,7 @@ def function_jobs(frame, folder):
         # Many-valued columns are the point of one shape, so whole numbers are not binned here.
         return pawlak.DecisionTable(frame, as_is=frame.dtypes.iloc[0].kind != "f")
 
-    tree = pawlak.tree(table())
+    tree = pawlak.tree(table(), "segment")
     return {name: lambda f=function: f(table()) for name, function in FUNCTIONS.items()} | {
         "report": lambda: pawlak.report(table(), folder / "page.html", time_limit=SEARCH_SECONDS),
         "predict": lambda: tree.predict(frame),

@@ -16,9 +16,9 @@ from benchmarks import tables
 from benchmarks.measuring import best_time, print_header, print_row
 
 FITS = {
-    "tree": pawlak.tree,
+    "tree": lambda table: pawlak.tree(table, "segment"),
     "ID3": lambda table: pawlak.tree(table, "id3"),
-    "rules": pawlak.rules,
+    "rules": lambda table: pawlak.rules(table, "value-reduction"),
     "LEM2": lambda table: pawlak.rules(table, "lem2"),
 }
 # Above this many rows each fit is timed once.
@@ -49,7 +49,7 @@ def predictions(n_rows):
     print_header("model", "rules or leaves", "rows predicted a second")
     for n_training in (2_500, 50_000):
         table = pawlak.DecisionTable(tables.generated(n_training, 50), as_is=True)
-        rules, tree = pawlak.rules(table), pawlak.tree(table)
+        rules, tree = pawlak.rules(table, "value-reduction"), pawlak.tree(table, "segment")
         for name, model, size in (("rules", rules, len(rules)), ("tree", tree, tree.n_leaves)):
             print_row(name, size, n_rows / best_time(lambda m=model: m.predict(new), repeats=1)[0])
 

@@ -66,7 +66,7 @@ def test_the_command_describes_a_saved_model(run, tmp_path, monkeypatch, make):
     run("report", "old.csv", "--model", "m.json", "--test", "new.csv", "-k", 2, "-o", "a.html")
     found = Page(first := (tmp_path / "a.html").read_text(encoding="utf-8"))
     accuracy = pawlak.evaluate(pawlak.read("new.csv"), model).accuracy
-    assert f"It was right on {accuracy:.1%}" in found["accuracy"]
+    assert f"were right on {accuracy:.1%}" in found["accuracy"]
     run(*shlex.split(found["reproduce"].split("with: pawlak")[1]))
     assert (tmp_path / "report.html").read_text(encoding="utf-8") == first
     assert (

@@ -145,7 +145,7 @@ def test_a_large_table_is_cut_short_and_says_so(page, tmp_path, monkeypatch):
     monkeypatch.setattr(findings, "MOST_EVALUATED_ROWS", 300)
     rng = np.random.default_rng(0)
     frame = {f"{j} {'<' * 40}": rng.integers(0, 3, 2000) for j in range(120)}
-    monkeypatch.setattr(findings, "_is_noisy", lambda table: False)
+    monkeypatch.setattr(findings, "is_noisy", lambda table: False)
     found = page(pawlak.DecisionTable(frame | {"d": rng.integers(0, 60, 2000)}), time_limit=0)
     assert "Left out: 21 more columns" in found["columns"]
     assert "Left out: 10 more outcomes" in found["contradictions"]

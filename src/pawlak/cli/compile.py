@@ -114,3 +114,5 @@ def _run_relations(path: Path) -> None:
         pawlak.core(table)
         pawlak.reduct(table)
         pawlak.regions(table)
+        if options.get("relation") == "dominance":
+            pawlak.rules(table)

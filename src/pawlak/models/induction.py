@@ -127,12 +127,12 @@ def rules(
                 raise PawlakError("Compact rules need the rows on this machine. Take a sample.")
             training = Training.of(table, "all" if attributes is None else attributes)
             Equality.required(training.relation, "A compact list")
-            is_noisy = True
+            needs_list = True
             if method is None:
-                is_noisy, accuracy = look_for_noise(
+                needs_list, accuracy = look_for_noise(
                     table, training, partial(_exact_rules, attributes)
                 )
-            if is_noisy:
+            if needs_list:
                 goal = goal_of(training.schema, limits, **for_lists)
                 return compact_rules(with_fine_bins(table, training), goal)
         parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.backend.header)
@@ -157,6 +157,13 @@ def _require_domlem(table: DecisionTable, method: str | None, foreign: dict[str,
         raise PawlakError(f"With relation=dominance rules are made by {DOMLEM}. Name no method.")
     if given := [name for name, value in foreign.items() if value is not None]:
         raise PawlakError(f"The {DOMLEM} method takes no {given[0]}. Leave it out.")
+
+
+def is_noisy(table: DecisionTable) -> bool:
+    """Whether `rules` would give this table a compact list by default."""
+    if not can_be_tested(table):
+        return False
+    return look_for_noise(table, Training.of(table, "all"), partial(_exact_rules, None))[0]
 
 
 def _exact_rules(attributes: Attributes, table: DecisionTable) -> Rules:

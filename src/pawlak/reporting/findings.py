@@ -22,7 +22,7 @@ from pawlak.choices import Preserve
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_seed
 from pawlak.models.evaluation import Evaluation, evaluate
-from pawlak.models.induction import NO_LIMITS, induce, rules
+from pawlak.models.induction import NO_LIMITS, induce, is_noisy, rules
 from pawlak.models.model import Model
 from pawlak.models.rules import Rules
 from pawlak.models.training import Training, require_decision
@@ -122,13 +122,9 @@ def investigate(table: DecisionTable, request: Request) -> Findings:
     findings = replace(findings, selection=select(table, request.k, seed=request.seed))
     sample = _sampled(table, MOST_MODEL_ROWS, request.seed)
     findings = replace(findings, n_model_rows=sample.n_rows)
-    if request.is_about_predicting or _is_noisy(sample):
+    if request.is_about_predicting or is_noisy(sample):
         return _with_story(findings, sample)
     return _with_exact_models(findings)
-
-
-def _is_noisy(table: DecisionTable) -> bool:
-    return rules(table).method == "compact"
 
 
 def _with_story(findings: Findings, sample: DecisionTable) -> Findings:

@@ -1,5 +1,6 @@
 """What a noisy table's report leads with: the columns that matter, some rules, and their test."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -129,11 +130,14 @@ def _short_rules(training: DecisionTable, k: int | None, focus: Any, seed: int) 
     """Rules that can be read aloud. Their columns are selected anew, without the test rows."""
     selection = select(training, k, seed=seed)
     useful = leading(selection) if k is None else selection.attributes
+    rarest = training.data.count_by(*training.data.decision).min()
     return rules(
         training,
         "compact",
         attributes=useful or "all",
         target=focus if useful and focus in training.decision_values else None,
         max_rules=max(MOST_RULES, 2 * training.data.decision.size),
+        # A rule on fewer rows would meet too few of the test rows to be judged.
+        min_support=max(1, math.isqrt(int(rarest))),
         max_length=LONGEST_RULE if useful else 0,
     )

@@ -80,7 +80,10 @@ def trust(story: Story) -> Headline:
         confusion[place].sum(),
         confusion[:, place].sum(),
     )
+    is_rare = n_said and not found.majority.confusion[place, place]
     focus = f"“{story.name_of(story.focus)}”"
+    if story.tested_on == "held back" and is_rare and found.accuracy < found.majority.accuracy:
+        accuracy += f" But guessing finds no {focus}, which these rules were chosen to find."
     if not n_said or not n_actual:
         return Headline(
             accuracy, f"Rows with {focus}: {amount(n_actual)}. Rows given it: {amount(n_said)}."

@@ -4,7 +4,6 @@
 # ruff: noqa: N803
 
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -13,8 +12,8 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from pawlak.choices import Binning, Missing, RuleMethod, TreeMethod
-from pawlak.errors import PawlakError, require_choice, require_seed
-from pawlak.kernels.runtime.threads import available_cores, thread_pool
+from pawlak.errors import require_choice
+from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.models.ensemble import boosted_rules
 from pawlak.models.importance import importances
 from pawlak.models.induction import induce, voting_rules
@@ -23,7 +22,7 @@ from pawlak.models.rules import Rules
 from pawlak.models.thresholds import with_more_cuts
 from pawlak.models.training import Attributes, Limits, Training
 from pawlak.models.tree import Tree, grow_tree
-from pawlak.sklearn.inputs import TableEstimator
+from pawlak.sklearn.inputs import TableEstimator, seed_of, threads_of
 from pawlak.table.decision_table import DecisionTable
 
 USUAL_COVERS = 10
@@ -52,7 +51,7 @@ class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         -------
         self
         """
-        with thread_pool(self._thread_count()):
+        with thread_pool(threads_of(self.n_jobs, self.threads)):
             bins = "equal-frequency" if self.bins is None else self.bins
             table = self._table(
                 X, y, sample_weight, bin_every_number=True, bins=bins, n_bins=self.n_bins
@@ -70,24 +69,17 @@ class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
     def _make(self, table: DecisionTable, training: Training) -> Rules | Tree:
         raise NotImplementedError
 
-    def _thread_count(self) -> int | None:
-        if self.n_jobs is None:
-            return self.threads
-        if not isinstance(self.n_jobs, Integral) or not self.n_jobs:
-            raise PawlakError(f"n_jobs cannot be {self.n_jobs!r}. Give a count, or -1 for all.")
-        return self.n_jobs if self.n_jobs > 0 else max(1, available_cores() + 1 + self.n_jobs)
-
     def predict(self, X: Any) -> Any:
         """Give each row of X its class, as an array."""
         source = self._source(X)
-        with thread_pool(self._thread_count()):
+        with thread_pool(threads_of(self.n_jobs, self.threads)):
             return self.classes_.take(self._class_places[self.model_.decide(source)[0]])
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         """Give each row of X a probability for each of `classes_`."""
         source = self._source(X)
         shares = np.zeros((source.n_rows, len(self.classes_)))
-        with thread_pool(self._thread_count()):
+        with thread_pool(threads_of(self.n_jobs, self.threads)):
             shares[:, self._class_places] = self.model_.predict_proba(source)
         return shares
 
@@ -200,18 +192,16 @@ class RuleClassifier(_Classifier):
         if method in ("boosting", "compact") and self.bins is None and can_be_tested(table):
             training = with_more_cuts(table, training, "mdl")
         if method == "boosting":
-            self.rules_ = boosted_rules(training, self.n_rules, limits, self._seed())
+            self.rules_ = boosted_rules(
+                training, self.n_rules, limits, seed_of(self.random_state, self.seed)
+            )
         elif method == "value-reduction" and n_covers is not None:
-            self.rules_ = voting_rules(training, n_covers, limits, self._seed())
+            self.rules_ = voting_rules(
+                training, n_covers, limits, seed_of(self.random_state, self.seed)
+            )
         else:
             self.rules_ = induce(training, method, limits, {})
         return self.rules_
-
-    def _seed(self) -> int:
-        given = self.seed if self.random_state is None else self.random_state
-        if isinstance(given, np.random.RandomState):
-            return int(given.randint(2**31))
-        return require_seed(given)
 
 
 class TreeClassifier(_Classifier):

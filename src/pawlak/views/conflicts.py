@@ -5,6 +5,7 @@ from itertools import islice
 from pawlak.analysis.conflicts import Conflicts, Group
 from pawlak.views.layout import BLANK, aside, grid, labelled
 from pawlak.views.records import Record, table_record
+from pawlak.views.relation_words import words_for
 from pawlak.views.text import Blocks, heading
 from pawlak.views.wording import amount, counted, listing, shown
 
@@ -19,13 +20,17 @@ def conflicts_text(found: Conflicts, most: int) -> Blocks:
     columns = (
         "every column" if found.attributes == table.conditions else listing(found.attributes, 6)
     )
+    words = words_for(table)
     label = "Conflicts" if table.decision else "Repeats"
     if not found:
         outcome = f"agree on {listing(table.decision)}" if table.decision else "do not occur"
-        yield labelled((label, f"None. Rows that agree on {columns} {outcome}."))
+        none = f"Rows that agree on {columns} {outcome}"
+        yield labelled((label, f"None. {none if words.is_equality else 'Every row is decided'}."))
         return
     groups = f"{counted(len(found), 'group')} of rows that agree on {columns}"
-    if table.decision:
+    if table.decision and not words.is_equality:
+        summary = f"{counted(len(found), 'group')} of rows, by {columns}. {words.contradiction}"
+    elif table.decision:
         summary = (
             f"{groups} but not on {listing(table.decision)}. Outside a majority: "
             f"{found.n_dissenting:,} of their {counted(found.n_rows, 'row')}."
