@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+from numba.core.registry import CPUDispatcher
+
 from tests.kernels.every_job import small_table
 
 # In a process of its own, so that other tests have loaded nothing. The disk cache may be warm.
@@ -29,3 +31,12 @@ def test_typical_commands_then_compile_nothing(tmp_path):
         [sys.executable, "-c", SCRIPT, path], cwd=tmp_path, capture_output=True, text=True
     )
     assert run.returncode == 0, run.stderr
+
+
+def test_it_refuses_when_the_code_cannot_be_kept(run, monkeypatch):
+    def no_folder(_):
+        raise RuntimeError("no locator available")
+
+    monkeypatch.setattr(CPUDispatcher, "enable_caching", no_folder)
+    result = run("compile")
+    assert (result.exit_code, "NUMBA_CACHE_DIR" in result.stderr) == (1, True)

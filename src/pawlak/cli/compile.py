@@ -8,6 +8,7 @@ import pawlak
 from pawlak import progress
 from pawlak.choices import Binning, MatrixKind, Method, RuleMethod, TreeMethod
 from pawlak.cli.running import show_lines
+from pawlak.errors import PawlakError
 
 if TYPE_CHECKING:
     from pawlak import DecisionTable
@@ -20,9 +21,11 @@ WIDE = [*NARROW, "code"]
 
 
 def compile_ahead() -> None:
-    """Compile now, so that later runs need not: for building an image. Takes a few minutes."""
-    from pawlak.kernels.runtime.compile import always_compiling
+    """Compile everything ahead, for an image. Takes a minute or two."""
+    from pawlak.kernels.runtime.compile import always_compiling, can_keep_code
 
+    if not can_keep_code():
+        raise PawlakError("Compiled code cannot be kept. Set NUMBA_CACHE_DIR to a writable folder.")
     with always_compiling(), tempfile.TemporaryDirectory(prefix="pawlak-") as folder:
         for columns in (NARROW, WIDE):
             path = Path(folder, "table.csv")

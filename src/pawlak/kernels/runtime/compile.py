@@ -153,6 +153,11 @@ class _TimeSpent:
                 self._path.unlink()
 
 
+def can_keep_code() -> bool:
+    """Whether Numba finds a writable folder for this package's compiled code."""
+    return bool(_Kernel(can_keep_code).stats.cache_path)
+
+
 @contextmanager
 def always_compiling() -> Iterator[None]:
     """Compile every kernel that is called meanwhile, on any thread, however small its work."""
