@@ -88,7 +88,7 @@ def test_arff_is_read_as_it_is_declared(saved, declared, rows, values):
 )
 def test_arff_that_cannot_be_read_as_declared(saved, declared, row, message):
     with pytest.raises(pawlak.PawlakError, match=message):
-        pawlak.read(saved(arff(declared, row)))
+        pawlak.read(saved(arff(declared, row))).describe()
 
 
 def test_lers_rows_may_run_over_lines(saved):

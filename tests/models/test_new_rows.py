@@ -170,5 +170,5 @@ def test_unseen_values_and_unmatched_rows_are_counted(caplog):
     assert caplog.record_tuples == [("pawlak", logging.WARNING, note) for note in found.notes]
     assert found.notes == (
         "3 of 4 rows had unseen values, which meet no condition, in 'a', 'b'.",
-        "No rule matched 2 of 4 rows, which got the most frequent decision.",
+        "No rule matched 2 of 4 rows, which got the default decision.",
     )

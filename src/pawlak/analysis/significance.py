@@ -90,7 +90,7 @@ def significance(
     measure : {"entropy", "positive-region", "conflicts", "accuracy"} or callable
         Conditional entropy in bits, the share of the rows decided, the share of the pairs with
         different decisions that are told apart, or the share of the rows in their class's majority.
-        A function is as in `reduct`.
+        A function is as in `reduct`. A relation that makes no classes needs "positive-region".
     seed : int, default 0
         Fixes the orders that are sampled where there are over 10 attributes.
     threads : int, optional

@@ -41,7 +41,7 @@ class Predictions:
 
     @property
     def unmatched(self) -> Flags:
-        """Which rows matched no rule, and so got the most frequent decision."""
+        """Which rows matched no rule, and so got the default decision."""
         return self.deciders < 0
 
     @property
@@ -65,5 +65,5 @@ def prediction_notes(
         notes.append(f"{rows} had unseen values, which meet no condition, in {names}.")
     if unmatched:
         rows = f"{unmatched:,} of {n_rows:,} rows"
-        notes.append(f"No rule matched {rows}, which got the most frequent decision.")
+        notes.append(f"No rule matched {rows}, which got the default decision.")
     return tuple(notes)
