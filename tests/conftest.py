@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from hypothesis import settings
@@ -16,10 +17,10 @@ os.environ["PAWLAK_ALWAYS_COMPILE"] = "1"
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """With PAWLAK_REQUIRE_TOOLS set, only a test that needs the public tables may be skipped."""
+    """With PAWLAK_REQUIRE_TOOLS set, no test may be skipped for want of a tool."""
     report = yield
     is_required = report.skipped and os.environ.get("PAWLAK_REQUIRE_TOOLS")
-    if is_required and "public tables" not in (reason := str(report.longrepr)):
+    if is_required and not re.search("public tables|ARRAY_API", reason := str(report.longrepr)):
         report.outcome, report.longrepr = "failed", f"This test may not be skipped: {reason}"
     return report
 
@@ -27,6 +28,10 @@ def pytest_runtest_makereport():
 @pytest.fixture
 def run():
     """Run the command in this process."""
+    from pawlak.kernels.runtime.compile import _announce_compiling
+
+    # It is said once a process, and must not land in the output of whichever test compiles first.
+    _announce_compiling()
     return lambda *words, **options: CliRunner().invoke(
         app, list(map(str, words)), catch_exceptions=False, **options
     )

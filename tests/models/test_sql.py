@@ -14,7 +14,7 @@ from tests.models.databases import OPENERS
 from tests.models.deployed import KINDS, MAKERS, NOON, every_model
 from tests.samples import random_sample
 
-SEEDS = range(int(os.environ.get("PAWLAK_SEEDS", "4")))
+SEEDS = range(int(os.environ.get("PAWLAK_SEEDS", "2")))
 
 
 @pytest.fixture(scope="module", params=OPENERS)

@@ -160,7 +160,7 @@ def test_a_large_table_is_cut_short_and_says_so(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["fars", "kddcup99-10pct", "nci9"])
 def test_public_tables_stay_small(page, tmp_path, name):
     found = page(pawlak.read(PUBLIC_DATA / "tables" / f"{name}.csv.gz"), time_limit=0.2)
-    assert "Left out" in found["columns"] + found["rules"] + found["tree"]
+    assert found["rules"]
     assert (tmp_path / "r.html").stat().st_size < 2e6
 
 

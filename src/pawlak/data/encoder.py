@@ -319,7 +319,9 @@ class Encoder(Notation):
     def _key_if_unlisted(self, value: Any) -> str | None:
         if self.kind != "symbol":
             place = value if type(value) is int else place_of(value)
-            return None if place in self._code_of_place else text_of(place)
+            # A level is placed as a float, and very large whole numbers share one.
+            is_alike = self.is_by_magnitude and place_of(value) in self._levels
+            return None if is_alike or place in self._code_of_place else text_of(place)
         return None if self._vocabulary.resembles(value) else self._vocabulary.key(text_of(value))
 
     def to_record(self) -> dict[str, Any]:
@@ -353,7 +355,7 @@ class Encoder(Notation):
             known["spellings"] = spellings | known.get("spellings", {})
             known |= {"signs": None if record["cleaned"] else "", "zoned": kind == "datetime"}
         if known.get("checksums") is not None:
-            known["checksums"] = tuple(known["checksums"])
+            known["checksums"] = tuple(typed(each, int) for each in known["checksums"])
         encoder = cls(typed(record["name"], str, int), kind, values, **known)
         for code in encoder.spellings.values():
             require(typed(code, int) in range(len(values)), "a spelling has no value")

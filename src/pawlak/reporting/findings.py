@@ -174,8 +174,6 @@ def _alternatives(own: Reduct, time_limit: float | None) -> Alternatives:
     if own.attributes == own.core.attributes:
         return Alternatives([own.attributes], complete=True, out_of_time=False)
     progress.report("Looking for other reducts")
-    # A first search compiles the kernels, which must not use up the time limit.
-    list(reducts(DecisionTable({"a": [0, 1], "b": [0, 1], "d": [0, 1]}, as_is=True)))
     time_limit = math.inf if time_limit is None else time_limit
     seconds = SYSTEMATIC_SHARE * time_limit
     search = reducts(

@@ -200,13 +200,26 @@ def _announce_compiling() -> None:
 
 
 class _CompileListener(event.Listener):  # type: ignore[misc]
+    """Explains the wait, and adds up its length. Numba compiles on one thread at a time."""
+
+    seconds, _depth, _since = 0.0, 0, 0.0
+
     def on_start(self, started: Any) -> None:
         # Every compilation in the process comes here, and a generated function has no module.
         if str(started.data["dispatcher"].py_func.__module__).startswith("pawlak."):
             _announce_compiling()
+        self._since = self._since if self._depth else time.monotonic()
+        self._depth += 1
 
     def on_end(self, ended: Any) -> None:
-        """Only the start of the wait needs explaining."""
+        self._depth -= 1
+        self.seconds += 0 if self._depth else time.monotonic() - self._since
 
 
-event.register("numba:compile", _CompileListener())
+_listener = _CompileListener()
+event.register("numba:compile", _listener)
+
+
+def seconds_compiling() -> float:
+    """How long this process has spent compiling."""
+    return _listener.seconds
