@@ -72,6 +72,13 @@ def test_the_published_cars(run):
     assert "price, safety" in run("reducts", path, "--preserve", UPPER, "--precision", 1).stdout
 
 
+def test_the_commands_say_what_is_kept(run, saved):
+    path = saved("a,d\n" + "x,p\n" * 4 + "x,q\ny,p\n")
+    kept = "the lower approximations at precision 0.8"
+    assert f"0 of 1 attribute, keeping {kept}" in run("reduce", path, "--precision", 0.8).stdout
+    assert f"It keeps {kept}" in run("check", path, "a", "--precision", 0.8).stdout
+
+
 def test_the_precision_survives_a_pickle():
     found = pawlak.reduct(typed("0p 0p 0q 1p").table(), precision=0.6)
     assert pickle.loads(pickle.dumps(found.preserve)).precision == Fraction(3, 5)

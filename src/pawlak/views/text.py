@@ -14,6 +14,7 @@ from pawlak.analysis.result import Witness
 from pawlak.data.attribute import Attribute
 from pawlak.data.source import Name
 from pawlak.reduction.problem import ONE_SIDED
+from pawlak.relations.precision import AtPrecision
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, bar, grid, labelled
 from pawlak.views.relation_words import words_for
@@ -165,12 +166,19 @@ def _guarantee(reduct: Reduct) -> Iterator[tuple[str, str]]:
         yield "Cost", f"{reduct.cost:g}, not proven optimal. {bound}"
 
 
+def _approximations_kept(preserve: str) -> str | None:
+    """What a reduct keeps, where that need not be the rows decided."""
+    if isinstance(preserve, AtPrecision):
+        side = preserve.removesuffix("-distribution")
+        return f"the {side} approximations at precision {float(preserve.precision):g}"
+    return f"the lower approximations of the {preserve} unions" if preserve in ONE_SIDED else None
+
+
 def _reduct_sentence(reduct: Reduct) -> str:
     table = reduct.table
     whole = regions(table).dependency
-    if reduct.preserve in ONE_SIDED:
-        kept = f"keeping the lower approximations of the {reduct.preserve} unions"
-        return f"{len(reduct):,} of {counted(len(table.conditions), 'attribute')}, {kept}."
+    if kept := _approximations_kept(reduct.preserve):
+        return f"{len(reduct):,} of {counted(len(table.conditions), 'attribute')}, keeping {kept}."
     if not reduct.attributes and _lost_to_bins(table):
         return "Empty, since no row is decided after binning."
     if not reduct.attributes and not reduct.approximate:
@@ -193,9 +201,9 @@ def check_text(check: Check, *, explain: bool) -> Blocks:
     table = check.table
     yield from heading(table)
     sufficient = f"Yes. It decides {percent(check.dependency)} of the rows, as all attributes do."
-    if check.preserve in ONE_SIDED:
+    if kept := _approximations_kept(check.preserve):
         verdict = "Yes. It keeps" if check.is_sufficient else "No. It does not keep"
-        sufficient = f"{verdict} the lower approximations of the {check.preserve} unions."
+        sufficient = f"{verdict} {kept}."
     elif not check.is_sufficient:
         whole = percent(regions(table).dependency)
         sufficient = f"No. It decides {percent(check.dependency)} of the rows; all decide {whole}."
