@@ -60,7 +60,7 @@ KINDS = {
     "booleans": Kind([True, False]),
     "bytes": Kind([b"\0\1", b"a", b"\xff"], unfit="text xlsx"),
     "counts": Kind([-3, 0, 1, 2, 5, 8, 13, 1000, 20_000]),
-    "floats": Kind([-1e-300, 0.1, 0.3, 0.30000000000000004, 2.5, 9.125, 1e22], unfit="xlsx"),
+    "floats": Kind([-1e-300, 0.1, 0.3, 0.30000000000000004, 2.5, 9.125, 1e22], unfit="xlsx digits"),
     "decimals": Kind([Decimal(n) / 100 for n in range(-30, 600, 70)], pa.decimal128(9, 2)),
     "singles": Kind([0.1, 0.2, 0.3, 0.7, 1.1, 2.5, 1234.56], pa.float32()),
     "infinite": Kind([-math.inf, -1.5, 0.0, 2.5, math.inf], unfit="xlsx mysql"),
@@ -125,7 +125,8 @@ CONTAINERS = {
         lambda f, at: _read(_written(lambda p: f.to_pandas().to_csv(p, index=False), at / "p.csv")),
     ),
     "csv to pandas": (
-        "text floats",
+        # The parser of pandas 3.0 rounds a float's last digits before a model sees them.
+        "text floats digits",
         lambda frame, at: pd.read_csv(_csv(frame, at / "new.csv")),
     ),
     "xlsx": ("xlsx", lambda frame, at: _read(_xlsx(frame, at / "new.xlsx"))),
