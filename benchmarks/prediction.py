@@ -3,6 +3,7 @@
 python -m benchmarks.prediction [ROWS]
 """
 
+import logging
 import sys
 import time
 import timeit
@@ -33,6 +34,7 @@ def seconds(function, number):
 
 
 def main(n_rows=1_000_000):
+    logging.getLogger("pawlak").setLevel(logging.ERROR)
     table = pawlak.DecisionTable(generated(4000, 0))
     model, new = pawlak.rules(table, "lem2", attributes="all"), generated(int(n_rows), 1)
     as_text = new.cast(pa.schema((name, pa.string()) for name in new.column_names))
