@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,8 +18,7 @@ from pawlak.data.source import Name
 from pawlak.data.storage import Budget
 from pawlak.errors import PawlakError, require_choice
 from pawlak.formats.latex import tabular
-from pawlak.formats.output import replacing
-from pawlak.formats.writing import write_table
+from pawlak.formats.writing import write_result
 from pawlak.kernels.runtime.bits import Words
 from pawlak.kernels.runtime.memory import parse_size, size_text
 from pawlak.kernels.sets.differences import Planes, members, n_words
@@ -130,12 +128,7 @@ class Matrix(Result):
         `verbatim` is that of `Reduct.write`.
         """
         sheet = simplified_table(self.table, self._universe) if simplified else self._sheet()
-        if Path(path).suffix.lower() == ".tex":
-            with replacing(path, self.table.source.origin) as draft:
-                draft.write_text(tabular(sheet), encoding="utf-8")
-        else:
-            rows = _frame(sheet, "pyarrow").to_reader()
-            write_table(rows, path, self.table.source.origin, verbatim=verbatim)
+        write_result(_frame(sheet, "pyarrow"), path, self.table.source.origin, verbatim=verbatim)
 
     @cached_property
     def _planes(self) -> Planes:

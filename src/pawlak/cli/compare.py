@@ -1,9 +1,7 @@
 """The command `compare`."""
 
-import copy
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -43,16 +41,11 @@ def compare(
     from pawlak.models import comparison
     from pawlak.views.research_text import comparison_text
 
-    def opened(path: Path) -> Any:
-        one = copy.copy(given)
-        one.file = path
-        return one.open()
-
     paths = [given.file, *(others or [])]
     if output:
         check_result_target(output, *paths)
     found = comparison.compare(
-        {n: partial(opened, p) for n, p in zip(comparison.names_of(paths), paths, strict=True)},
+        {n: given.for_file(p).open for n, p in zip(comparison.names_of(paths), paths, strict=True)},
         split_names(methods, ()) or comparison.DEFAULT_METHODS,
         classifier=classifier,
         folds=folds,

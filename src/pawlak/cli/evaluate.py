@@ -1,6 +1,5 @@
 """The command `evaluate`."""
 
-import copy
 import inspect
 from dataclasses import replace
 from pathlib import Path
@@ -71,10 +70,8 @@ def evaluate(
         raise pawlak.PawlakError(
             f"--model cannot be {model!r}. Give rules, tree or a model's file."
         )
-    other = copy.copy(given)
-    other.file = test or given.file
     found = pawlak.evaluate(
-        table, judged, test=test and other.read(), folds=folds, seed=seed, **keywords
+        table, judged, test=test and given.for_file(test).read(), folds=folds, seed=seed, **keywords
     )
     if json:
         show_json(evaluation.evaluation_record(found))

@@ -1,6 +1,5 @@
 """The command `report`."""
 
-import copy
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -55,14 +54,12 @@ def report(
         )
     output = output or DEFAULT_PAGE
     check_target(output, given.file, test, model)
-    saved, other = None if model is None else pawlak.load(model), copy.copy(given)
-    other.file = test or given.file
+    saved = None if model is None else pawlak.load(model)
     table = given.open(
         replace(given.read(), decision=saved.schema.decision) if saved is not None else None
     )
-    findings = investigate(
-        table, Request(preserve, time_limit, seed, target, k, test and other.read(), saved)
-    )
+    other = None if test is None else given.for_file(test).read()
+    findings = investigate(table, Request(preserve, time_limit, seed, target, k, other, saved))
     named = {
         "--target=": target,
         "-k": k,

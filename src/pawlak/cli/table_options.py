@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import Field, fields
 from inspect import Parameter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Self, get_args, get_origin
 
 import typer
 
@@ -66,6 +66,10 @@ class GivenFile:
 
     def __init__(self, file: Path, **typed: Any) -> None:
         self.file, self._typed = file, typed
+
+    def for_file(self, file: Path) -> Self:
+        """Another file, with the same options."""
+        return type(self)(file, **self._typed)
 
     def read(self) -> "Source":
         """The file's columns."""

@@ -140,10 +140,12 @@ def check_result_target(path: Path, *inputs: Path | None) -> None:
     (check_target if path.suffix.lower() == ".tex" else check_table_target)(path, *inputs)
 
 
-def write_result(table: pa.Table, target: str | os.PathLike[str], *inputs: Path | None) -> None:
-    """Save a small table of figures, as LaTeX if the name ends in .tex."""
+def write_result(
+    table: pa.Table, target: str | os.PathLike[str], *inputs: Path | None, verbatim: bool = False
+) -> None:
+    """Save a small table of figures or text, as LaTeX if the name ends in .tex."""
     if Path(target).suffix.lower() != ".tex":
-        write_table(table.to_reader(), target, *inputs)
+        write_table(table.to_reader(), target, *inputs, verbatim=verbatim)
         return
     columns = {
         name: [f"{c:.3f}" if isinstance(c, float) else None if c is None else str(c) for c in cells]

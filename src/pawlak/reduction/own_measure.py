@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pawlak.errors import PawlakError, require_number
+from pawlak.errors import PawlakError
 from pawlak.reduction.gauges import Gauge, require_falling
 from pawlak.reduction.grow import grow
 from pawlak.reduction.problem import Constraints
@@ -23,7 +23,6 @@ def reduce_by(
     relation, candidates = gauge.relation, constraints.free(gauge.relation.data.attributes)
     worst, best = gauge.of([]), gauge.of(relation.data.attributes)
     require_falling(worst, best)
-    require_number("epsilon", epsilon)
 
     def kept(left: Any) -> float:
         return (worst - gauge.disorder(left)) / (worst - best) if worst > best else 1.0

@@ -6,9 +6,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from pawlak.analysis.rank import Ranking
+from pawlak.analysis.rank import Ranked, Ranking
 from pawlak.analysis.reduct_result import Reduct
-from pawlak.analysis.selection import Selection
+from pawlak.analysis.selection import Selected, Selection
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_count
 from pawlak.views.extra import needing_extra
@@ -89,10 +89,7 @@ def ranking(ranking: Ranking, ax: "Axes | None" = None, *, most: int = MOST_BARS
     """
     _require(ranking, Ranking, "rank", most)
     best = ranking.scores[:most]
-    gains = [each.gain for each in best]
-    ax = _rows(ax, short_labels((each.attribute for each in best), LONGEST_LABEL))
-    _bars(ax, gains, (f"{gain:.1%}" for gain in gains), gains[0] or 1)
-    ax.locator_params("x", nbins=4)
+    ax = _gains(ax, best)
     ax.set_xlabel(f"Gain (best {most:,} of {len(ranking):,})" if len(ranking) > most else "Gain")
     return ax
 
@@ -122,11 +119,7 @@ def selection(selection: Selection, ax: "Axes | None" = None, *, most: int = MOS
     <Axes: xlabel='Gain on held-out rows'>
     """
     _require(selection, Selection, "select", most)
-    best = selection.columns[:most]
-    gains = [each.gain for each in best]
-    ax = _rows(ax, short_labels((each.attribute for each in best), LONGEST_LABEL))
-    _bars(ax, gains, (f"{gain:.1%}" for gain in gains), max(gains, default=0) or 1)
-    ax.locator_params("x", nbins=4)
+    ax = _gains(ax, selection.columns[:most])
     first = f" (first {most:,} of {len(selection):,})" if len(selection) > most else ""
     ax.set_xlabel(f"Gain on held-out rows{first}")
     return ax
@@ -187,6 +180,15 @@ def _require(given: object, kind: type, maker: str, most: object) -> None:
     if not isinstance(given, kind):
         raise PawlakError(f"Cannot plot a {type(given).__name__}. Give pawlak.{maker}(table).")
     require_count("most", most, 1)
+
+
+def _gains(ax: "Axes | None", columns: Sequence[Ranked | Selected]) -> "Axes":
+    """Axes with a bar for each column's gain."""
+    gains = [each.gain for each in columns]
+    ax = _rows(ax, short_labels((each.attribute for each in columns), LONGEST_LABEL))
+    _bars(ax, gains, (f"{gain:.1%}" for gain in gains), max(gains, default=0) or 1)
+    ax.locator_params("x", nbins=4)
+    return ax
 
 
 def _rows(ax: "Axes | None", labels: Sequence[str]) -> "Axes":
