@@ -17,7 +17,7 @@ import xlsxwriter
 
 import pawlak
 from pawlak.data.encoder import Encoder, bins_of
-from pawlak.kernels.trees.grid import Boxes, Tally, starts_of
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, starts_of
 from pawlak.models.induction import voting_rules
 from pawlak.models.schema import Schema
 from pawlak.models.training import Training
@@ -217,7 +217,7 @@ def built_by_hand(seed, n_rules, votes=None):
     tests = np.array([test for each, _, _ in rules for test in each], np.int32).reshape(-1, 3)
     boxes = Boxes(starts_of(np.array([len(each) for each, _, _ in rules], np.int64)), tests)
     decisions = np.array([d for _, d, _ in rules], np.int64)
-    tally = Tally(np.arange(n_rules + 1), decisions, np.full(n_rules, 0.5))
+    tally = DecisionCounts(np.arange(n_rules + 1), decisions, np.full(n_rules, 0.5))
     model = pawlak.Rules(schema, "by hand", (), boxes, tally)
     if votes:
         model = replace(model, votes=np.array([vote for _, _, vote in rules], type(votes[0])))

@@ -81,7 +81,7 @@ def test_the_commands_say_what_is_kept(run, saved):
 
 def test_the_precision_survives_a_pickle():
     found = pawlak.reduct(typed("0p 0p 0q 1p").table(), precision=0.6)
-    assert pickle.loads(pickle.dumps(found.preserve)).precision == Fraction(3, 5)
+    assert pickle.loads(pickle.dumps(found)).precision == 0.6
 
 
 def test_what_has_no_meaning_is_refused():

@@ -10,26 +10,32 @@ from pawlak.errors import NoReductError, PawlakError, require_choice
 from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.reduction.problem import Constraints, OverExcludedError
 from pawlak.relations.equality import Equality
-from pawlak.relations.precision import KINDS
+from pawlak.relations.precision import Distribution, Preserved, with_precision
 from pawlak.table.decision_table import DecisionTable
 
 
 @contextmanager
 def analysing(
-    table: DecisionTable, threads: int | None, preserve: Preserve = "positive-region"
-) -> Iterator[None]:
-    """Check the common arguments, start the threads, and put errors in the table's own terms."""
+    table: DecisionTable,
+    threads: int | None,
+    preserve: Preserve = "positive-region",
+    precision: float | None = None,
+) -> Iterator[Preserved]:
+    """Check the common arguments, start the threads, and put errors in the table's own terms.
+
+    Yield what a reduct must keep.
+    """
     if not isinstance(table, DecisionTable):
         raise PawlakError(
             f"Expected a DecisionTable, not a {type(table).__name__}. Wrap a frame with "
             "pawlak.DecisionTable(frame), or open a file with pawlak.read(path)."
         )
     require_choice("preserve", preserve, get_args(Preserve))
-    if preserve in KINDS:
+    if isinstance(preserved := with_precision(preserve, precision), Distribution):
         Equality.required(table.relation, "Variable precision")
     try:
         with thread_pool(threads):
-            yield
+            yield preserved
     except OverExcludedError as error:
         rows, differing = "two rows", table.names(error.differing)
         if table.is_local:

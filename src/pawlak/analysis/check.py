@@ -7,15 +7,14 @@ import pyarrow as pa
 
 from pawlak import progress
 from pawlak.analysis.arguments import analysing
-from pawlak.analysis.result import Result, Witness, witness_table
+from pawlak.analysis.result import Preserving, Witness, witness_table
 from pawlak.choices import Preserve
 from pawlak.data.source import Name, abridge
-from pawlak.relations.precision import with_precision
 from pawlak.table.decision_table import DecisionTable
 
 
 @dataclass(frozen=True, repr=False)
-class Check(Result):
+class Check(Preserving):
     """The verdict on a set of attributes. It is true if the set is a reduct.
 
     Attributes
@@ -31,7 +30,6 @@ class Check(Result):
         others can go, and the set keeps all that it keeps now.
     """
 
-    preserve: Preserve
     attributes: tuple[Name, ...]
     positive_region: float
     conflict: Witness | None
@@ -112,9 +110,8 @@ def check(
     >>> check(table, ["a", "b"]).redundant, check(table, ["a"]).conflict
     (('a',), (0, 1))
     """
-    preserve = with_precision(preserve, precision)
-    with analysing(table, threads, preserve):
+    with analysing(table, threads, preserve, precision) as preserved:
         progress.report("Checking the attributes")
         chosen = sorted(table.attributes(attributes))
-        decided, conflict, witnesses = table.solver.check(chosen, preserve)
-    return Check(table, preserve, table.names(chosen), decided, conflict, table.by_name(witnesses))
+        decided, conflict, witnesses = table.solver.check(chosen, preserved)
+    return Check(table, preserved, table.names(chosen), decided, conflict, table.by_name(witnesses))

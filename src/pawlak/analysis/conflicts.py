@@ -23,7 +23,7 @@ from pawlak.errors import PawlakError
 from pawlak.formats.writing import stored_cells, write_table
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Ints
-from pawlak.kernels.trees.grid import Tally, owners_of, starts_of
+from pawlak.kernels.trees.grid import DecisionCounts, owners_of, starts_of
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
@@ -70,7 +70,7 @@ class Conflicts(Result):
     # Group g is `_rows[_starts[g]:_starts[g + 1]]`, in the dataset's numbers.
     _rows: Ints
     _starts: Ints
-    _tally: Tally
+    _tally: DecisionCounts
     _majority: Ints
     _agreement: Ints
 
@@ -213,7 +213,7 @@ def conflicts(
         groups, (codes, size) = owners_of(starts), data.decision
         pairs, pair_of = np.unique(groups * size + codes[rows], return_inverse=True)
         bounds = pairs.searchsorted(np.arange(len(starts)) * size)
-        tally = Tally(bounds, pairs % size, data.count_by(pair_of, len(pairs), rows))
+        tally = DecisionCounts(bounds, pairs % size, data.count_by(pair_of, len(pairs), rows))
         n_largest = np.add.reduceat(
             tally.counts == tally.largest.repeat(np.diff(bounds)), bounds[:-1], dtype=np.int64
         )

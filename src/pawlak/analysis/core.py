@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pawlak.analysis.arguments import analysing
 from pawlak.analysis.result import AttributeSet, Witness
 from pawlak.choices import Preserve
-from pawlak.relations.precision import with_precision
+from pawlak.relations.precision import Preserved
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -55,11 +55,10 @@ def core(
     >>> core(table).witnesses
     {'b': (0, 1)}
     """
-    preserve = with_precision(preserve, precision)
-    with analysing(table, threads, preserve):
-        return core_of(table, preserve, table.solver.core(preserve))
+    with analysing(table, threads, preserve, precision) as preserved:
+        return core_of(table, preserved, table.solver.core(preserved))
 
 
-def core_of(table: DecisionTable, preserve: Preserve, witnesses: dict[int, Witness]) -> Core:
+def core_of(table: DecisionTable, preserved: Preserved, witnesses: dict[int, Witness]) -> Core:
     """The core, from its attributes' numbers and witnesses."""
-    return Core(table, preserve, table.names(witnesses), table.by_name(witnesses))
+    return Core(table, preserved, table.names(witnesses), table.by_name(witnesses))

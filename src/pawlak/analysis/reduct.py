@@ -16,7 +16,6 @@ from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_choice
 from pawlak.reduction.gauges import OwnMeasure
 from pawlak.reduction.solver import Request
-from pawlak.relations.precision import with_precision
 from pawlak.table.decision_table import DecisionTable
 
 METHODS_TAKING = {
@@ -104,7 +103,6 @@ def reduct(
     <Reduct: 'b'; dependency 1>
     """
     require_choice("method", method, get_args(Method))
-    preserve = with_precision(preserve, precision)
     if measure is not None and epsilon is None:
         epsilon = 0
     values = (order, min_significance, trace or None, costs, time_limit, epsilon)
@@ -113,23 +111,23 @@ def reduct(
     for option in used:
         if method not in (methods := METHODS_TAKING[option]):
             raise PawlakError(f"The {method} method takes no {option}. Use {' or '.join(methods)}.")
-    if epsilon is not None and preserve != "positive-region":
+    if epsilon is not None and (preserve != "positive-region" or precision is not None):
+        kept = f"the {preserve}" if precision is None else "approximations at a precision"
         raise PawlakError(
-            f"An approximate reduct keeps a share of a measure, and cannot also preserve the "
-            f"{preserve}. Leave out preserve or epsilon."
+            f"An approximate reduct keeps a share of a measure, and cannot also preserve {kept}. "
+            f"Leave out {'preserve' if precision is None else 'precision'} or epsilon."
         )
-
     if measure is not None and not callable(measure):
         require_choice("measure", measure, get_args(Measure))
 
-    with analysing(table, threads, preserve):
+    with analysing(table, threads, preserve, precision) as preserved:
         constraints, steps = (
             constraints_of(table, require, exclude),
             Trace(table) if trace else None,
         )
         request = Request(
             method,
-            preserve,
+            preserved,
             constraints,
             preference=constraints.free(_preference(table, order)),
             min_significance=None
@@ -145,14 +143,14 @@ def reduct(
         found = table.solver.reduct(request)
     return Reduct(
         table,
-        preserve,
+        preserved,
         table.names(found.attributes),
         table.by_name(found.witnesses),
         method=method,
         positive_region=found.positive_region,
         trace=steps,
         _threads=threads,
-        _core=None if found.core is None else core_of(table, preserve, found.core),
+        _core=None if found.core is None else core_of(table, preserved, found.core),
         **found.details,
     )
 

@@ -76,7 +76,9 @@ class Reduct(AttributeSet):
         """The whole table's core."""
         if self._core is not None:
             return self._core
-        return core(self.table, preserve=self.preserve, threads=self._threads)
+        return core(
+            self.table, preserve=self.preserve, precision=self.precision, threads=self._threads
+        )
 
     @cached_property
     def significance(self) -> dict[Name, float]:

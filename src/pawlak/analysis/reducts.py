@@ -16,7 +16,6 @@ from pawlak.errors import require_count
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.reduction.problem import Problem
 from pawlak.reduction.reducts import Batch, Search
-from pawlak.relations.precision import with_precision
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -148,10 +147,9 @@ def reducts(
     [('a',), ('b',)]
     """
     deadline = Deadline(time_limit)
-    preserve = with_precision(preserve, precision)
-    with analysing(table, threads, preserve):
+    with analysing(table, threads, preserve, precision) as preserved:
         table.relation.require_difference_sets("All the reducts")
-        problem = Problem.of(table.relation, preserve).under(
+        problem = Problem.of(table.relation, preserved).under(
             constraints_of(table, require, exclude)
         )
     search = Search(problem, _at_most("max_size", max_size), deadline)

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from pawlak.analysis.arguments import analysing
 from pawlak.analysis.result import Result
+from pawlak.choices import Preserve
 from pawlak.data.source import Name
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Ints, Rows, Weights
 from pawlak.kernels.trees.grid import owners_of
 from pawlak.relations.base import Boundary
 from pawlak.relations.dominance import Dominance, DominanceBoundary, Union
-from pawlak.relations.equality import Equality
-from pawlak.relations.precision import KINDS, AtPrecision, approximating, as_fraction
+from pawlak.relations.precision import LOWER, UPPER, Distribution
 from pawlak.table.decision_table import DecisionTable
 
 Positions: TypeAlias = NDArray[np.int64]
@@ -242,15 +242,15 @@ class VariablePrecisionRegions(Regions):
 
     precision: float
 
-    def _approximating(self, kind: str) -> tuple[Ints, Ints]:
-        """The inconsistent classes in an approximation of this kind, and the decision of each."""
+    def _approximating(self, side: Preserve) -> tuple[Ints, Ints]:
+        """The inconsistent classes in an approximation on this side, and the decision of each."""
         (groups, rows), classes = self._examples, cast(Cascade, self._boundary)
-        is_in = approximating(classes, AtPrecision(kind, self.precision))
+        is_in = Distribution(side, self.precision).includes(classes)
         return groups[is_in], classes.labels[rows[is_in]].astype(np.int64)
 
-    def _members(self, kind: str, code: int | None) -> NDArray[np.bool_]:
+    def _members(self, side: Preserve, code: int | None) -> NDArray[np.bool_]:
         """Which rows are in one decision's approximation, or in that of any decision."""
-        codes, (groups, decisions) = self.table.data.decision.codes, self._approximating(kind)
+        codes, (groups, decisions) = self.table.data.decision.codes, self._approximating(side)
         is_in = np.ones(len(codes), np.bool_) if code is None else codes == code
         has_group = np.zeros(len(self._boundary.starts) - 1, np.bool_)
         has_group[groups if code is None else groups[decisions == code]] = True
@@ -259,13 +259,13 @@ class VariablePrecisionRegions(Regions):
 
     @cached_property
     def _is_decided(self) -> NDArray[np.bool_]:
-        return self._members(KINDS[0], None)
+        return self._members(LOWER, None)
 
     def _lower(self, code: int) -> Positions:
-        return self.table.data.positions(np.flatnonzero(self._members(KINDS[0], code)))
+        return self.table.data.positions(np.flatnonzero(self._members(LOWER, code)))
 
     def _upper(self, code: int) -> Positions:
-        return self.table.data.positions(np.flatnonzero(self._members(KINDS[1], code)))
+        return self.table.data.positions(np.flatnonzero(self._members(UPPER, code)))
 
     def sizes(self) -> dict[Any, tuple[float, float, float]]:
         """For each decision, its number of rows and the sizes of its lower and upper sets."""
@@ -275,7 +275,7 @@ class VariablePrecisionRegions(Regions):
         consistent = totals - data.count_by(codes[rows], size, rows)
         approximations = (
             consistent + np.bincount(decisions, self._group_weights[groups], size)
-            for groups, decisions in map(self._approximating, KINDS)
+            for groups, decisions in map(self._approximating, (LOWER, UPPER))
         )
         counts = np.column_stack([totals, *approximations]).astype(totals.dtype).tolist()
         return dict(zip(self.table.decision_values, map(tuple, counts), strict=False))
@@ -314,14 +314,12 @@ def regions(
     >>> found.lower["yes"].tolist(), found.upper["yes"].tolist(), found.boundary.tolist()
     ([2], [0, 1, 2], [0, 1])
     """
-    with analysing(table, threads):
+    with analysing(table, threads, precision=precision):
         chosen = None if attributes is None else table.attributes(attributes)
         names = table.conditions if chosen is None else table.names(chosen)
-        if precision is not None:
-            as_fraction(precision)
-            if Equality.required(table.relation, "Variable precision").boundary(chosen):
-                found = VariablePrecisionRegions(table, names, 0, chosen, precision)
-                undecided = np.flatnonzero(~found._is_decided)
-                return replace(found, n_decided=table.data.weight_besides(undecided))
+        if precision is not None and table.relation.boundary(chosen):
+            found = VariablePrecisionRegions(table, names, 0, chosen, precision)
+            undecided = np.flatnonzero(~found._is_decided)
+            return replace(found, n_decided=table.data.weight_besides(undecided))
         kind = UnionRegions if table.is_local and isinstance(table.relation, Dominance) else Regions
         return kind(table, names, table.solver.count_decided(chosen), chosen)

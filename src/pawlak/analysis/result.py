@@ -17,6 +17,7 @@ from pawlak.data.frames import frame_in
 from pawlak.data.source import Name, Source, abridge
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Columns
+from pawlak.relations.precision import Distribution, Preserved
 from pawlak.table.decision_table import DecisionTable, NoRows
 
 # Two rows: their positions in the input from 0, or on a cluster, two dicts of their values.
@@ -83,10 +84,27 @@ class _RowlessPickler(pickle.Pickler):
 
 
 @dataclass(frozen=True, repr=False)
-class AttributeSet(Result):
+class Preserving(Result):
+    """An answer that depends on what a reduct must keep."""
+
+    _preserved: Preserved
+
+    @property
+    def preserve(self) -> Preserve:
+        """What must be kept, as the option of this name gives it."""
+        kept = self._preserved
+        return kept.side if isinstance(kept, Distribution) else kept
+
+    @property
+    def precision(self) -> float | None:
+        """The precision at which it must be kept, if it has one."""
+        return self._preserved.precision if isinstance(self._preserved, Distribution) else None
+
+
+@dataclass(frozen=True, repr=False)
+class AttributeSet(Preserving):
     """Names in column order. Each that is needed has two rows (positions from 0) that show why."""
 
-    preserve: Preserve
     attributes: tuple[Name, ...]
     witnesses: dict[Name, Witness] = field(hash=False)
 

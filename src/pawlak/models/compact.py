@@ -15,7 +15,7 @@ from pawlak.models.list_search import Draft, Goal, best_list
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Schema
 from pawlak.models.training import Training
-from pawlak.models.tuning import Answers, Trial, best_trial, honest_answers, scores
+from pawlak.models.tuning import ClassTotals, Trial, best_trial, nested_totals, penalised_losses
 
 # Prices are in errors a bit, and a condition takes about 8 bits.
 LOWEST_PRICE, PRICE_STEP = 0.1, 1.7
@@ -36,7 +36,7 @@ def compact_rules(training: Training, goal: Goal) -> Rules:
         loss = partial(_loss, goal)
         best = best_trial(trials, loss)
         goal = replace(goal, smoothing=_best_smoothing(drafts[best], folds))
-        answers = honest_answers(trials, loss)
+        answers = nested_totals(trials, loss)
         is_for_accuracy = goal.target is None and goal.costs is None
         if answers.beats_chance() and (answers.beats_guess() or not is_for_accuracy):
             searched = examples.thinned(MOST_REVISED_ROWS)
@@ -74,11 +74,11 @@ def _trials(folds: Sequence[Fold], goal: Goal) -> Iterator[tuple[float, list[Dra
     earlier: list[list[Draft]] = [[] for _ in folds]
     trials: list[Trial] = []
 
-    def tried(price: float, fold: int) -> tuple[Draft, Answers]:
+    def tried(price: float, fold: int) -> tuple[Draft, ClassTotals]:
         part, held_out = folds[fold]
         draft = best_list(part, goal, price, earlier[fold])
         earlier[fold] = [draft]
-        return draft, Answers.of(held_out, draft.decisions[draft.deciders(held_out)])
+        return draft, ClassTotals.of(held_out, draft.decisions[draft.deciders(held_out)])
 
     for step in range(round(np.log(highest) / np.log(PRICE_STEP)), -1, -1):
         progress.report(f"Testing rule lists on held-out rows: round {len(trials) + 1}")
@@ -89,12 +89,12 @@ def _trials(folds: Sequence[Fold], goal: Goal) -> Iterator[tuple[float, list[Dra
         lengths = [np.count_nonzero(clause.bits) for each in drafts for clause in each.clauses]
         trials.append(Trial(answers, sum(lengths) / len(folds)))
         yield price, list(drafts), trials[-1]
-        so_far = scores(trials, partial(_loss, goal))
+        so_far = penalised_losses(trials, partial(_loss, goal))
         if (so_far[-2:] > so_far.min() + np.sqrt(so_far.min()) / 4).all():
             return
 
 
-def _loss(goal: Goal, answers: Answers) -> float:
+def _loss(goal: Goal, answers: ClassTotals) -> float:
     """How badly the answers serve the goal, on the scale of a count of errors."""
     actual, target = answers.actual, goal.target
     if goal.costs is None:
@@ -139,7 +139,7 @@ def _within_limits(draft: Draft, examples: Examples, goal: Goal) -> tuple[Draft,
         draft = draft._replace(clauses=draft.clauses[:first] + draft.clauses[first + 1 :])
 
 
-def _class_notes(answers: Answers, schema: Schema, goal: Goal) -> list[str]:
+def _class_notes(answers: ClassTotals, schema: Schema, goal: Goal) -> list[str]:
     """How the target fared, or else the rarest class if costs were given."""
     if goal.target is None and goal.costs is None:
         return []

@@ -17,7 +17,7 @@ from pawlak.data.decision import number_classes
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Column, Columns, Ints, Rows, code_type
 from pawlak.kernels.rules.driver import IndexedTrainingRows
-from pawlak.kernels.trees.grid import Boxes, Grid, Tally, starts_of
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, starts_of
 from pawlak.kernels.trees.growing import Growth, grow_nodes
 from pawlak.kernels.trees.nodes import NONE
 from pawlak.models.hierarchy import Parents, with_concepts
@@ -47,7 +47,7 @@ class Covers(ABC):
     def _lexical_order(self) -> Rows:
         return np.lexsort([self.data.decision.codes, *self.grid.codes.T[::-1]]).astype(np.uint32)
 
-    def count(self, boxes: Boxes) -> Tally:
+    def count(self, boxes: Boxes) -> DecisionCounts:
         """The weight of each decision in each box."""
         decisions = self.data.decision.codes
         rows = self._latest or self._indexed(self._lexical_order(), decisions.astype(np.uint32))
@@ -91,7 +91,7 @@ class _ClassCovers(Covers):
         labels = classes.labels.copy()
         if classes:
             weights, bounds = classes.segment_weights()
-            tally = Tally(bounds, labels[classes.examples()[1]].astype(np.int64), weights)
+            tally = DecisionCounts(bounds, labels[classes.examples()[1]].astype(np.int64), weights)
             sets = RELABELLINGS["generalized-decision"](classes).astype(np.int64)
             fresh = np.unique(sets << 32 | tally.majority, return_inverse=True)[1]
             labels[classes.rows] = (self.data.decision.size + fresh).repeat(classes.sizes)

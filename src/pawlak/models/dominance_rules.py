@@ -21,7 +21,7 @@ from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Column, Ints, Weights
 from pawlak.kernels.rules.domlem import UNUSED, Examples, SortedRows, cover, matching
 from pawlak.kernels.runtime.threads import parallel_map
-from pawlak.kernels.trees.grid import Boxes, Grid, Tally, starts_of
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, starts_of
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Rule, Schema
 from pawlak.models.training import Attributes, Limits, is_all
@@ -173,7 +173,9 @@ def dominance_rules(table: DecisionTable, attributes: Attributes, limits: Limits
     classes, origin = tuple(table.decision_values), table.source.origin
     schema = Schema(encoders, table.decision, classes, favoured, origin=origin)
     ones = np.ones(len(found), np.int64)
-    tally = Tally(starts_of(ones), code_of[[predicted(each.union) for each in found]], ones)
+    tally = DecisionCounts(
+        starts_of(ones), code_of[[predicted(each.union) for each in found]], ones
+    )
     note = (
         "A row gets the decision of the first rule that fits, but only the rules that lead away "
         f"from the median, {classes[code_of[median]]}, move it from there."

@@ -28,7 +28,7 @@ from pawlak.models.training import Attributes, Limits, Training, repeatable
 from pawlak.reduction.deadline import Deadline
 from pawlak.relations.dominance import Dominance
 from pawlak.relations.equality import Equality
-from pawlak.relations.precision import ROUNDING, with_precision
+from pawlak.relations.precision import ROUNDING
 from pawlak.table.decision_table import DecisionTable
 
 ClassWeight: TypeAlias = Literal["balanced"] | Mapping[Any, float] | None
@@ -116,8 +116,8 @@ def rules(
     attributes = repeatable("all" if attributes is None and method == "all" else attributes)
     if time_limit is not None and method != "all":
         raise PawlakError("Only the method all takes a time_limit. Leave it out.")
-    preserve, deadline = with_precision(preserve, precision), Deadline(time_limit)
-    with analysing(table, threads, preserve):
+    deadline = Deadline(time_limit)
+    with analysing(table, threads, preserve, precision):
         if method == DOMLEM or (table.is_local and isinstance(table.relation, Dominance)):
             _require_domlem(table, method, for_lists | for_covers)
             return dominance_rules(table, attributes, limits)
@@ -136,7 +136,7 @@ def rules(
                 goal = goal_of(training.schema, limits, **for_lists)
                 return compact_rules(with_fine_bins(table, training), goal)
         parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.backend.header)
-        training = Training.of(table, attributes, preserve)
+        training = Training.of(table, attributes, preserve, precision)
         found = induce(
             training,
             method or "value-reduction",

@@ -11,7 +11,7 @@ from pawlak.analysis.arguments import analysing
 from pawlak.data.frames import frame_in
 from pawlak.errors import PawlakError, require_count
 from pawlak.kernels.sets.differences import to_flags
-from pawlak.kernels.trees.grid import Boxes, Tally, starts_of
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, starts_of
 from pawlak.models.covers import Covers, covers_for
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Rule
@@ -26,7 +26,7 @@ MOST_HELD_RULES = 2_000_000
 
 def minimal_boxes(
     training: Training, covers: Covers, row: int | None, limits: Limits, deadline: Deadline
-) -> Iterator[tuple[Boxes, Tally]]:
+) -> Iterator[tuple[Boxes, DecisionCounts]]:
     """The minimal rules that meet the limits, with their counts, a batch at a time."""
     relation = Equality.required(training.relation, "Listing all the minimal rules")
     longest = math.inf if limits.max_length is None else limits.max_length

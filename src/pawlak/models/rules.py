@@ -14,7 +14,7 @@ from pawlak.errors import PawlakError, require_count
 from pawlak.kernels.partition.columns import Ints, Weights
 from pawlak.kernels.rules.driver import first_boxes, poll
 from pawlak.kernels.runtime.threads import thread_pool
-from pawlak.kernels.trees.grid import Boxes, Grid, Tally
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid
 from pawlak.models.model import Model
 from pawlak.models.new_rows import ranges_on_grid
 from pawlak.models.schema import Condition, Rule, RuleList, Schema
@@ -49,7 +49,7 @@ class Rules(Model):
     """
 
     boxes: Boxes
-    tally: Tally
+    tally: DecisionCounts
     votes: Weights | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
     held_out_accuracy: float | None = None
@@ -69,7 +69,9 @@ class Rules(Model):
         if schema.class_counts.dtype.kind == "i":
             counts = counts.round()
         right = counts[np.arange(len(decisions)), decisions].astype(schema.class_counts.dtype)
-        tally = Tally(np.arange(len(decisions) + 1), decisions, np.where(right > 0, right, 1))
+        tally = DecisionCounts(
+            np.arange(len(decisions) + 1), decisions, np.where(right > 0, right, 1)
+        )
         parameters = {"counts": counts.ravel(), "class_counts": schema.class_counts * 1.0, **more}
         return cls(schema, method, (), boxes, tally, votes, parameters)
 
@@ -257,7 +259,7 @@ class Rules(Model):
         return found
 
     def _poll(self, grid: Grid, votes: Weights, *, totals: bool) -> Weights:
-        ballots = Tally(self.tally.starts, self.tally.decisions, votes)
+        ballots = DecisionCounts(self.tally.starts, self.tally.decisions, votes)
         return poll(grid, self._boxes_on_grid, ballots, len(self.classes), totals=totals)
 
     def to_text(self, most: int | None = None) -> str:

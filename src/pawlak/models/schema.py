@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from pawlak.data.encoder import Encoder
 from pawlak.data.source import Name
 from pawlak.kernels.partition.columns import Weights
-from pawlak.kernels.trees.grid import Boxes, Tally
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts
 from pawlak.kernels.trees.nodes import Nodes
 
 
@@ -20,7 +20,7 @@ class RuleList(NamedTuple):
     """
 
     boxes: Boxes
-    tally: Tally
+    tally: DecisionCounts
     votes: Weights | None
     parameters: Mapping[str, Any]
 
@@ -136,7 +136,7 @@ class Schema:
         encoder, concept = self.encoders[attribute], self.concepts.get((attribute, low, high))
         return Condition(encoder.name, encoder.covered(low, high) if concept is None else concept)
 
-    def rule(self, conditions: tuple[Condition, ...], tally: Tally, item: int) -> Rule:
+    def rule(self, conditions: tuple[Condition, ...], tally: DecisionCounts, item: int) -> Rule:
         """The rule with these conditions and one item's counts."""
         span = slice(*tally.starts[item : item + 2])
         pairs = zip(tally.decisions[span].tolist(), tally.counts[span].tolist(), strict=True)

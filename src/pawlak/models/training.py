@@ -13,7 +13,7 @@ from pawlak.models.schema import Schema
 from pawlak.relations.base import Relation
 from pawlak.relations.dominance import Dominance
 from pawlak.relations.equality import Equality
-from pawlak.relations.precision import KINDS, with_precision
+from pawlak.relations.precision import LOWER, Distribution
 from pawlak.table.decision_table import DecisionTable
 
 Attributes: TypeAlias = Literal["all"] | Name | Iterable[Name] | None
@@ -49,7 +49,11 @@ class Training:
 
     @classmethod
     def of(
-        cls, table: DecisionTable, attributes: Attributes, preserve: Preserve = "positive-region"
+        cls,
+        table: DecisionTable,
+        attributes: Attributes,
+        preserve: Preserve = "positive-region",
+        precision: float | None = None,
     ) -> "Training":
         """Take a reduct's attributes, or all of them, or the named ones."""
         require_decision(table)
@@ -59,7 +63,9 @@ class Training:
             # Variable consistency has no reduct, and an empty one would leave nothing to compare.
             is_exact = not table.relation.inconsistency
             attributes = (is_exact and reduct(table).attributes) or table.conditions
-        if attributes is None and not (attributes := reduct(table, preserve=preserve).attributes):
+        if attributes is None and not (
+            attributes := reduct(table, preserve=preserve, precision=precision).attributes
+        ):
             # Where no row is certain the reduct is empty, yet the odds may still differ.
             has_classes = not table.is_local or isinstance(table.relation, Equality)
             attributes = reduct(table, preserve="distribution" if has_classes else "discernibility")
@@ -86,7 +92,7 @@ class Training:
     def at_precision(self, precision: float) -> "Training":
         """The same rows, each with the decision that has this share of its class, or a new one."""
         relation = Equality.required(self.relation, "Variable precision")
-        labels = relation.class_labels(with_precision(KINDS[0], precision))
+        labels = relation.class_labels(Distribution(LOWER, precision))
         size = int(labels.max()) + 1
         decision = Column(labels.astype(code_type(size)), size)
         return Training(self.schema, Equality(replace(relation.data, decision=decision)))

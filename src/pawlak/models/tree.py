@@ -14,7 +14,7 @@ from pawlak.data.frames import frame_in
 from pawlak.data.weights import evidence_scale
 from pawlak.errors import require_choice, require_count, require_number
 from pawlak.kernels.partition.columns import Ints, Weights
-from pawlak.kernels.trees.grid import Grid, Tally
+from pawlak.kernels.trees.grid import DecisionCounts, Grid
 from pawlak.kernels.trees.growing import grow_nodes
 from pawlak.kernels.trees.nodes import NONE, Nodes
 from pawlak.models.examples import Examples
@@ -24,7 +24,7 @@ from pawlak.models.noise import can_be_tested, look_for_noise
 from pawlak.models.schema import Condition, Rule
 from pawlak.models.thresholds import with_fine_bins
 from pawlak.models.training import Attributes, Training, repeatable
-from pawlak.models.tuning import Answers, Trial, best_trial, honest_answers
+from pawlak.models.tuning import ClassTotals, Trial, best_trial, nested_totals
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
@@ -226,11 +226,11 @@ def _tuned_tree(training: Training, max_depth: int | None, min_split: int) -> Tr
     for part, held_out in examples.folds():
         pruned = prunings(part.as_training(training.schema, scale), prices)
         predicted = (nodes.tally.majority[nodes.descend(held_out.grid)] for nodes in pruned)
-        answers.append([Answers.of(held_out, each) for each in predicted])
+        answers.append([ClassTotals.of(held_out, each) for each in predicted])
         sizes.append([np.count_nonzero(nodes.attribute != NONE) for nodes in pruned])
     trials = list(map(Trial, zip(*answers, strict=True), np.mean(sizes, axis=0)))
     best = best_trial(trials, attrgetter("errors"))
-    held_out_answers = honest_answers(trials, attrgetter("errors"))
+    held_out_answers = nested_totals(trials, attrgetter("errors"))
     holds = held_out_answers.beats_chance() and held_out_answers.beats_guess()
     (nodes,) = prunings(training, prices[[best]] if holds else np.array([scale * total]))
 
@@ -280,7 +280,7 @@ def grow_tree(
     return Tree(training.schema, method, (), nodes)
 
 
-def _pessimistic_errors(tally: Tally, scale: float, z: float) -> NDArray[np.float64]:
+def _pessimistic_errors(tally: DecisionCounts, scale: float, z: float) -> NDArray[np.float64]:
     """The upper end of Wilson's interval for each node's errors, as in C4.5."""
     rows = scale * tally.totals
     wrong = np.minimum(rows - scale * tally.largest + 0.5, rows)

@@ -16,7 +16,7 @@ ERRORS_PER_CONDITION, FEW_CONDITIONS, SHARE_PER_DOUBLING = 0.01, 10, 0.01
 SIGNIFICANCE = 2.75
 
 
-class Answers(NamedTuple):
+class ClassTotals(NamedTuple):
     """For each class, the weight of its rows, of the rows given it, and of those in both."""
 
     actual: Floats
@@ -24,7 +24,7 @@ class Answers(NamedTuple):
     correct: Floats
 
     @classmethod
-    def of(cls, examples: Examples, predicted: Ints) -> "Answers":
+    def of(cls, examples: Examples, predicted: Ints) -> "ClassTotals":
         """Count the decisions that a model gave to some examples."""
         weights, n_classes = examples.weights, examples.n_classes
         given, right = (
@@ -34,7 +34,7 @@ class Answers(NamedTuple):
         return cls(examples.class_weights, given, right)
 
     @classmethod
-    def total(cls, parts: Sequence["Answers"]) -> "Answers":
+    def total(cls, parts: Sequence["ClassTotals"]) -> "ClassTotals":
         """The answers of several folds together."""
         return cls(*np.sum(parts, axis=0))
 
@@ -76,18 +76,18 @@ class Answers(NamedTuple):
 class Trial(NamedTuple):
     """One setting's answers in each fold, and the mean number of conditions in its models."""
 
-    folds: Sequence[Answers]
+    folds: Sequence[ClassTotals]
     size: float
 
 
-Loss = Callable[[Answers], float]
+Loss = Callable[[ClassTotals], float]
 
 
-def scores(trials: Sequence[Trial], loss: Loss, without: int | None = None) -> Floats:
+def penalised_losses(trials: Sequence[Trial], loss: Loss, without: int | None = None) -> Floats:
     """Each trial's loss plus a charge for its size, optionally without one of the folds."""
     losses = np.array(
         [
-            loss(Answers.total([each for fold, each in enumerate(folds) if fold != without]))
+            loss(ClassTotals.total([each for fold, each in enumerate(folds) if fold != without]))
             for folds, _ in trials
         ]
     )
@@ -98,12 +98,12 @@ def scores(trials: Sequence[Trial], loss: Loss, without: int | None = None) -> F
 
 
 def best_trial(trials: Sequence[Trial], loss: Loss, without: int | None = None) -> int:
-    """The first trial with the lowest score."""
-    return int(scores(trials, loss, without).round(6).argmin())
+    """The first trial with the lowest penalised loss."""
+    return int(penalised_losses(trials, loss, without).round(6).argmin())
 
 
-def honest_answers(trials: Sequence[Trial], loss: Loss) -> Answers:
+def nested_totals(trials: Sequence[Trial], loss: Loss) -> ClassTotals:
     """Each fold's answers under the setting that the other folds would choose."""
     n_folds = len(trials[0].folds)
     chosen = (best_trial(trials, loss, fold if n_folds > 1 else None) for fold in range(n_folds))
-    return Answers.total([trials[trial].folds[fold] for fold, trial in enumerate(chosen)])
+    return ClassTotals.total([trials[trial].folds[fold] for fold, trial in enumerate(chosen)])

@@ -11,11 +11,11 @@ from pawlak.kernels.scoring.entropy import SMALLEST_SAMPLED_TASK, entropy_left
 from pawlak.kernels.scoring.tiles import Tiles
 from pawlak.reduction.grow import grow
 from pawlak.reduction.measures import Quality
-from pawlak.reduction.permutation_test import grow_while_significant
 from pawlak.reduction.problem import Constraints, Problem
 from pawlak.reduction.prune import leave_one_out, prune
 from pawlak.reduction.selection.sample import Cells, Sample, draw_rows
 from pawlak.reduction.selection.search import select_attributes
+from pawlak.reduction.shuffled_copies import grow_while_significant
 from pawlak.relations.base import Pair
 from pawlak.relations.equality import Equality
 

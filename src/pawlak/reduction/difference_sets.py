@@ -22,7 +22,7 @@ from pawlak.kernels.sets.differences import (
     without_supersets,
 )
 from pawlak.reduction.deadline import Deadline
-from pawlak.relations.base import Conflicts, Relation
+from pawlak.relations.base import OpenConflicts, Relation
 
 # Work is counted in pairs compared. These are what a refinement costs in that unit.
 WORK_PER_ROW = 1
@@ -46,7 +46,7 @@ class DifferenceSets:
         self,
         relation: Relation[Any],
         attributes: Sequence[int],
-        among: Sequence[Conflicts],
+        among: Sequence[OpenConflicts],
         deadline: Deadline,
     ) -> None:
         self.sets = np.empty((0, n_words(len(attributes))), np.uint64)
@@ -55,7 +55,9 @@ class DifferenceSets:
         self._n_values = [column.size for column in relation.data.columns.take(attributes)]
         self._most, self._work = math.inf, 0
 
-    def add_all(self, conflicts: Conflicts, most_sets: int, most_steps: float = math.inf) -> bool:
+    def add_all(
+        self, conflicts: OpenConflicts, most_sets: int, most_steps: float = math.inf
+    ) -> bool:
         """Make the family complete for the conflicts, if that fits these limits.
 
         A step is the work of refining the conflicts once. Either way, what was found is kept.
@@ -69,7 +71,7 @@ class DifferenceSets:
         finally:
             self._most = math.inf
 
-    def add_some(self, conflicts: Conflicts, agreed: Sequence[int], n_pairs: int) -> None:
+    def add_some(self, conflicts: OpenConflicts, agreed: Sequence[int], n_pairs: int) -> None:
         """Add the sets of a few of the conflicts, whose rows are equal on `agreed`."""
         # Rows that agree on more attributes have smaller sets, which rule out more.
         for attribute in self._attributes:
@@ -79,7 +81,7 @@ class DifferenceSets:
         self._compare(conflicts, set_of(agreed, len(self._attributes)), n_pairs)
 
     def _explore(
-        self, conflicts: Conflicts, agreed: Words, differing: Words, allowed: float, depth: int
+        self, conflicts: OpenConflicts, agreed: Words, differing: Words, allowed: float, depth: int
     ) -> bool:
         """Add the sets of the pairs that differ on all of `differing`, within the `allowed` work.
 
@@ -99,7 +101,7 @@ class DifferenceSets:
         return True
 
     def _branch(
-        self, conflicts: Conflicts, agreed: Words, differing: Words, allowed: float, depth: int
+        self, conflicts: OpenConflicts, agreed: Words, differing: Words, allowed: float, depth: int
     ) -> bool:
         """A pair with a new set agrees on some attribute of every known set: try each in turn."""
         while (work := self._work + self._step_work(conflicts)) <= allowed:
@@ -127,14 +129,14 @@ class DifferenceSets:
             differing = differing | bits
         return False
 
-    def _step_work(self, conflicts: Conflicts) -> int:
+    def _step_work(self, conflicts: OpenConflicts) -> int:
         return WORK_PER_STEP + WORK_PER_ROW * (conflicts.size + len(self.sets))
 
     def _unhit(self, agreed: Words) -> Words:
         unhit: Words = self.sets[~(self.sets & agreed).any(axis=1)]
         return unhit
 
-    def _compare(self, conflicts: Conflicts, agreed: Words, n_pairs: int) -> None:
+    def _compare(self, conflicts: OpenConflicts, agreed: Words, n_pairs: int) -> None:
         """Compare the first pairs, in batches that grow while they bring little new."""
         pairs, known = self.comparison_of(conflicts), self._unhit(agreed)
         batch = 64 * FIRST_BATCH if len(known) > 8 else FIRST_BATCH

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from pawlak.choices import Preserve
 from pawlak.errors import PawlakError
-from pawlak.relations.base import Boundary, Conflicts, Pair, Relation
+from pawlak.relations.base import Boundary, OpenConflicts, Pair, Relation
 from pawlak.relations.dominance import Dominance
-from pawlak.relations.precision import AtPrecision
+from pawlak.relations.precision import Distribution, Preserved
 
 ONE_SIDED = ("upward", "downward")
 
@@ -42,14 +41,14 @@ class Problem:
     """The `conflicts` that a reduct must settle, to keep the `boundary` as it is."""
 
     relation: Relation[Any]
-    preserve: Preserve
+    preserve: Preserved
     boundary: Boundary
     conflicts: Any
     constraints: Constraints = Constraints()
 
     @classmethod
     def of(
-        cls, relation: Relation[Any], preserve: Preserve, boundary: Boundary | None = None
+        cls, relation: Relation[Any], preserve: Preserved, boundary: Boundary | None = None
     ) -> "Problem":
         """The problem of keeping what all the attributes achieve, or those of another boundary."""
         if preserve in ONE_SIDED and not isinstance(relation, Dominance):
@@ -65,7 +64,7 @@ class Problem:
         problem = replace(self, constraints=constraints)
         if constraints.excluded and (left := problem.refine(problem.start, problem.attributes)):
             pair = left.conflict()
-            differing = (a for a in constraints.excluded if self.relation.tells(pair, a))
+            differing = (a for a in constraints.excluded if self.relation.tells_apart(pair, a))
             raise OverExcludedError(self.witness(pair), differing)
         return problem
 
@@ -86,17 +85,17 @@ class Problem:
         """The attributes to choose from."""
         return self.constraints.free(self.relation.data.attributes)
 
-    def refine(self, conflicts: Conflicts, attributes: Sequence[int]) -> Any:
+    def refine(self, conflicts: OpenConflicts, attributes: Sequence[int]) -> Any:
         """The conflicts that these attributes leave."""
         return self.relation.refine(conflicts, attributes)
 
-    def positive_region(self, left: Conflicts | None = None) -> float:
+    def positive_region(self, left: OpenConflicts | None = None) -> float:
         """The weight of the rows that are decided where these conflicts are left, or none."""
         return self.relation.count_decided(self.boundary, left)
 
-    def decided_by(self, attributes: Sequence[int], left: Conflicts | None = None) -> float:
+    def decided_by(self, attributes: Sequence[int], left: OpenConflicts | None = None) -> float:
         """The positive region of some attributes, which leave these conflicts or none."""
-        if isinstance(self.preserve, AtPrecision):
+        if isinstance(self.preserve, Distribution):
             # Classes may merge without a conflict here, so the conflicts do not tell.
             return self.relation.data.weight_besides(self.relation.boundary(attributes).rows)
         return self.positive_region(left)

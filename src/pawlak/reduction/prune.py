@@ -45,7 +45,7 @@ def prune(
         return {}
     if len(attributes) == 1:
         pair = conflicts.conflict()
-        if not relation.tells(pair, attributes[0]):
+        if not relation.tells_apart(pair, attributes[0]):
             # In an approximate reduct, some conflicts stay whatever is kept.
             pair = relation.conflict_on(conflicts, attributes[0]) or pair
         return {attributes[0]: pair}

@@ -20,7 +20,7 @@ from pawlak.reduction.deadline import Deadline
 from pawlak.reduction.difference_sets import DifferenceSets
 from pawlak.reduction.problem import Problem
 from pawlak.reduction.prune import beyond_core, find_core, leave_one_out
-from pawlak.relations.base import Conflicts
+from pawlak.relations.base import OpenConflicts
 
 # A larger family is not held. The search is divided until each part has few pairs.
 MOST_SETS = 1 << 15
@@ -77,7 +77,7 @@ class Search:
             yield from self._holding([*chosen, attribute], candidates)
 
     def _at_once(
-        self, chosen: list[int], candidates: list[int], among: list[Conflicts], room: float
+        self, chosen: list[int], candidates: list[int], among: list[OpenConflicts], room: float
     ) -> Iterator[Batch] | None:
         """The reducts from all these conflicts' difference sets, or None if those are too many."""
         attributes = [*chosen, *candidates]
@@ -119,9 +119,9 @@ class Search:
             yield Batch(len(short), attributes, to_flags(short)[:, : len(attributes)])
             self.deadline.check()
 
-    def _narrow_difference(self, conflicts: Conflicts, candidates: list[int]) -> list[int]:
+    def _narrow_difference(self, conflicts: OpenConflicts, candidates: list[int]) -> list[int]:
         """The candidates that tell one pair apart, for a pair where they are few."""
         for attribute in candidates:
             conflicts = self.problem.refine(conflicts, [attribute]) or conflicts
         pair = conflicts.conflict()
-        return [a for a in candidates if self.problem.relation.tells(pair, a)]
+        return [a for a in candidates if self.problem.relation.tells_apart(pair, a)]

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
 from pawlak import progress
-from pawlak.choices import Preserve
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.scoring.positive_region import Previewer
 from pawlak.reduction.grow import grow
@@ -12,6 +11,7 @@ from pawlak.reduction.problem import Constraints, Problem
 from pawlak.reduction.prune import indispensable, prune
 from pawlak.relations.base import Pair
 from pawlak.relations.equality import Equality
+from pawlak.relations.precision import Preserved
 
 
 class Recorder(Protocol):
@@ -25,7 +25,7 @@ class Recorder(Protocol):
 
 def segment_sig(
     relation: Equality,
-    preserve: Preserve,
+    preserve: Preserved,
     constraints: Constraints,
     order: Sequence[int],
     min_rows: float,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak import progress
-from pawlak.choices import Measure, Method, Preserve
+from pawlak.choices import Measure, Method
 from pawlak.errors import require_number
 from pawlak.reduction.approximate import approximate, settled_alone
 from pawlak.reduction.deadline import Deadline
@@ -25,6 +25,7 @@ from pawlak.reduction.segment_sig import Recorder, segment_sig
 from pawlak.reduction.shortest import shortest
 from pawlak.relations.base import Pair, Relation
 from pawlak.relations.equality import Equality
+from pawlak.relations.precision import Preserved
 
 DEFAULT_TIME_LIMIT = 10.0
 
@@ -40,7 +41,7 @@ class Request:
     """
 
     method: Method
-    preserve: Preserve
+    preserve: Preserved
     constraints: Constraints
     preference: Sequence[int]
     min_significance: float | None = None
@@ -75,7 +76,7 @@ class Solver(ABC):
     """Answers about one table. Attributes are numbers, and rows are counted by weight."""
 
     @abstractmethod
-    def core(self, preserve: Preserve) -> Witnesses:
+    def core(self, preserve: Preserved) -> Witnesses:
         """The attributes that are in every reduct."""
 
     @abstractmethod
@@ -83,7 +84,7 @@ class Solver(ABC):
         """One reduct."""
 
     @abstractmethod
-    def check(self, attributes: Sequence[int], preserve: Preserve) -> Checked:
+    def check(self, attributes: Sequence[int], preserve: Preserved) -> Checked:
         """Test a set. One that is not sufficient is minimal if it needs all for what it keeps."""
 
     @abstractmethod
@@ -105,7 +106,7 @@ class LocalSolver(Solver):
     def __init__(self, relation: Relation[Any]) -> None:
         self.relation = relation
 
-    def core(self, preserve: Preserve) -> Witnesses:
+    def core(self, preserve: Preserved) -> Witnesses:
         problem = Problem.of(self.relation, preserve)
         return problem.witnesses(find_core(problem))
 
@@ -177,7 +178,7 @@ class LocalSolver(Solver):
         )
         return _measured(found, Problem.of(relation, request.preserve)) if least else found
 
-    def check(self, attributes: Sequence[int], preserve: Preserve) -> Checked:
+    def check(self, attributes: Sequence[int], preserve: Preserved) -> Checked:
         problem = Problem.of(self.relation, preserve)
         left = problem.refine(problem.start, attributes)
         conflict, decided = (

@@ -6,16 +6,16 @@ from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from pawlak.choices import Preserve
 from pawlak.data.dataset import Dataset
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Ints, Rows, Weights
 from pawlak.kernels.runtime.bits import Words
+from pawlak.relations.precision import Preserved
 
 Pair: TypeAlias = tuple[int, int]
 
 
-class Conflicts(Protocol):
+class OpenConflicts(Protocol):
     """Pairs of rows that must be told apart, and that the attributes so far do not tell apart.
 
     It is false if there are none.
@@ -62,7 +62,7 @@ class Comparison(Protocol):
         """The sets of about this many more pairs, except those that hold a known set."""
 
 
-Open = TypeVar("Open", bound=Conflicts)
+Open = TypeVar("Open", bound=OpenConflicts)
 
 
 class Relation(ABC, Generic[Open]):
@@ -117,7 +117,7 @@ class Relation(ABC, Generic[Open]):
             )
 
     @abstractmethod
-    def conflicts(self, preserve: Preserve, boundary: Any) -> Open:
+    def conflicts(self, preserve: Preserved, boundary: Any) -> Open:
         """The pairs that must be told apart to keep what the boundary's attributes achieve."""
 
     @abstractmethod
@@ -125,7 +125,7 @@ class Relation(ABC, Generic[Open]):
         """The conflicts that these attributes leave."""
 
     @abstractmethod
-    def tells(self, pair: Pair, attribute: int) -> bool:
+    def tells_apart(self, pair: Pair, attribute: int) -> bool:
         """Whether an attribute tells the first row from the second."""
 
     @abstractmethod

@@ -19,7 +19,7 @@ from pawlak.kernels.partition.proximity import (
     Space,
 )
 from pawlak.relations.missing import Unknowns
-from pawlak.relations.pairs import OpenPairs, PairRelation, Teller
+from pawlak.relations.pairs import OpenPairs, PairRelation, PairTest
 
 # A gap beyond every radius. It lies between categories, and between a missing cell and any number.
 FAR = 2.0
@@ -82,7 +82,7 @@ class DistanceRelation(PairRelation):
     def index(self, attributes: Sequence[int], opponents: Opponents) -> BlockIndex:
         return BlockIndex(self.space, attributes, opponents)
 
-    def teller(self, attributes: Sequence[int]) -> Teller:
+    def pair_test(self, attributes: Sequence[int]) -> PairTest:
         # Where gaps add up, any gap helps to tell rows apart.
         least = self.limit if self.has_difference_sets else 0.0
         return partial(self.space.gaps_over, least, np.array(attributes, np.int64))

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pawlak import progress
-from pawlak.choices import Preserve
 from pawlak.data.dataset import Dataset
 from pawlak.data.encoder import Bin
 from pawlak.data.preferences import COST, PLAIN, Criterion
@@ -21,6 +20,7 @@ from pawlak.kernels.partition.columns import Ints, Rows, Weights
 from pawlak.kernels.partition.proximity import LARGEST_GAP, BlockIndex, Opponents, Space
 from pawlak.relations.distance import DistanceRelation, Scale, points
 from pawlak.relations.pairs import Flags, OpenPairs
+from pawlak.relations.precision import Preserved
 
 COUNTED_PAIRS = 1 << 24
 # Shares that differ by less than this share of themselves differ only by rounding.
@@ -196,7 +196,7 @@ class Dominance(DistanceRelation):
         # Both rows of a conflict are inconsistent, and a reduct may keep only one side's unions.
         return super().count_decided(boundary if left is None else self.boundary(left.attributes))
 
-    def conflicts(self, preserve: Preserve, boundary: DominanceBoundary) -> OpenPairs:
+    def conflicts(self, preserve: Preserved, boundary: DominanceBoundary) -> OpenPairs:
         if self.inconsistency:
             raise PawlakError(
                 "The core and reducts are not defined here for variable consistency. Leave out "
@@ -218,5 +218,5 @@ class Dominance(DistanceRelation):
                 f"With {self.option} a reduct cannot preserve the {preserve}. Use --preserve with "
                 f"one of: {', '.join(tests)}."
             )
-        labels, bounds = zip(*tests[preserve], strict=True)
+        labels, bounds = zip(*tests[str(preserve)], strict=True)
         return self.unsearched(_below(labels, bounds), np.max(bounds, axis=0) > 0)

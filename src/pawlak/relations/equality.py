@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pawlak.choices import Preserve
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Ints, Weights
@@ -20,7 +19,7 @@ from pawlak.kernels.scoring.disorder import conflicts_left
 from pawlak.kernels.scoring.tiles import Tiles
 from pawlak.kernels.sets.differences import ConflictingPairs, Planes
 from pawlak.relations.base import Comparison, Pair, Relation
-from pawlak.relations.precision import AtPrecision, approximating
+from pawlak.relations.precision import Distribution, Preserved
 
 FEWEST_SPILLED_ROWS = 1 << 16
 # Shares of fractional weights count as equal to this many decimals.
@@ -93,7 +92,7 @@ class Equality(Relation[Cascade]):
     def _find_boundary(self, attributes: Sequence[int]) -> Cascade:
         return self.refine(self.undivided, attributes)
 
-    def conflicts(self, preserve: Preserve, boundary: Cascade) -> Cascade:
+    def conflicts(self, preserve: Preserved, boundary: Cascade) -> Cascade:
         if not boundary:
             return self.undivided
         representatives = boundary.rows[boundary.starts[:-1]]
@@ -107,18 +106,18 @@ class Equality(Relation[Cascade]):
         takes_part[representatives] = True
         return Cascade.start(labels, np.flatnonzero(takes_part).astype(np.uint32), weights)
 
-    def _labels_of(self, classes: Cascade, preserve: Preserve) -> NDArray[Any]:
+    def _labels_of(self, classes: Cascade, preserve: Preserved) -> NDArray[Any]:
         fresh = self.data.decision.size
-        if not isinstance(preserve, AtPrecision):
+        if not isinstance(preserve, Distribution):
             return np.asarray(fresh + RELABELLINGS[preserve](classes))
         # A class that counts for one decision alone is like a consistent one.
-        is_in, (tasks, rows) = approximating(classes, preserve), classes.examples()
+        is_in, (tasks, rows) = preserve.includes(classes), classes.examples()
         decisions = np.append(classes.labels[rows[is_in]], 0)
         bounds = tasks[is_in].searchsorted(np.arange(len(classes) + 1))
         sets = fresh + number_runs(decisions, bounds)
         return np.where(np.diff(bounds) == 1, decisions[bounds[:-1]], sets)
 
-    def class_labels(self, preserve: Preserve) -> NDArray[np.uint32]:
+    def class_labels(self, preserve: Preserved) -> NDArray[np.uint32]:
         """Each row's label: its decision, or what must be kept of its inconsistent class."""
         labels, classes = self.data.decision.codes.astype(np.uint32), self.inconsistent
         if classes:
@@ -128,7 +127,7 @@ class Equality(Relation[Cascade]):
     def refine(self, conflicts: Cascade, attributes: Sequence[int]) -> Cascade:
         return conflicts.refine(self.data.columns.stream(attributes))
 
-    def tells(self, pair: Pair, attribute: int) -> bool:
+    def tells_apart(self, pair: Pair, attribute: int) -> bool:
         codes = self.data.columns[attribute].codes
         return bool(codes[pair[0]] != codes[pair[1]])
 

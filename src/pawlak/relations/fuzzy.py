@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from pawlak.choices import Preserve
 from pawlak.data.dataset import Dataset
 from pawlak.data.weights import evidence_scale
 from pawlak.errors import PawlakError
@@ -20,6 +19,7 @@ from pawlak.kernels.partition.proximity import SUM_OF_GAPS
 from pawlak.relations.base import Pair
 from pawlak.relations.distance import DistanceRelation, Scale, points
 from pawlak.relations.pairs import NO_ROWS, OpenPairs, PairBoundary
+from pawlak.relations.precision import Preserved
 
 # Degrees that differ by less than this differ only by rounding.
 ROUNDING = 1e-10
@@ -64,7 +64,7 @@ class Fuzzy(DistanceRelation):
         found = replace(every_pair, unfinished=ones, ones=ones, others=others)
         return FuzzyBoundary(found, degrees)
 
-    def conflicts(self, preserve: Preserve, boundary: FuzzyBoundary) -> OpenPairs:
+    def conflicts(self, preserve: Preserved, boundary: FuzzyBoundary) -> OpenPairs:
         if preserve != "positive-region":
             raise PawlakError(
                 f"With {self.option} a reduct keeps each row's degree, and cannot preserve the "

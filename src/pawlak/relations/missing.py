@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from pawlak.data.dataset import Dataset
 from pawlak.data.decision import number_classes
 from pawlak.kernels.partition.columns import Codes, Column, Columns, Rows, code_type
-from pawlak.kernels.partition.tolerance import ANY, FIRST_KNOWN, LOST, Opponents, Trie, tells
-from pawlak.relations.pairs import NO_ROWS, OpenPairs, PairRelation, Teller
+from pawlak.kernels.partition.tolerance import ANY, FIRST_KNOWN, LOST, Opponents, Trie, tells_apart
+from pawlak.relations.pairs import NO_ROWS, OpenPairs, PairRelation, PairTest
 
-# A row spoils the answer if most of it is missing, and it leaves this share of the rows undecided.
-SPOILED_SHARE, MOST_SPOILERS = 0.05, 20
+# A mostly empty row is reported if it leaves this share of the rows undecided.
+UNDECIDED_SHARE, MOST_EMPTY_ROWS = 0.05, 20
 
 
 class Unknowns(NamedTuple):
@@ -50,10 +50,12 @@ class Tolerance(PairRelation):
     def index(self, attributes: Sequence[int], opponents: Opponents) -> Trie:
         return Trie([self.columns[a] for a in attributes], opponents)
 
-    def teller(self, attributes: Sequence[int]) -> Teller:
+    def pair_test(self, attributes: Sequence[int]) -> PairTest:
         is_single = len(attributes) == 1
         cells = self.columns[attributes[0]].codes[:, None] if is_single else self._cells(attributes)
-        return lambda ones, others: tells(cells.take(ones, axis=0), cells.take(others, axis=0))
+        return lambda ones, others: tells_apart(
+            cells.take(ones, axis=0), cells.take(others, axis=0)
+        )
 
     def opponents_told_by(self, attributes: Sequence[int]) -> Opponents:
         return self.opponents._replace(all_cells=self._cells(attributes))
@@ -64,20 +66,20 @@ class Tolerance(PairRelation):
             if not len(ones):
                 break
             codes = self.columns[attribute].codes
-            is_left = np.flatnonzero(~tells(codes.take(ones), codes.take(others)))
+            is_left = np.flatnonzero(~tells_apart(codes.take(ones), codes.take(others)))
             ones, others = ones.take(is_left), others.take(is_left)
         return ones, others
 
-    def spoilers(self) -> Rows:
+    def mostly_empty_rows(self) -> Rows:
         """The rows that are so empty that they leave many others undecided."""
         n_any = np.sum([column.codes == ANY for column in self.columns], axis=0)
-        emptiest, labels = (-n_any).argsort(kind="stable")[:MOST_SPOILERS], self.labels
+        emptiest, labels = (-n_any).argsort(kind="stable")[:MOST_EMPTY_ROWS], self.labels
         copies, found = self.data.count_by(self.distinct_of, len(labels)), []
         for row in emptiest[2 * n_any[emptiest] > len(self.columns)].tolist():
             is_opposed = labels != labels[row]
             for codes, _ in self.columns:
-                is_opposed &= ~tells(codes, codes[row])
-            if copies[is_opposed].sum() >= max(2, SPOILED_SHARE * copies.sum()):
+                is_opposed &= ~tells_apart(codes, codes[row])
+            if copies[is_opposed].sum() >= max(2, UNDECIDED_SHARE * copies.sum()):
                 found.append(row)
         return np.flatnonzero(self.flags(np.array(found, np.uint32))[self.distinct_of]).astype(
             np.uint32

@@ -13,7 +13,6 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.choices import Preserve
 from pawlak.data.dataset import Dataset
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Codes, Ints, Rows, Weights
@@ -21,6 +20,7 @@ from pawlak.kernels.runtime.bits import Words
 from pawlak.kernels.sets.differences import from_flags, without_supersets
 from pawlak.kernels.trees.grid import starts_of
 from pawlak.relations.base import Comparison, Pair, Relation
+from pawlak.relations.precision import Preserved
 
 # A search lists about this many pairs in all, but at least a few for each row.
 LISTED_PAIRS, FEWEST_PER_ROW = 1 << 17, 2
@@ -33,7 +33,7 @@ NO_ROWS = np.empty(0, np.uint32)
 
 Flags: TypeAlias = NDArray[np.bool_]
 # Given pairs, it says for each of them and each of some attributes whether that tells them apart.
-Teller: TypeAlias = Callable[[Rows, Rows], Flags]
+PairTest: TypeAlias = Callable[[Rows, Rows], Flags]
 
 
 class Index(Protocol):
@@ -156,8 +156,8 @@ class PairBoundary:
 
 
 class _Comparison:
-    def __init__(self, teller: Teller, width: int, conflicts: OpenPairs) -> None:
-        self._teller, self._width = teller, width
+    def __init__(self, pair_test: PairTest, width: int, conflicts: OpenPairs) -> None:
+        self._pair_test, self._width = pair_test, width
         self._conflicts, self._rows = conflicts, conflicts.open_rows()
         self.compared = self._n_done = 0
 
@@ -191,7 +191,7 @@ class _Comparison:
         self.compared += len(ones)
         step, found = MOST_COMPARED_CELLS // self._width + 1, []
         for first in range(0, len(ones), step):
-            is_told = self._teller(ones[first : first + step], others[first : first + step])
+            is_told = self._pair_test(ones[first : first + step], others[first : first + step])
             found.append(without_supersets(from_flags(is_told), known))
         return np.concatenate(found)
 
@@ -223,7 +223,7 @@ class PairRelation(Relation[OpenPairs]):
         """The rows, ready to be searched for the opponents that these attributes leave."""
 
     @abstractmethod
-    def teller(self, attributes: Sequence[int]) -> Teller:
+    def pair_test(self, attributes: Sequence[int]) -> PairTest:
         """A function that says which of these attributes tell each of some pairs apart."""
 
     @abstractmethod
@@ -254,7 +254,7 @@ class PairRelation(Relation[OpenPairs]):
     def _find_boundary(self, attributes: Sequence[int]) -> Any:
         return PairBoundary(self.refine(self.unsearched(self.opponents), attributes))
 
-    def conflicts(self, preserve: Preserve, boundary: Any) -> OpenPairs:
+    def conflicts(self, preserve: Preserved, boundary: Any) -> OpenPairs:
         if preserve == "distribution":
             raise PawlakError(
                 f"With {self.option} there are no classes, and so no distribution to preserve. "
@@ -277,12 +277,12 @@ class PairRelation(Relation[OpenPairs]):
             conflicts, attributes=(*conflicts.attributes, *attributes), ones=ones, others=others
         )
 
-    def tells(self, pair: Pair, attribute: int) -> bool:
+    def tells_apart(self, pair: Pair, attribute: int) -> bool:
         one, other = self.distinct_of[list(pair)].astype(np.uint32).reshape(2, 1)
-        return bool(self.teller([attribute])(one, other)[0, 0])
+        return bool(self.pair_test([attribute])(one, other)[0, 0])
 
     def conflict_on(self, conflicts: OpenPairs, attribute: int) -> Pair | None:
-        some, batches = conflicts, _Comparison(self.teller([attribute]), 1, conflicts)
+        some, batches = conflicts, _Comparison(self.pair_test([attribute]), 1, conflicts)
         while not len(settled := self._settled(some, attribute)):
             if not len(conflicts.unfinished) or batches.share_done == 1:
                 return None
@@ -292,18 +292,18 @@ class PairRelation(Relation[OpenPairs]):
 
     def _settled(self, conflicts: OpenPairs, attribute: int) -> Ints:
         """The numbers of the listed pairs that adding an attribute settles."""
-        return np.flatnonzero(self.teller([attribute])(conflicts.ones, conflicts.others))
+        return np.flatnonzero(self.pair_test([attribute])(conflicts.ones, conflicts.others))
 
     def scorer(self, candidates: Sequence[int]) -> Callable[[OpenPairs], Weights]:
-        teller = self.teller(candidates)
+        pair_test = self.pair_test(candidates)
 
         def pairs_left(conflicts: OpenPairs) -> Weights:
             ones, others = conflicts.sample()
-            return np.asarray(len(ones) - np.count_nonzero(teller(ones, others), axis=0))
+            return np.asarray(len(ones) - np.count_nonzero(pair_test(ones, others), axis=0))
 
         return pairs_left
 
     def comparer(
         self, attributes: Sequence[int], among: Sequence[OpenPairs]
     ) -> Callable[[OpenPairs], Comparison]:
-        return partial(_Comparison, self.teller(attributes), len(attributes))
+        return partial(_Comparison, self.pair_test(attributes), len(attributes))

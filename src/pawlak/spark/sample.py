@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 
 from pawlak import progress
-from pawlak.choices import Preserve
 from pawlak.data.dataset import Dataset
 from pawlak.data.frames import cells_of
 from pawlak.data.source import Name
@@ -23,6 +22,7 @@ from pawlak.reduction.problem import Problem
 from pawlak.reduction.prune import indispensable, prune
 from pawlak.relations.base import Pair
 from pawlak.relations.equality import Equality
+from pawlak.relations.precision import Preserved
 from pawlak.spark.classes import Classes
 from pawlak.spark.table import ClusterTable
 
@@ -135,9 +135,9 @@ class Sample:
 
 @contextmanager
 def sampling(
-    table: ClusterTable, attributes: Sequence[int], preserve: Preserve
+    table: ClusterTable, attributes: Sequence[int], preserve: Preserved
 ) -> Iterator[Sample]:
     """A sample of these attributes' classes, which stay cached on the cluster until the end."""
     progress.report("Labelling the classes on the cluster")
-    with table.coded.classes(attributes, preserve) as classes:
+    with table.coded.classes(attributes, str(preserve)) as classes:
         yield Sample(table, classes)

@@ -6,9 +6,9 @@ Rows there have no positions, so each witness is two dicts of values.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pawlak.choices import Preserve
 from pawlak.reduction.problem import OverExcludedError
 from pawlak.reduction.solver import Checked, Found, LocalSolver, Request, Solver, Witnesses
+from pawlak.relations.precision import Preserved
 from pawlak.spark.sample import sampling
 from pawlak.spark.table import ClusterTable, not_on_a_cluster
 
@@ -19,7 +19,7 @@ class ClusterSolver(Solver):
     def __init__(self, table: ClusterTable) -> None:
         self._table, self._all = table, range(len(table.condition_positions))
 
-    def core(self, preserve: Preserve) -> Witnesses:
+    def core(self, preserve: Preserved) -> Witnesses:
         with sampling(self._table, self._all, preserve) as sample:
             return sample.witnesses(self._all)
 
@@ -42,13 +42,13 @@ class ClusterSolver(Solver):
 
             if (enough := sample.sufficient(required, preference, extend)) is None:
                 pair = sample.left_open([*required, *preference]).conflict()
-                differing = (a for a in self._all if sample.problem.relation.tells(pair, a))
+                differing = (a for a in self._all if sample.problem.relation.tells_apart(pair, a))
                 raise OverExcludedError(sample.values(pair), differing)
             order = preference if request.method == "ordered" else enough[len(required) :]
             chosen = sample.minimal(required, order, enough)
             return Found(chosen, sample.witnesses(chosen), sample.positive_region)
 
-    def check(self, attributes: Sequence[int], preserve: Preserve) -> Checked:
+    def check(self, attributes: Sequence[int], preserve: Preserved) -> Checked:
         with sampling(self._table, self._all, preserve) as sample:
             if sample.sufficient([], attributes) is not None:
                 return Checked(sample.positive_region, None, sample.witnesses(attributes))

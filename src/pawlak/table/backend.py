@@ -137,7 +137,7 @@ class LocalBackend(PreparedTable):
         yield f"{meaning} in: {abridge(lacking)}."
         if not isinstance(relation := self.relation, Tolerance):
             return
-        if len(spoilers := self.data.positions(relation.spoilers())):
+        if len(spoilers := self.data.positions(relation.mostly_empty_rows())):
             numbers = abridge([self.source.row_number(position) for position in spoilers.tolist()])
             yield (
                 f"Mostly empty rows match many rows of other decisions, which leaves those "

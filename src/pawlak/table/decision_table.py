@@ -251,7 +251,7 @@ class DecisionTable:
     def tells_apart(self, name: Name, positions: tuple[int, int]) -> bool:
         """Whether a condition tells one row of the input from another."""
         one, other = map(self._row_at, positions)
-        return self.relation.tells((one, other), self.attributes(name)[0])
+        return self.relation.tells_apart((one, other), self.attributes(name)[0])
 
     def _row_at(self, position: int) -> int:
         position, row_ids = range(self.source.n_rows)[position], self.data.row_ids

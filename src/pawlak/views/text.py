@@ -10,11 +10,10 @@ from pawlak.analysis.check import Check
 from pawlak.analysis.core import Core
 from pawlak.analysis.reduct_result import Reduct
 from pawlak.analysis.regions import regions
-from pawlak.analysis.result import Witness
+from pawlak.analysis.result import Preserving, Witness
 from pawlak.data.attribute import Attribute
 from pawlak.data.source import Name
 from pawlak.reduction.problem import ONE_SIDED
-from pawlak.relations.precision import AtPrecision
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.layout import BLANK, aside, bar, grid, labelled
 from pawlak.views.relation_words import words_for
@@ -166,18 +165,19 @@ def _guarantee(reduct: Reduct) -> Iterator[tuple[str, str]]:
         yield "Cost", f"{reduct.cost:g}, not proven optimal. {bound}"
 
 
-def _approximations_kept(preserve: str) -> str | None:
+def _approximations_kept(found: Preserving) -> str | None:
     """What a reduct keeps, where that need not be the rows decided."""
-    if isinstance(preserve, AtPrecision):
+    preserve = found.preserve
+    if found.precision is not None:
         side = preserve.removesuffix("-distribution")
-        return f"the {side} approximations at precision {float(preserve.precision):g}"
+        return f"the {side} approximations at precision {float(found.precision):g}"
     return f"the lower approximations of the {preserve} unions" if preserve in ONE_SIDED else None
 
 
 def _reduct_sentence(reduct: Reduct) -> str:
     table = reduct.table
     whole = regions(table).dependency
-    if kept := _approximations_kept(reduct.preserve):
+    if kept := _approximations_kept(reduct):
         return f"{len(reduct):,} of {counted(len(table.conditions), 'attribute')}, keeping {kept}."
     if not reduct.attributes and _lost_to_bins(table):
         return "Empty, since no row is decided after binning."
@@ -201,7 +201,7 @@ def check_text(check: Check, *, explain: bool) -> Blocks:
     table = check.table
     yield from heading(table)
     sufficient = f"Yes. It decides {percent(check.dependency)} of the rows, as all attributes do."
-    if kept := _approximations_kept(check.preserve):
+    if kept := _approximations_kept(check):
         verdict = "Yes. It keeps" if check.is_sufficient else "No. It does not keep"
         sufficient = f"{verdict} {kept}."
     elif not check.is_sufficient:

@@ -25,7 +25,7 @@ ROWS_PER_CALL, PAIRS_PER_CALL = 4096, 1 << 22
 BEGIN, END, DEPTH, FIRST_CHILD, LAST_CHILD, CODE = range(6)
 
 
-def tells(ones: Codes, others: Codes) -> NDArray[np.bool_]:
+def tells_apart(ones: Codes, others: Codes) -> NDArray[np.bool_]:
     """For each pair of cells, whether the first one's row is told from the second one's."""
     return np.asarray((ones >= FIRST_KNOWN) & (others != ANY) & (ones != others))
 

@@ -325,7 +325,7 @@ def needed_boxes(index: Index, starts: Ints, tests: Tests, cover: Ints) -> Ints:
 def count_boxes(
     index: Index, starts: Ints, tests: Tests, decisions: Labels, weights: Weights, n_decisions: int
 ) -> tuple[Ints, Ints, Weights]:
-    """Count the decisions of the rows in each box, as a piece for `Tally.join`."""
+    """Count the decisions of the rows in each box, as a piece for `DecisionCounts.join`."""
     lengths, found = np.zeros(len(starts) - 1, np.int64), np.empty(len(index.codes), np.int64)
     seen = np.empty(len(lengths) * n_decisions, np.int64)
     counts, made = np.empty(len(seen), weights.dtype), 0

@@ -13,7 +13,7 @@ from pawlak.kernels.rules import covering
 from pawlak.kernels.rules.covering import GeneralisationSteps
 from pawlak.kernels.rules.index import Index
 from pawlak.kernels.runtime.threads import parallel_map
-from pawlak.kernels.trees.grid import Boxes, Grid, Tally, Tests
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, Tests
 
 BOXES_PER_CALL = 512
 ROWS_PER_BLOCK = 1 << 15
@@ -115,7 +115,7 @@ class IndexedTrainingRows:
             groups = [each for each, last in zip(groups, outcomes, strict=True) if last is not None]
         return Boxes.join(kept)
 
-    def count(self, boxes: Boxes, decisions: Codes) -> Tally:
+    def count(self, boxes: Boxes, decisions: Codes) -> DecisionCounts:
         """The decisions of the rows in each box."""
         known = (
             boxes.tests,
@@ -124,7 +124,7 @@ class IndexedTrainingRows:
             int(decisions.max()) + 1,
         )
         progress.report(f"Counting the rows of {len(boxes.lengths):,} rules")
-        return Tally.join(
+        return DecisionCounts.join(
             parallel_map(
                 lambda batch: covering.count_boxes(self.index, batch[1], *known),
                 _batches(boxes),
@@ -158,7 +158,9 @@ def first_boxes(grid: Grid, boxes: Boxes) -> Ints:
     return _by_blocks(grid, boxes, mark)
 
 
-def poll(grid: Grid, boxes: Boxes, votes: Tally, n_decisions: int, *, totals: bool) -> Weights:
+def poll(
+    grid: Grid, boxes: Boxes, votes: DecisionCounts, n_decisions: int, *, totals: bool
+) -> Weights:
     """Let the boxes that hold each row vote on its decision.
 
     With `totals`, return each row's votes for each decision. Otherwise return two columns: the

@@ -109,7 +109,7 @@ class Boxes(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class DecisionCounts:
     """For each rule or node, the decisions that occur in it, ascending, and how often.
 
     Those of item i are at `starts[i]:starts[i + 1]`, and there is at least one.
@@ -120,7 +120,7 @@ class Tally:
     counts: Weights
 
     @classmethod
-    def join(cls, parts: Sequence[tuple[Ints, Ints, Weights]]) -> "Tally":
+    def join(cls, parts: Sequence[tuple[Ints, Ints, Weights]]) -> "DecisionCounts":
         """One tally from pieces that each give the lengths, the decisions and the counts."""
         lengths, decisions, counts = map(np.concatenate, zip(*parts, strict=True))
         return cls(starts_of(lengths), decisions, counts)
@@ -128,12 +128,12 @@ class Tally:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def take(self, items: Ints) -> "Tally":
+    def take(self, items: Ints) -> "DecisionCounts":
         """The counts of some items."""
         starts, places = _select_runs(
             self.starts[items], self.starts[items + 1] - self.starts[items]
         )
-        return Tally(starts, self.decisions[places], self.counts[places])
+        return DecisionCounts(starts, self.decisions[places], self.counts[places])
 
     @cached_property
     def totals(self) -> Weights:

@@ -14,7 +14,7 @@ from pawlak.kernels.runtime.bits import signed
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.kernels.trees.best_split import first_varying, most_informative
-from pawlak.kernels.trees.grid import Grid, Tally, starts_of
+from pawlak.kernels.trees.grid import DecisionCounts, Grid, starts_of
 from pawlak.kernels.trees.nodes import NONE, Nodes
 
 ROWS_PER_PIECE = 1 << 13
@@ -75,7 +75,7 @@ def grow_nodes(
     # A level has a row for each node: the span of its rows, then the ends of its branch.
     levels = [np.array([[0, len(order), 0, 0]], np.int64)]
     tallies = [_count_labels(labels, counts, order, levels[0])]
-    attributes, fan_outs, level = [], [], Tally.join(tallies)
+    attributes, fan_outs, level = [], [], DecisionCounts.join(tallies)
     gathered = None
     while True:
         sizes = levels[-1][:, 1] - levels[-1][:, 0]
@@ -107,11 +107,11 @@ def grow_nodes(
         attributes[-1][tasks], fan_outs[-1][tasks] = map(np.concatenate, (chosen, n_children))
         levels.append(np.concatenate(children))
         tallies += counted
-        level = Tally.join(counted)
+        level = DecisionCounts.join(counted)
     every = np.concatenate(levels)
     firsts = starts_of(np.concatenate(fan_outs)) + 1
     low, high = every[:, 2].copy(), every[:, 3].copy()
-    nodes = Nodes(np.concatenate(attributes), firsts, low, high, Tally.join(tallies))
+    nodes = Nodes(np.concatenate(attributes), firsts, low, high, DecisionCounts.join(tallies))
     return Growth(nodes, order if gathered is None else gathered[order], every[:, :2].copy())
 
 
@@ -185,7 +185,7 @@ def _make_children(
 def _count_labels(
     labels: Labels, weights: Weights, order: Rows, nodes: Ints
 ) -> tuple[Ints, Ints, Weights]:
-    """Count the labels of nodes whose rows are sorted by label, as a piece for `Tally.join`."""
+    """Count the labels of nodes whose rows are sorted by label, for `DecisionCounts.join`."""
     n_rows, made = 0, 0
     for node in range(len(nodes)):
         n_rows += nodes[node, 1] - nodes[node, 0]

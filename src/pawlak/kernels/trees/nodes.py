@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pawlak.kernels.partition.columns import Codes, Ints
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.threads import parallel_map
-from pawlak.kernels.trees.grid import Boxes, Grid, Tally, owners_of, starts_of
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, owners_of, starts_of
 
 # The attribute of a leaf, the pivot of a split into every value, and the ends of a branch that
 # takes whatever its sibling does not.
@@ -29,7 +29,7 @@ class Nodes:
     children: Ints
     low: Ints
     high: Ints
-    tally: Tally
+    tally: DecisionCounts
 
     @cached_property
     def parent(self) -> Ints:

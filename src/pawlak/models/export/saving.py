@@ -17,7 +17,7 @@ from pawlak.data.json_values import decode, encode, require, typed
 from pawlak.errors import PawlakError
 from pawlak.formats.output import replacing
 from pawlak.kernels.partition.columns import Ints, Weights
-from pawlak.kernels.trees.grid import Boxes, Tally, owners_of, starts_of
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, owners_of, starts_of
 from pawlak.kernels.trees.nodes import NONE, Nodes
 from pawlak.models.schema import RuleList, Schema, Structure
 
@@ -164,7 +164,7 @@ def _model(record: Any) -> tuple[Schema, str, tuple[str, ...], Structure]:
     starts = starts_of(_ints(record, "n_classes", 1, len(classes) + 1))
     decisions = _ints(record, "class", 0, len(classes), starts[-1])
     require(np.diff(owners_of(starts) * len(classes) + decisions) > 0, "class is out of order")
-    tally = Tally(starts, decisions, _weights(record, "count", starts[-1]))
+    tally = DecisionCounts(starts, decisions, _weights(record, "count", starts[-1]))
     notes = tuple(typed(note, str) for note in typed(record["notes"], list))
     common = (schema, typed(record["method"], str), notes)
     if record["kind"] == "tree":
@@ -188,7 +188,7 @@ def _parameters(record: Any) -> dict[str, Any]:
     return parameters
 
 
-def _nodes(record: Any, schema: Schema, tally: Tally) -> Nodes:
+def _nodes(record: Any, schema: Schema, tally: DecisionCounts) -> Nodes:
     count = len(tally)
     fan_outs = _ints(record, "n_children", 0, count, count)
     attribute = _ints(record, "attribute", NONE, len(schema.encoders), count)
