@@ -22,6 +22,7 @@ from pawlak.cli.options import (
     number_or_text,
     split_names,
 )
+from pawlak.cli.output import TABLE, output_flag
 from pawlak.cli.running import show, show_json
 from pawlak.cli.table_options import GivenTable
 
@@ -60,17 +61,14 @@ def reduce(
     explain: Explain = False,
     json: Json = False,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write the reduced table to this file.")
+        Path | None, output_flag("Write the reduced table to this file."), TABLE
     ] = None,
     verbatim: Verbatim = False,
 ) -> None:
     """Find the core, and a reduct: a few columns that decide as well as all of them."""
-    from pawlak.formats.writing import check_table_target
     from pawlak.views import records, text
     from pawlak.views.trace_text import trace_text
 
-    if output:
-        check_table_target(output, given.file)
     table = given.open()
     priced = by_column("costs", costs, table.source.names)
     reduct = pawlak.reduct(

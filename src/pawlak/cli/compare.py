@@ -7,6 +7,7 @@ import typer
 
 from pawlak import progress
 from pawlak.cli.options import Json, Seed, split_names
+from pawlak.cli.output import TABLE_OR_LATEX, output_flag
 from pawlak.cli.running import show, show_json
 from pawlak.cli.table_options import GivenTable
 from pawlak.errors import PawlakError
@@ -33,17 +34,15 @@ def compare(
     ] = None,
     json: Json = False,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write the result: .csv, .xlsx or .tex.")
+        Path | None, output_flag("Write the result: .csv, .xlsx or .tex."), TABLE_OR_LATEX
     ] = None,
 ) -> None:
     """Compare ways to reduce on several tables: by length, time and held-out accuracy."""
-    from pawlak.formats.writing import check_result_target, write_result
+    from pawlak.formats.writing import write_result
     from pawlak.models import comparison
     from pawlak.views.research_text import comparison_text
 
     paths = [given.file, *(others or [])]
-    if output:
-        check_result_target(output, *paths)
     found = comparison.compare(
         {n: given.for_file(p).open for n, p in zip(comparison.names_of(paths), paths, strict=True)},
         split_names(methods, ()) or comparison.DEFAULT_METHODS,

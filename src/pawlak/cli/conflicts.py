@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+import pawlak
 from pawlak import progress
 from pawlak.cli.options import Json, Verbatim, split_names
+from pawlak.cli.output import TABLE, output_flag
 from pawlak.cli.running import show, show_json
 from pawlak.cli.table_options import GivenTable
 
@@ -20,19 +22,15 @@ def conflicts(
     top: Annotated[int, typer.Option(min=1, help="How many groups to show.")] = 20,
     json: Json = False,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write every group's rows as a table.")
+        Path | None, output_flag("Write every group's rows as a table."), TABLE
     ] = None,
     verbatim: Verbatim = False,
 ) -> None:
     """List rows that agree on some columns but not on the decision, the likeliest errors first."""
-    from pawlak.analysis.conflicts import conflicts as find_conflicts
-    from pawlak.formats.writing import check_table_target
     from pawlak.views.conflicts import conflicts_record, conflicts_text
 
-    if output:
-        check_table_target(output, given.file)
     table = given.open()
-    found = find_conflicts(
+    found = pawlak.conflicts(
         table, split_names(attributes, table.source.names) if attributes else None
     )
     if output:

@@ -1,7 +1,6 @@
 """The command `evaluate`."""
 
 import inspect
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -46,7 +45,7 @@ def evaluate(
     given: GivenTable,
     options: ModelOptions,
     model: Annotated[
-        str, typer.Option(help="What to judge: rules, tree, or a saved model.", metavar="KIND|FILE")
+        str, typer.Option(help="What to test: rules, tree, or a saved model.", metavar="KIND|FILE")
     ] = "rules",
     test: Annotated[
         Path | None,
@@ -59,19 +58,19 @@ def evaluate(
     """Measure how well rules, a tree or a saved model predict held-out rows."""
     from pawlak.views import evaluation
 
-    judged: Any = model
+    tested: Any = model
     if model in OPTIONS_OF:
         table = given.open()
         keywords = options.keywords(model, table)
     elif Path(model).exists():
-        judged, keywords = pawlak.load(model), options.given
-        table = given.open(replace(given.read(), decision=judged.schema.decision))
+        tested, keywords = pawlak.load(model), options.given
+        table = given.open_for(tested)
     else:
         raise pawlak.PawlakError(
             f"--model cannot be {model!r}. Give rules, tree or a model's file."
         )
     found = pawlak.evaluate(
-        table, judged, test=test and given.for_file(test).read(), folds=folds, seed=seed, **keywords
+        table, tested, test=test and given.for_file(test).read(), folds=folds, seed=seed, **keywords
     )
     if json:
         show_json(evaluation.evaluation_record(found))

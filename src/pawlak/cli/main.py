@@ -34,18 +34,24 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for function in (
-    *(
-        select.select,
-        analysis.reduce,
-        analysis.core,
-        analysis.check,
-        analysis.describe,
-        conflicts.conflicts,
-    ),
-    *(search.reducts, search.rank),
-    *(models.rules, models.tree, predict.predict, evaluate.evaluate),
-    *(research.significance, research.bireducts, research.minimal_rules, compare.compare),
-    *(report.report, matrix.matrix),
+    select.select,
+    analysis.reduce,
+    analysis.core,
+    analysis.check,
+    analysis.describe,
+    conflicts.conflicts,
+    search.reducts,
+    search.rank,
+    models.rules,
+    models.tree,
+    predict.predict,
+    evaluate.evaluate,
+    research.significance,
+    research.bireducts,
+    research.minimal_rules,
+    compare.compare,
+    report.report,
+    matrix.matrix,
 ):
     app.command()(command(function))
 app.command("compile")(command(compile_ahead))
@@ -66,7 +72,7 @@ def _root(
     """Rough-set analysis: which columns of a table decide the outcome, and the proof."""
 
 
-class _Unwanted:
+class _ImportBlocker:
     """Hides pandas from Arrow and SciPy from Numba. Loading them doubles the start-up time."""
 
     def find_spec(self, name: str, *_: object, **__: object) -> None:
@@ -80,7 +86,7 @@ class _Unwanted:
 
 def main() -> None:
     """Run the command as a process of its own."""
-    sys.meta_path.insert(0, _Unwanted())
+    sys.meta_path.insert(0, _ImportBlocker())
     # Loading Numba makes many lasting objects, and searching them for garbage only costs time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

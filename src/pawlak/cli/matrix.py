@@ -8,6 +8,7 @@ import typer
 import pawlak
 from pawlak import choices, progress
 from pawlak.cli.options import Json, Verbatim
+from pawlak.cli.output import TABLE_OR_LATEX, output_flag
 from pawlak.cli.running import show, show_json
 from pawlak.cli.table_options import GivenTable
 
@@ -28,22 +29,17 @@ def matrix(
     ] = False,
     json: Json = False,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write it as LaTeX (.tex) or as a table.")
+        Path | None, output_flag("Write it as LaTeX (.tex) or as a table."), TABLE_OR_LATEX
     ] = None,
     verbatim: Verbatim = False,
 ) -> None:
     """Show a discernibility matrix: for pairs of rows, the columns that tell them apart."""
-    from pawlak.formats.output import check_target
     from pawlak.views import matrix_text, records
 
     if function + count + simplified > 1:
-        raise pawlak.PawlakError("Give only one of the options function, count and simplified.")
-    if output:
-        if count:
-            raise pawlak.PawlakError(
-                "Counting builds no matrix to write. Leave out count or output."
-            )
-        check_target(output, given.file)
+        raise pawlak.PawlakError("Give only one of --function, --count and --simplified")
+    if output and count:
+        raise pawlak.PawlakError("Counting builds no matrix to write. Leave out --count or -o")
     found = pawlak.matrix(given.open(), kind)
     if count:
         every = list(map(found.of_kind, get_args(choices.MatrixKind)))

@@ -11,6 +11,7 @@ import typer
 import pawlak
 from pawlak import choices, progress
 from pawlak.cli.options import Json, Precision, Preserve, Verbatim, split_names
+from pawlak.cli.output import Formats, output_flag
 from pawlak.cli.running import show, show_exactly, show_json
 from pawlak.cli.table_options import GivenTable
 
@@ -20,42 +21,34 @@ Attributes = Annotated[
 ]
 
 
+RulesOutput = Annotated[
+    Path | None,
+    output_flag("Save the model (.json), its SQL (.sql), its text (.txt) or its rules as a table."),
+    Formats((".json", ".sql", ".txt")),
+]
+TreeOutput = Annotated[
+    Path | None,
+    output_flag("Save the model (.json), its SQL (.sql), its text (.txt) or its graph (.dot)."),
+    Formats((".json", ".sql", ".txt", ".dot"), tables=False),
+]
+
+
 @dataclass(frozen=True)
-class ModelOutput:
-    """How to show a model, and where to keep it."""
+class ModelDisplay:
+    """The options for printing and saving a model."""
 
     top: Annotated[int, typer.Option(min=1, help="How many rules or nodes to show.")] = 40
     json: Json = False
     sql: Annotated[bool, typer.Option("--sql", help="Print the model as SQL.")] = False
     dialect: Annotated[choices.Dialect, typer.Option(help="Which SQL to write.")] = "standard"
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o",
-            "--output",
-            help="Save the model (.json), its SQL (.sql) or its text (.txt); rules also as a "
-            "table, and a tree for Graphviz (.dot).",
-        ),
-    ] = None
     verbatim: Verbatim = False
 
-    def check(self, kind: choices.ModelKind, *inputs: Path | None) -> None:
-        """Refuse what cannot be done, before any work."""
-        from pawlak.formats.output import check_target
-        from pawlak.formats.writing import WRITERS
-
+    def __post_init__(self) -> None:
         if self.json and self.sql:
             raise pawlak.PawlakError("Give only one of --json and --sql.")
-        if self.output:
-            check_target(self.output, *inputs)
-            endings = [".json", ".sql", ".txt", *(WRITERS if kind == "rules" else [".dot"])]
-            if self.output.suffix.lower() not in endings:
-                raise pawlak.PawlakError(
-                    f"Cannot tell what to write to {self.output}. End it in: {', '.join(endings)}."
-                )
 
-    def deliver(self, table: Any, model: Any, record: Any, blocks: Any) -> None:
-        """Write the file, and print the model in the form that was asked for."""
+    def save(self, model: Any, path: Path) -> None:
+        """Write the model in the form that the path's ending asks for."""
         from pawlak.formats.output import replacing
         from pawlak.formats.writing import write_table
 
@@ -64,22 +57,23 @@ class ModelOutput:
             ".txt": lambda: model.to_text(),
             ".dot": lambda: model.to_dot().rstrip(),
         }
-        if self.output:
-            if (ending := self.output.suffix.lower()) == ".json":
-                model.save(self.output)
-            elif ending in texts:
-                with replacing(self.output) as draft:
-                    draft.write_text(texts[ending]() + "\n", "utf-8", "backslashreplace")
-            else:
-                rows = model.to_frame("pyarrow").to_reader()
-                write_table(rows, self.output, verbatim=self.verbatim)
-            progress.announce(f"Wrote {self.output}")
+        if (ending := path.suffix.lower()) == ".json":
+            model.save(path)
+        elif ending in texts:
+            with replacing(path) as draft:
+                draft.write_text(texts[ending]() + "\n", "utf-8", "backslashreplace")
+        else:
+            write_table(model.to_frame("pyarrow").to_reader(), path, verbatim=self.verbatim)
+        progress.announce(f"Wrote {path}")
+
+    def show(self, table: Any, model: Any, as_record: Any, as_text: Any) -> None:
+        """Print the model as SQL, or through one of its two views."""
         if self.sql:
             show_exactly(model.to_sql(self.dialect))
         elif self.json:
-            show_json(record(table, model))
+            show_json(as_record(table, model))
         else:
-            show(blocks(table, model, self.top))
+            show(as_text(table, model, self.top))
 
 
 def _chosen(attributes: list[str] | None, table: Any) -> Any:
@@ -156,21 +150,27 @@ class TreeOptions:
         return vars(self) | {"attributes": _chosen(self.attributes, table)}
 
 
-def rules(given: GivenTable, shown: ModelOutput, options: RuleOptions) -> None:
+def rules(
+    given: GivenTable, display: ModelDisplay, options: RuleOptions, output: RulesOutput = None
+) -> None:
     """Induce IF-THEN rules."""
     from pawlak.views import models
 
-    shown.check("rules", given.file, options.hierarchy)
     table = given.open()
     found = pawlak.rules(table, **options.keywords(table))
-    shown.deliver(table, found, models.rules_record, models.rules_blocks)
+    if output:
+        display.save(found, output)
+    display.show(table, found, models.rules_record, models.rules_blocks)
 
 
-def tree(given: GivenTable, shown: ModelOutput, options: TreeOptions) -> None:
+def tree(
+    given: GivenTable, display: ModelDisplay, options: TreeOptions, output: TreeOutput = None
+) -> None:
     """Grow a decision tree."""
     from pawlak.views import models
 
-    shown.check("tree", given.file)
     table = given.open()
     found = pawlak.tree(table, **options.keywords(table))
-    shown.deliver(table, found, models.tree_record, models.tree_blocks)
+    if output:
+        display.save(found, output)
+    display.show(table, found, models.tree_record, models.tree_blocks)

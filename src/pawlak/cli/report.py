@@ -1,7 +1,6 @@
 """The command `report`."""
 
 import shlex
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 import pawlak
 from pawlak.cli.options import Json, Preserve, Seed
+from pawlak.cli.output import output_flag
 from pawlak.cli.running import show_json, show_lines
 from pawlak.cli.table_options import GivenTable
 from pawlak.errors import PawlakError
@@ -18,9 +18,7 @@ DEFAULT_PAGE = Path("report.html")
 
 def report(
     given: GivenTable,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help=f"The page to write: {DEFAULT_PAGE}.")
-    ] = None,
+    output: Annotated[Path | None, output_flag(f"The page to write: {DEFAULT_PAGE}.")] = None,
     target: Annotated[
         str | None, typer.Option(help="The outcome that the page is about.", metavar="VALUE")
     ] = None,
@@ -47,17 +45,15 @@ def report(
     from pawlak.views.records import reduct_record
     from pawlak.views.wording import printable
 
-    if not output and DEFAULT_PAGE.is_file() and not is_report(DEFAULT_PAGE):
-        raise PawlakError(
-            f"{DEFAULT_PAGE} is here already, and pawlak did not write it. "
-            f"Use -o pawlak-{DEFAULT_PAGE} for another name, or -o {DEFAULT_PAGE} to replace it."
-        )
-    output = output or DEFAULT_PAGE
-    check_target(output, given.file, test, model)
+    if output is None:
+        check_target(output := DEFAULT_PAGE, given.file, test, model)
+        if output.exists() and not is_report(output):
+            raise PawlakError(
+                f"{output} is here already, and pawlak did not write it. "
+                f"Use -o pawlak-{output} for another name, or -o {output} to replace it."
+            )
     saved = None if model is None else pawlak.load(model)
-    table = given.open(
-        replace(given.read(), decision=saved.schema.decision) if saved is not None else None
-    )
+    table = given.open() if saved is None else given.open_for(saved)
     other = None if test is None else given.for_file(test).read()
     findings = investigate(table, Request(preserve, time_limit, seed, target, k, other, saved))
     named = {

@@ -8,12 +8,13 @@ import typer
 import pawlak
 from pawlak import choices, progress
 from pawlak.cli.options import Json, Seed
+from pawlak.cli.output import TABLE_OR_LATEX, output_flag
 from pawlak.cli.running import show, show_json, show_lines
 from pawlak.cli.table_options import GivenTable
 from pawlak.errors import PawlakError
 
 Output = Annotated[
-    Path | None, typer.Option("-o", "--output", help="Write the result as a table, or as .tex.")
+    Path | None, output_flag("Write the result as a table, or as .tex."), TABLE_OR_LATEX
 ]
 
 

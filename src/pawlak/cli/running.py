@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pawlak import progress
+from pawlak.cli.output import check_output
 from pawlak.errors import PawlakError
 
 if TYPE_CHECKING:
@@ -39,9 +40,11 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     parameters.append(inspect.Parameter("threads", keyword, default=None, annotation=Threads))
 
     def run(threads: int | None, **given: Any) -> None:
-        for name, (group, options) in groups.items():
-            given[name] = group(**{option: given.pop(option) for option in options})
         with _running(threads):
+            if given.get("output"):
+                check_output(given, run.__annotations__["output"])
+            for name, (group, options) in groups.items():
+                given[name] = group(**{option: given.pop(option) for option in options})
             function(**given)
 
     run.__name__, run.__doc__ = function.__name__, function.__doc__
@@ -161,7 +164,7 @@ def show_json(record: dict[str, Any]) -> None:
 
 
 def show_exactly(text: str) -> None:
-    """Exact for a program, and harmless on a terminal."""
+    """Print text unchanged, except that a terminal gets its control characters escaped."""
     from pawlak.views.wording import printable
 
     show_lines(map(printable, text.split("\n")) if sys.stdout.isatty() else [text])

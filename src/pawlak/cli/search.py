@@ -19,6 +19,7 @@ from pawlak.cli.options import (
     Verbatim,
     split_names,
 )
+from pawlak.cli.output import TABLE, output_flag
 from pawlak.cli.running import show, show_json, show_lines
 from pawlak.cli.table_options import GivenTable
 
@@ -43,16 +44,12 @@ def reducts(
     require: Require = None,
     exclude: Exclude = None,
     json: Json = False,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write the list to this file.")
-    ] = None,
+    output: Annotated[Path | None, output_flag("Write the list as text, a reduct a line.")] = None,
 ) -> None:
     """List or count all the reducts."""
-    from pawlak.formats.output import check_target, replacing
+    from pawlak.formats.output import replacing
     from pawlak.views import search
 
-    if output:
-        check_target(output, given.file)
     table = given.open()
     capped = limit is None and not count and not output and sys.stdout.isatty()
     found = pawlak.reducts(
@@ -94,20 +91,17 @@ def rank(
     ] = 0.1,
     seed: Seed = 0,
     json: Json = False,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write the ranking as a table.")
-    ] = None,
+    output: Annotated[Path | None, output_flag("Write the ranking as a table."), TABLE] = None,
     verbatim: Verbatim = False,
 ) -> None:
     """Rank the columns by their part in many approximate reducts."""
-    from pawlak.formats.writing import check_table_target, write_table
+    from pawlak.formats.writing import write_table
     from pawlak.views import search
 
-    if output:
-        check_table_target(output, given.file)
     ranking = pawlak.rank(given.open(), trials=trials, epsilon=epsilon, seed=seed)
     if output:
         write_table(ranking.to_frame("pyarrow").to_reader(), output, verbatim=verbatim)
+        progress.announce(f"Wrote {output}")
     if json:
         show_json(search.ranking_record(ranking))
     else:

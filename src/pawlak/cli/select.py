@@ -8,6 +8,7 @@ import typer
 import pawlak
 from pawlak import progress
 from pawlak.cli.options import Exclude, Json, Require, Seed, Verbatim, split_names
+from pawlak.cli.output import TABLE, output_flag
 from pawlak.cli.running import show, show_json
 from pawlak.cli.table_options import GivenTable
 
@@ -25,17 +26,13 @@ def select(
     seed: Seed = 0,
     json: Json = False,
     output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", help="Write the selected columns and the decision."),
+        Path | None, output_flag("Write the selected columns and the decision."), TABLE
     ] = None,
     verbatim: Verbatim = False,
 ) -> None:
     """Find the columns that really matter on a noisy table, best first, and any leaks."""
-    from pawlak.formats.writing import check_table_target
     from pawlak.views import selection
 
-    if output:
-        check_table_target(output, given.file)
     table = given.open()
     found = pawlak.select(
         table,

@@ -1,7 +1,7 @@
 """The file and table options of `pawlak.options`, as the flags of a command."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import Field, fields
+from dataclasses import Field, fields, replace
 from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self, get_args, get_origin
@@ -15,6 +15,7 @@ from pawlak.options import FileOptions, Metric, RelationName, TableOptions
 
 if TYPE_CHECKING:
     from pawlak.data.source import Source
+    from pawlak.models.model import Model
     from pawlak.table.decision_table import DecisionTable
 
 FILE = typer.Argument(help="The table, or - for standard input.", metavar="FILE", readable=False)
@@ -25,6 +26,15 @@ DECISION = typer.Option(
     metavar="COLUMN",
 )
 NO_DECISION = typer.Option("--no-decision", help="Look for minimal keys instead.")
+_TYPES_THAT_TYPER_PARSES = (
+    bool,
+    int,
+    float | None,
+    Binning,
+    RelationName,
+    Missing | None,
+    Metric | None,
+)
 
 
 def _parameter(name: str, kind: Any, flag: Any, default: Any = Parameter.empty) -> Parameter:
@@ -42,15 +52,7 @@ def _flag(option: "Field[Any]") -> Parameter:
     flag, kind, default = f"--{option.name.replace('_', '-')}", option.type, option.default
     if kind == bool | None:
         flag += f"/--no-{flag[2:]}"
-    elif kind not in (
-        bool,
-        int,
-        float | None,
-        Binning,
-        RelationName,
-        Missing | None,
-        Metric | None,
-    ):
+    elif kind not in _TYPES_THAT_TYPER_PARSES:
         is_several = get_origin(kind) in (tuple, frozenset) or _is_by_column(option)
         kind, default = list[str] | None if is_several else str | None, None
     about = typer.Option(
@@ -127,3 +129,7 @@ class GivenTable(GivenFile):
         for name in ("gain", "cost"):
             options[name] = split_names(options[name], source.names) or None
         return DecisionTable(source, decision, **options)
+
+    def open_for(self, model: "Model") -> "DecisionTable":
+        """The table, whose decision is by default that of a saved model."""
+        return self.open(replace(self.read(), decision=model.schema.decision))
