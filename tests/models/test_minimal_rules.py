@@ -77,3 +77,10 @@ def test_the_command_streams_and_says_when_time_ran_out(run, saved):
     assert run("minimal-rules", path, "--row", 2).stdout == "IF b=u THEN d=p (1)\n"
     assert "Incomplete" in run("minimal-rules", path, "--time-limit", 0).stderr
     assert "no row 1" in run("minimal-rules", path, "--row", 1).stderr
+
+
+def test_the_frame_has_the_rows_and_columns_of_a_models():
+    table = random_sample(30, [2] * 5, 2).table()
+    frames = pawlak.minimal_rules(table).to_frame(), pawlak.rules(table, "all").to_frame()
+    streamed, held = (sorted(each.drop(columns="rule").values.tolist()) for each in frames)
+    assert (list(frames[0]), streamed) == (list(frames[1]), held)

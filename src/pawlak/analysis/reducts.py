@@ -2,24 +2,25 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from pawlak import progress
 from pawlak.analysis.arguments import analysing, constraints_of
+from pawlak.analysis.stream import Stream
 from pawlak.choices import Preserve
 from pawlak.data.frames import frame_in
 from pawlak.data.source import Name
 from pawlak.errors import require_count
-from pawlak.reduction.deadline import Deadline, OutOfTimeError
+from pawlak.reduction.deadline import Deadline
 from pawlak.reduction.problem import Problem
 from pawlak.reduction.reducts import Batch, Search
 from pawlak.table.decision_table import DecisionTable
 
 
-class Reducts(Iterator[tuple[Name, ...]]):
+class Reducts(Stream[tuple[Name, ...]]):
     """A lazy stream of reducts, each a tuple of names in column order.
 
     `found` counts those given so far. Once the stream has ended, `complete` says whether that
@@ -29,37 +30,14 @@ class Reducts(Iterator[tuple[Name, ...]]):
     def __init__(
         self, table: DecisionTable, search: Search, limit: float, threads: int | None
     ) -> None:
-        self.table, self.found, self.complete = table, 0, False
-        self._search, self._limit, self._threads = search, limit, threads
-        self._batches: Iterator[Batch] | None = search.batches()
-        self._ready: Iterator[tuple[Name, ...]] = iter(())
-        self._made = 0
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What was done to the table before it was analysed."""
-        return self.table.notes
-
-    def __iter__(self) -> Self:
-        return self
-
-    def __next__(self) -> tuple[Name, ...]:
-        while (names := next(self._ready, None)) is None:
-            with analysing(self.table, self._threads):
-                if (batch := next(self._within_limits(), None)) is None:
-                    raise StopIteration
-            self._ready = self._named(batch)
-        self.found += 1
-        return names
+        self._search = search
+        batches = ((each.found, partial(_named, table, search, each)) for each in search.batches())
+        super().__init__(table, batches, threads, limit)
 
     def count(self) -> int:
         """Run to the end without building the reducts, and give their number."""
-        self._search.keep, self._ready = False, iter(())
-        with analysing(self.table, self._threads):
-            for _ in self._within_limits():
-                progress.report(f"Counting reducts: {self._made:,} so far")
-        self.found = self._made
-        return self.found
+        self._search.keep = False
+        return super().count()
 
     def to_frame(self, library: str = "pandas") -> Any:
         """The reducts not yet given, as a "pandas", "polars" or "pyarrow" frame of flags.
@@ -70,34 +48,19 @@ class Reducts(Iterator[tuple[Name, ...]]):
         flags = {str(name): [name in each for each in sets] for name in self.table.conditions}
         return frame_in(library, pa.table({n: pa.array(f, pa.bool_()) for n, f in flags.items()}))
 
-    def _within_limits(self) -> Iterator[Batch]:
-        while self._batches:
-            try:
-                batch = next(self._batches)
-            except (StopIteration, OutOfTimeError) as ending:
-                self._batches, self.complete = None, isinstance(ending, StopIteration)
-                return
-            except BaseException:
-                self._batches = None
-                raise
-            if batch.found > self._limit - self._made:
-                self._batches, batch = None, batch._replace(found=int(self._limit) - self._made)
-            self._made += batch.found
-            yield batch
 
-    def _named(self, batch: Batch) -> Iterator[tuple[Name, ...]]:
-        attributes = np.array([*self._search.fixed, *batch.attributes], np.intp)
-        order = attributes.argsort()
-        in_all = np.ones((batch.found, len(self._search.fixed)), np.bool_)
-        flags = np.hstack([in_all, batch.flags[: batch.found]])[:, order]
-        names = np.array(self.table.conditions, object)[attributes[order]]
-        listed = tuple(names[flags.nonzero()[1]].tolist())
-        ends = flags.sum(axis=1).cumsum().tolist()
-        return (listed[begin:end] for begin, end in zip([0, *ends], ends, strict=False))
-
-    def __repr__(self) -> str:
-        state = "complete" if self.complete else "running" if self._batches else "incomplete"
-        return f"<Reducts: {self.found:,} found, {state}>"
+def _named(
+    table: DecisionTable, search: Search, batch: Batch, count: int
+) -> Iterator[tuple[Name, ...]]:
+    """The first reducts of a batch, as names."""
+    attributes = np.array([*search.fixed, *batch.attributes], np.intp)
+    order = attributes.argsort()
+    in_all = np.ones((count, len(search.fixed)), np.bool_)
+    flags = np.hstack([in_all, batch.flags[:count]])[:, order]
+    names = np.array(table.conditions, object)[attributes[order]]
+    listed = tuple(names[flags.nonzero()[1]].tolist())
+    ends = flags.sum(axis=1).cumsum().tolist()
+    return (listed[begin:end] for begin, end in zip([0, *ends], ends, strict=False))
 
 
 def reducts(

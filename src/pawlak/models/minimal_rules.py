@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, Self
+from functools import partial
+from itertools import islice
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from pawlak.analysis.arguments import analysing
+from pawlak.analysis.stream import Stream
 from pawlak.data.frames import frame_in
 from pawlak.errors import PawlakError, require_count
 from pawlak.kernels.sets.differences import to_flags
@@ -31,14 +33,15 @@ def minimal_boxes(
     relation = Equality.required(training.relation, "Listing all the minimal rules")
     longest = math.inf if limits.max_length is None else limits.max_length
     for rows, sets in local_reducts(relation, row, longest, deadline):
+        if not len(sets):
+            continue
         flags = to_flags(sets)
         owners, attributes = flags.nonzero()
         codes = covers.grid.codes[rows[owners], attributes]
         tests = np.column_stack([attributes, codes, codes]).astype(np.int32)
         boxes = Boxes(starts_of(flags.sum(axis=1)), tests)
-        if len(sets) and len(
-            kept := np.flatnonzero((tally := covers.count(boxes)).largest >= limits.least_support)
-        ):
+        tally = covers.count(boxes)
+        if len(kept := np.flatnonzero(tally.largest >= limits.least_support)):
             yield boxes.take(kept), tally.take(kept)
 
 
@@ -60,57 +63,18 @@ def gather_minimal_boxes(
     return parts, True
 
 
-class MinimalRules(Iterator[Rule]):
+class MinimalRules(Stream[Rule]):
     """A lazy stream of rules, grouped by decision.
 
     `found` counts those given so far. Once the stream has ended, `complete` says whether that
     was all of them, or whether the time limit cut it short.
     """
 
-    def __init__(self, table: DecisionTable, batches: Iterator[Rules], threads: int | None) -> None:
-        self.table, self.found, self.complete = table, 0, False
-        self._batches = self._until_out_of_time(batches, threads)
-        self._ready: Iterator[Rule] = iter(())
-        self._made = 0
-
-    def _until_out_of_time(self, batches: Iterator[Rules], threads: int | None) -> Iterator[Rules]:
-        while True:
-            with analysing(self.table, threads):
-                try:
-                    batch = next(batches)
-                except (StopIteration, OutOfTimeError) as ending:
-                    self.complete = isinstance(ending, StopIteration)
-                    return
-            self._made += len(batch)
-            yield batch
-
-    def __iter__(self) -> Self:
-        return self
-
-    def __next__(self) -> Rule:
-        while (rule := next(self._ready, None)) is None:
-            self._ready = iter(next(self._batches))
-        self.found += 1
-        return rule
-
-    def count(self) -> int:
-        """Run to the end without spelling the rules out, and give their number."""
-        for _ in self._batches:
-            pass
-        self._ready, self.found = iter(()), self._made
-        return self.found
-
     def to_frame(self, library: str = "pandas") -> Any:
-        """The rules not yet given, as a "pandas", "polars" or "pyarrow" frame."""
-        rows = [
-            (" AND ".join(map(str, r.conditions)), str(r.decision), r.matched, r.correct)
-            for r in self
-        ]
-        names = ["conditions", "decision", "matched", "correct"]
-        return frame_in(library, pa.table([[row[i] for row in rows] for i in range(4)], names))
+        """The rules not yet given, as a frame with the columns of `Rules.to_frame`."""
+        from pawlak.views.model_text import rules_frame
 
-    def __repr__(self) -> str:
-        return f"<MinimalRules: {self.found:,} found{', complete' if self.complete else ''}>"
+        return frame_in(library, rules_frame(self, self.table.decision_values))
 
 
 def minimal_rules(
@@ -162,11 +126,12 @@ def minimal_rules(
         Equality.required(table.relation, "Listing all the minimal rules")
         training = Training.of(table, attributes)
         covers = covers_for(training, {})
-        found = minimal_boxes(training, covers, _analysed(table, row), limits, deadline)
-    return MinimalRules(table, (Rules(covers.schema, "all", (), *each) for each in found), threads)
+        found = minimal_boxes(training, covers, _row_at(table, row), limits, deadline)
+    batches = (Rules(covers.schema, "all", (), *each) for each in found)
+    return MinimalRules(table, ((len(each), partial(islice, each)) for each in batches), threads)
 
 
-def _analysed(table: DecisionTable, position: int | None) -> int | None:
+def _row_at(table: DecisionTable, position: int | None) -> int | None:
     if position is None:
         return None
     positions = table.data.positions(np.arange(table.n_rows))

@@ -272,4 +272,4 @@ class Rules(Model):
         """A "pandas", "polars" or "pyarrow" frame with a row a rule."""
         from pawlak.views.model_text import rules_frame
 
-        return frame_in(library, rules_frame(self, range(len(self))))
+        return frame_in(library, rules_frame(self, self.classes))

@@ -133,7 +133,7 @@ class Tree(Model):
         from pawlak.views.model_text import rules_frame
 
         leaves = np.flatnonzero(self.nodes.attribute == NONE).tolist()
-        return frame_in(library, rules_frame(self, leaves))
+        return frame_in(library, rules_frame(map(self.rule, leaves), self.classes))
 
     def to_dot(self, most: int | None = None) -> str:
         """The tree in Graphviz's DOT language."""

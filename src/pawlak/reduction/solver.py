@@ -11,14 +11,11 @@ from numpy.typing import NDArray
 
 from pawlak import progress
 from pawlak.choices import Measure, Method
-from pawlak.errors import require_number
-from pawlak.reduction.approximate import approximate, settled_alone
+from pawlak.errors import PawlakError, require_seed
+from pawlak.reduction.approximate import approximate, better_than_chance
 from pawlak.reduction.deadline import Deadline
-from pawlak.reduction.dependency import keeping_dependency
-from pawlak.reduction.gauges import OwnMeasure, gauge_for
+from pawlak.reduction.gauges import OwnMeasure
 from pawlak.reduction.grow import greedy
-from pawlak.reduction.measures import require_epsilon
-from pawlak.reduction.own_measure import reduce_by
 from pawlak.reduction.problem import ONE_SIDED, Constraints, Problem
 from pawlak.reduction.prune import find_core, indispensable, leave_one_out, prune
 from pawlak.reduction.segment_sig import Recorder, segment_sig
@@ -137,31 +134,24 @@ class LocalSolver(Solver):
         return replace(_found(problem, needed), core=whole_core, details=details)
 
     def _approximate(self, request: Request, epsilon: float | Literal["auto"]) -> Found:
-        is_by_rows = epsilon != "auto" and request.measure in (None, "positive-region")
-        if is_by_rows and not isinstance(self.relation, Equality):
-            return self._keeping_dependency(request, require_epsilon(epsilon))
-        what = "epsilon=auto" if epsilon == "auto" else f"The measure {request.measure}"
-        relation = Equality.required(self.relation, what)
+        constraints = request.constraints
+        order = request.preference if request.method == "ordered" else None
         measure = request.measure or ("entropy" if epsilon == "auto" else "positive-region")
-        order = request.preference if request.method == "ordered" else None
-        if callable(measure):
-            gauge, share = gauge_for(measure, relation), require_number("epsilon", epsilon)
-            chosen, kept = reduce_by(gauge, request.constraints, order, share)
-            needed = settled_alone(relation, chosen)
-        else:
-            chosen, needed, kept = approximate(
-                relation, request.constraints, order, epsilon, measure, request.seed
+        if epsilon != "auto":
+            chosen, needed, kept = approximate(self.relation, constraints, order, epsilon, measure)
+        elif order is not None or callable(measure):
+            raise PawlakError(
+                "Only the greedy method takes epsilon auto, and only with a named measure. "
+                "Give a share instead."
             )
-        name = getattr(measure, "__name__", str(measure))
-        problem = Problem.of(relation, request.preserve)
-        found = Found(chosen, problem.witnesses(needed), 0, details={"measure": name, "kept": kept})
-        return _measured(found, problem)
-
-    def _keeping_dependency(self, request: Request, epsilon: float) -> Found:
-        problem = Problem.of(self.relation, "positive-region")
-        order = request.preference if request.method == "ordered" else None
-        chosen, needed, kept = keeping_dependency(problem, request.constraints, order, epsilon)
-        details = {"measure": "positive-region", "kept": kept}
+        else:
+            relation, seed = (
+                Equality.required(self.relation, "epsilon=auto"),
+                require_seed(request.seed),
+            )
+            chosen, needed, kept = better_than_chance(relation, constraints, measure, seed)
+        problem = Problem.of(self.relation, request.preserve)
+        details = {"measure": getattr(measure, "__name__", str(measure)), "kept": kept}
         return _measured(Found(chosen, problem.witnesses(needed), 0, details=details), problem)
 
     def _segment_sig(self, request: Request) -> Found:

@@ -1,7 +1,7 @@
 """Rules and trees as text, as a frame and as Graphviz DOT."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,6 @@ from pawlak.data.encoder import Bin, Levels, OneOf
 from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
 if TYPE_CHECKING:
-    from pawlak.models.model import Model
     from pawlak.models.rules import Rules
     from pawlak.models.schema import Condition, Rule
     from pawlak.models.tree import Tree
@@ -121,11 +120,11 @@ def label_array(labels: list[Any]) -> pa.Array:
     return pa.array([None if label is None else label_text(label) for label in labels], pa.string())
 
 
-def rules_frame(model: "Model", numbers: Sequence[int]) -> pa.Table:
+def rules_frame(rules: Iterable["Rule"], classes: Iterable[Any]) -> pa.Table:
     """A row for each of these rules or paths: its number from 1, its text and its measures."""
-    listed = list(map(model.rule, numbers))
+    listed = list(rules)
     # Under dominance a rule concludes a union of decisions, which is no class.
-    labels = dict.fromkeys([*model.classes, *(rule.decision for rule in listed)])
+    labels = dict.fromkeys([*classes, *(rule.decision for rule in listed)])
     place_of = {label: place for place, label in enumerate(labels)}
     places = pa.array([place_of[rule.decision] for rule in listed], pa.int64())
     return pa.table(
