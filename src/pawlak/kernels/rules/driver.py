@@ -12,6 +12,7 @@ from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Ints, Labels, Ro
 from pawlak.kernels.rules import covering
 from pawlak.kernels.rules.covering import GeneralisationSteps
 from pawlak.kernels.rules.index import Index
+from pawlak.kernels.runtime.bits import WORD
 from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, Tests
 
@@ -19,8 +20,8 @@ BOXES_PER_CALL = 512
 ROWS_PER_BLOCK = 1 << 15
 # Rules of different labels cover different rows, so groups of labels can run in parallel.
 LABEL_GROUPS = 8
-# With more rules than this, sorting new rows first pays.
-MOST_UNSORTED_BOXES = 2048
+# Sorting new rows by one more attribute pays each time that the rules double beyond this number.
+MOST_UNSORTED_BOXES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,8 +187,9 @@ def poll(
 def _by_blocks(grid: Grid, boxes: Boxes, answer: Callable[[Index], Ints]) -> Ints:
     """Index the rows a block at a time, call `answer` on each index, and join the results."""
     order = np.arange(len(grid.codes))
-    if len(boxes.starts) > MOST_UNSORTED_BOXES and len(boxes.tests):
-        most_tested = np.bincount(boxes.tests[:, 0]).argsort(kind="stable")[-12:]
+    n_keys = (len(boxes.starts) // MOST_UNSORTED_BOXES).bit_length()
+    if n_keys and len(boxes.tests) and len(order) > WORD:
+        most_tested = np.bincount(boxes.tests[:, 0]).argsort(kind="stable")[-n_keys:]
         order = np.lexsort(grid.codes[:, most_tested].T)
     blocks = np.split(order, range(ROWS_PER_BLOCK, len(order), ROWS_PER_BLOCK))
     found = np.concatenate(
