@@ -3,6 +3,7 @@
 import csv
 import datetime as dt
 import math
+import unicodedata
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -171,6 +172,38 @@ def trained(kind, seed, folder):
     is_exact = maker not in ("short", "compact") and "missing" not in options
     is_exact &= role != "continuous" or "floats" not in kind.unfit
     return MAKERS[maker](table), dict(zip(rows.tolist(), labels, strict=True)) if is_exact else {}
+
+
+# Words of training, and values that are none of them.
+RESPELT = {
+    "english": (
+        ["yes", "no", "Acme Inc.", "AA", "7", None],
+        ["on", "aa", "eyes.", "München", "北京"],
+    ),
+    "europe": (["École", "Straße", "İzmir", "ΒΟΛΟΣ", "Việt", "fifty"], ["Cléo", "ΒΟΛ", "Évry"]),
+    "asia": (
+        ["不满意", "第1部\uff08北\uff09", "ガス", "서울"],
+        ["满意", "上海", "第2部\uff08北\uff09", "부산"],
+    ),
+    "moments": (["2021-03-01 12:00:00", "never"], ["2021-03-01", "ever"]),
+}
+
+
+def respelt(name):
+    """A model with a rule for each word; the words; new spellings with decisions; other values."""
+    words, others = RESPELT[name]
+    frame = {"x": [*words, *["default"] * 3], "d": [*range(1, len(words) + 1), 0, 0, 0]}
+    table = pawlak.DecisionTable(frame, roles={"x": "category", "d": "category"})
+    model, spellings = pawlak.rules(table, "lem2"), {}
+    for decision, word in enumerate((word or "?" for word in words), 1):
+        wide = "".join(chr(ord(c) + 0xFEE0) if "!" <= c <= "~" else c for c in word)
+        cells = [f"{word}\t", f"\r\n{word}", f"\u00a0{word}\u200b", f"{word}.", f"{word},00"]
+        cells += [wide, wide[0] + word[1:], word.swapcase(), word.rstrip("."), word.casefold()]
+        cells += [unicodedata.normalize(form, word) for form in ("NFD", "NFKC")]
+        cells += ["ｶﾞｽ", "ﬁfty", "ΒοΛοσ", "Vi\u00ea\u0323t", "2021-03-01T13:00:00+01:00"]
+        spellings |= {c: decision for c in cells if model.predict({"x": [c]})[0] == decision}
+    assert len(spellings) > 4 * len(words)
+    return model, words, spellings, others
 
 
 COLOURS = ["red", "green", None, "blue", "grey"]

@@ -104,6 +104,15 @@ def test_every_kind_of_column_of_version_1_answers_as_it_did(saved):
         assert model.predict(rows).tolist() == case["answers"], case["rows"]
 
 
+def test_every_kind_of_model_of_version_2_answers_as_it_did(saved):
+    for case in json.loads((VERSION_1.parent / "version-2.json").read_text()):
+        model = pawlak.load(saved(json.dumps(case["model"]), "model.json"))
+        rows = new_rows(KINDS[case["kind"]]) if case["kind"] else case["rows"]
+        assert model.to_text() == case["text"]
+        assert model.predict(rows).tolist() == case["answers"]
+        assert model.predict_proba(rows) == pytest.approx(np.array(case["probabilities"]))
+
+
 @pytest.mark.parametrize("container", ["frame", "parquet"])
 def test_a_pickled_result_has_its_answer_and_not_the_table(container, tmp_path):
     frame = pa.table({str(n): c for n, c in random_sample(20_000, [3] * 5, 1).frame.items()})

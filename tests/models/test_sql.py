@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 import os
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -99,6 +100,12 @@ def test_rules_with_sets_of_values_defaults_and_votes(database, n_rules, votes):
         assert_agrees(database, model, frame.to_pydict(), expected[:: 1 if n_rules < 100 else 7])
 
 
+def test_fractional_votes_whose_float_sums_depend_on_their_order(database):
+    for seed in range(3):
+        model, _ = deployed.built_by_hand(seed, 60, [0.1, 0.2, 0.3])
+        assert_agrees(database, model, deployed.ROWS.to_pydict())
+
+
 def from_file(saved, texts, name="x", **options):
     lines = "".join(f"{text};{n % 3}\n" for n, text in enumerate(texts))
     return pawlak.rules(
@@ -107,9 +114,34 @@ def from_file(saved, texts, name="x", **options):
 
 
 def test_words_are_trimmed_and_folded_as_predict_does(database, saved):
-    texts = ["Yes", "no", "?", "AA", "Aa", "École", "İzmir", "ΒΟΛΟΣ", "x\t", "1.0"]
+    texts = ["Yes", "no", "?", "AA", "Aa", "École", "İzmir", "ΒΟΛΟΣ", "tab\t", "1.0"]
     new = [*texts, *(f" {text.upper()} " for text in texts), "école", "βολος", "aa", "1", "", None]
     assert_agrees(database, from_file(saved, texts), {"x": new})
+
+
+@pytest.mark.parametrize("name", deployed.RESPELT)
+def test_a_new_spelling_gets_the_answer_of_predict_or_fails(database, name):
+    model, words, spellings, others = deployed.respelt(name)
+    assert_agrees(database, model, {"x": [*words, *others]})
+    queries = [model.to_sql(dialect) for dialect in dialects(database)]
+    for cell, decision in spellings.items():
+        database.load(pa.table({"x": [cell]}))
+        for sql in queries:
+            with suppress(database.errors):
+                assert database.answers(sql) == [decision], cell
+
+
+def test_the_failure_on_a_new_spelling_names_the_column(database):
+    database.load(pa.table({"x": ["yes\r"]}))
+    with pytest.raises(database.errors, match="x must be spelt as in training"):
+        database.answers(deployed.respelt("english")[0].to_sql(database.name))
+
+
+def test_untested_values_of_training_that_look_like_new_spellings_do_not_fail(database):
+    frame = {"x": ["кот"] * 9 + ["ток", "коток", "\tмяч", "мышь"], "d": [1] * 9 + [0] * 4}
+    model = pawlak.rules(pawlak.DecisionTable(frame), "lem2", min_support=5)
+    assert_agrees(database, model, frame)
+    assert "мышь" not in model.to_sql()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Rules and trees from a cluster, and their SQL back on it."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -92,6 +93,20 @@ def test_sql_of_rules_with_sets_of_values_defaults_and_votes(spark):
     shapes = [(0, None), (12, None), (0, [1]), (70, [0.5, 0.25, 1.0])]
     models, expected = zip(*(deployed.built_by_hand(0, *shape) for shape in shapes), strict=True)
     assert answers(spark.createDataFrame(deployed.ROWS).coalesce(1), *models) == list(expected)
+
+
+@pytest.mark.parametrize("name", deployed.RESPELT)
+def test_a_new_spelling_gets_the_answer_of_predict_or_fails(spark, name):
+    from pyspark.errors import PySparkException
+
+    def answers_for(cells):
+        return answers(spark.createDataFrame(pa.table({"x": cells})).coalesce(1), model)[0]
+
+    model, words, spellings, others = deployed.respelt(name)
+    assert answers_for(words + others) == model.predict({"x": words + others}).tolist()
+    for cell in list(spellings)[::7]:
+        with suppress(PySparkException):
+            assert answers_for([cell]) == [spellings[cell]]
 
 
 def test_sql_on_a_column_that_ignores_case_and_on_times_of_day(spark):

@@ -4,7 +4,7 @@ import math
 import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, Literal, Self
@@ -28,9 +28,8 @@ from pawlak.data.parsing.cleaning import PADDING, is_text
 from pawlak.data.parsing.times import time_at
 from pawlak.data.parsing.values import Kind, has_many_values
 from pawlak.data.source import Name, Source
-from pawlak.data.sql_syntax import SqlColumn, Syntax, any_of
 from pawlak.data.symbols import code_cells
-from pawlak.data.vocabulary import Vocabulary, text_of, truth_spellings
+from pawlak.data.vocabulary import WAYS, Texts, Vocabulary, text_of, truth_spellings
 from pawlak.errors import PawlakError
 from pawlak.kernels.binning.cuts import Numbers, bin_codes
 from pawlak.kernels.partition.columns import Codes
@@ -170,7 +169,7 @@ class Encoder(Notation):
     def bin_codes(self, numbers: Numbers) -> Codes:
         """How many cuts lie below each number. NaN gets the code after the last bin's."""
         codes = bin_codes(numbers, self.cuts or ())
-        for code, single in self._single_cuts.items():
+        for code, single in self.single_cuts.items():
             codes[numbers == single] = code
         return codes
 
@@ -218,10 +217,10 @@ class Encoder(Notation):
         ]
 
     def _word_code(self, cell: Any) -> int:
-        code = self._vocabulary.code(cell)
+        code = self.vocabulary.code(cell)
         if code is not None and code != self.missing_code:
             return code
-        key = self._vocabulary.key(text_of(cell))
+        key = self.vocabulary.key(text_of(cell))
         return self._unlisted(key) if code is None and key else self._missing
 
     def _quantity_code(self, cell: Any, place: float) -> int:
@@ -248,7 +247,8 @@ class Encoder(Notation):
         return UNSEEN if self.missing_code is None else self.missing_code
 
     @cached_property
-    def _vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> Vocabulary:
+        """The words of a column of symbols."""
         return Vocabulary(self.values, self.spellings, self.as_is)
 
     @cached_property
@@ -272,11 +272,30 @@ class Encoder(Notation):
         return np.array([place_of(level) for level in self.values[: self.n_ordered]])
 
     @cached_property
-    def _single_cuts(self) -> dict[int, float]:
+    def single_cuts(self) -> dict[int, float]:
         """A 32-bit 0.1 is a little over 0.1, yet belongs below a cut there."""
         cuts = enumerate(self.cuts or ())
         short = ((code, cut) for code, cut in cuts if cut % 1 and float(f"{cut:.6g}") == cut)
         return {code: s for code, cut in short if (s := in_single_precision(cut)) and s > cut}
+
+    def single_of(self, value: Any) -> float | None:
+        """The 32-bit float that counts as this value, if that is another number."""
+        single = in_single_precision(value)
+        return None if single in self._code_of_value else single
+
+    def missing_meets(self, codes: Collection[int]) -> bool:
+        """Whether a missing cell meets a condition that allows these codes."""
+        return self._missing == ANY or self._missing in codes
+
+    def texts_of(self, codes: Collection[int]) -> Texts:
+        """In a column of symbols, the texts that meet a condition that allows these codes."""
+        present = [code for code in sorted(codes) if code != self.missing_code]
+        groups = list(map(self.vocabulary.texts, present))
+        if self.missing_meets(codes) or self.vocabulary.code(None) in present:
+            groups.append(self.vocabulary.missing_texts(is_unknown=bool(self.unknown)))
+        if self.unknown:
+            groups.append({"trimmed": [ANY_MARK]})
+        return {way: [text for group in groups for text in group.get(way, ())] for way in WAYS}
 
     def pruned(self, ranges: Collection[tuple[int, int]]) -> tuple[Self, list[int]]:
         """The encoder with only the values that these ranges need, and each old code's new one."""
@@ -294,6 +313,11 @@ class Encoder(Notation):
             needed = {0, self.n_ordered - 1, *chain(*ranges)}.intersection(codes)
         else:
             needed = set(codes if self.ordered else chain(*(codes[a : b + 1] for a, b in ranges)))
+        if self.kind == "symbol":
+            # SQL fails on what looks like a new spelling of a tested word, unless it is known.
+            lookalikes = self.vocabulary.lookalikes(self.texts_of(needed))
+            written = [*zip(map(text_of, self.values), codes, strict=True), *self.spellings.items()]
+            needed.update(code for text, code in written if text in lookalikes)
         needed.update(missing)
         # A value also stays if, once dropped, it would be taken for one that is left.
         rest = self._with_codes(sorted(needed))
@@ -322,7 +346,7 @@ class Encoder(Notation):
             # A level is placed as a float, and very large whole numbers share one.
             is_alike = self.is_by_magnitude and place_of(value) in self._levels
             return None if is_alike or place in self._code_of_place else text_of(place)
-        return None if self._vocabulary.resembles(value) else self._vocabulary.key(text_of(value))
+        return None if self.vocabulary.resembles(value) else self.vocabulary.key(text_of(value))
 
     def to_record(self) -> dict[str, Any]:
         """The encoder as JSON, without the fields that have their defaults."""
@@ -364,48 +388,6 @@ class Encoder(Notation):
         require(encoder.unknown in (None, "any", "lost"), "a missing cell has no known meaning")
         require(not encoder.ordered or None not in values[:-1], "a level is missing")
         return encoder
-
-    def sql_check(self, syntax: Syntax) -> str | None:
-        """SQL that is true where the column cannot be read as in training, unless that fails."""
-        column = self._sql_column(syntax)
-        if self.kind == "symbol":
-            return column.unfit_for_words(self._vocabulary.code(str(self.name)) is not None)
-        return column.unfit_for_quantities()
-
-    def sql_test(self, syntax: Syntax, low: int, high: int) -> str:
-        """SQL that is true where a cell's code is in a range, or the cell may be any value."""
-        column, codes = self._sql_column(syntax), range(low, high + 1)
-        present = [code for code in codes if code != self.missing_code]
-        takes_missing = self._missing == ANY or self._missing in codes
-        if self.kind == "symbol":
-            groups = [self._vocabulary.texts(code) for code in present]
-            if takes_missing or self._vocabulary.code(None) in present:
-                groups.append(self._vocabulary.missing_texts(is_unknown=bool(self.unknown)))
-            groups += [{"trimmed": [ANY_MARK]}] if self.unknown else []
-            return column.among_words(groups)
-        tests = [column.is_missing] if takes_missing else []
-        if present and (cuts := self.cuts) is not None:
-            places = {">": present[0] - 1, "<=": present[-1]}.items()
-            ends = [(s, cuts[n], self._single_cuts.get(n)) for s, n in places if 0 <= n < len(cuts)]
-            tests.append(column.between(ends, as_float=True))
-        elif present[1:] and self.is_by_magnitude:
-            levels = zip((">=", "<="), astuple(self.covered(present[0], present[-1])), strict=True)
-            ends = [
-                (sign, level, self._single(level)) for sign, level in levels if level is not None
-            ]
-            tests.append(column.between(ends))
-        elif present:
-            values = [self.values[code] for code in present]
-            tests.append(column.among([*values, *filter(None, map(self._single, values))]))
-        return any_of(tests)
-
-    def _single(self, value: Any) -> float | None:
-        single = in_single_precision(value)
-        return None if single in self._code_of_value else single
-
-    def _sql_column(self, syntax: Syntax) -> SqlColumn:
-        is_binary = self.kind == "symbol" and isinstance(next(filter(None, self.values), 0), bytes)
-        return SqlColumn(syntax, str(self.name), self.kind, self.zoned, is_binary)
 
 
 _FIELD_TYPES: dict[str, tuple[type, ...]] = {

@@ -7,13 +7,19 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from pawlak.data.lookalikes import Lookalikes
 from pawlak.data.notation import UnreadableCellError
 from pawlak.data.parsing.cleaning import BLANK, MISSING, PADDING
 from pawlak.data.parsing.spellings import case_matters, plain
+
+# SQL compares a cell with a text as it is, without spaces round it, or also in lower case.
+WAYS = ("exact", "trimmed", "lowered")
+# Some texts for each of those ways, with None for NULL.
+Texts: TypeAlias = dict[str, list[Any]]
 
 TRUTH_WORDS = (("yes", "no"), ("y", "n"), ("t", "f"))
 _WHOLE = re.compile(r"[-+]?[0-9]{1,40}")
@@ -66,29 +72,52 @@ class Vocabulary:
             raise UnreadableCellError(cell, f"could be {one!r} or {other!r}. Give it as text.")
         return next(iter(codes)) if len(codes) == 1 else None
 
-    def texts(self, code: int) -> dict[str, list[str]]:
-        """Texts that have this code: "exact" ones, "trimmed" ones, and "lowered" and trimmed ones.
+    def texts(self, code: int) -> Texts:
+        """Texts that have this code.
 
         Databases agree on the case of ASCII letters only, so other words are listed in each case.
         """
-        found: dict[str, list[str]] = defaultdict(list)
+        found: Texts = defaultdict(list)
         for text in self._written[code]:
-            bare, rivals = text.strip(" "), self._by_spelling.get(self.key(text), set()) - {code}
-            cases = [bare, bare.lower(), bare.upper(), bare.capitalize(), bare.title()]
-            if self._as_is or rivals:
+            if self._as_is or self._by_spelling.get(self.key(text), set()) - {code}:
                 found["exact"] += [text] if self.code(text) == code else []
-            elif bare.isascii() and all(self.code(case) == code for case in cases):
-                found["lowered"].append(bare.lower())
-            else:
-                found["trimmed"] += [case for case in cases if self.code(case) == code]
+                continue
+            for bare in (text.strip(" "), plain(text.strip(PADDING)), self.key(text)):
+                cases = [bare, bare.lower(), bare.upper(), bare.capitalize(), bare.title()]
+                fitting = [case for case in cases if self.code(case) == code]
+                if bare.isascii() and fitting == cases:
+                    found["lowered"].append(bare.lower())
+                else:
+                    found["trimmed"] += fitting
         return found
 
-    def missing_texts(self, *, is_unknown: bool) -> dict[str, list[Any]]:
-        """The same for a missing cell, with None for NULL."""
+    def with_needless_ends(self, texts: Texts) -> Texts:
+        """New spellings of some ASCII texts, with a final full stop or a fraction of zero."""
+        listed = {text.lower() for way in WAYS for text in texts[way] if text}
+        return {
+            way: [
+                longer
+                for text in filter(None, texts[way])
+                for longer in (text + end for end in (".", ".0", ".00", ",0", ",00"))
+                if text.isascii()
+                and longer.lower() not in listed
+                and self.key(longer) == self.key(text)
+            ]
+            for way in ("trimmed", "lowered")
+        }
+
+    def lookalikes(self, texts: Texts) -> Lookalikes:
+        """What may be any other new spelling of some texts."""
+        words = {text for text in (*texts["trimmed"], *texts["lowered"]) if text is not None}
+        every = filter(None, [*words, *texts["exact"]])
+        return Lookalikes(words, has_moments=any(map(_MOMENT.fullmatch, every)))
+
+    def missing_texts(self, *, is_unknown: bool) -> Texts:
+        """The same for a missing cell."""
         code = self.code(None)
         marks = [text for text in MISSING if not self.key(text) and self.code(text) == code]
         is_plain = not self._as_is and self._by_spelling.get("", set()) <= {code}
-        found: dict[str, list[Any]] = defaultdict(list) if code is None else self.texts(code)
+        found: Texts = defaultdict(list) if code is None else self.texts(code)
         found["trimmed"] += BLANK if is_unknown else ()
         found["trimmed" if is_plain else "exact"] += [None, *marks]
         return found

@@ -205,7 +205,8 @@ class Model(ABC):
     def to_sql(self, dialect: Dialect = "standard") -> str:
         """Write the model as one SQL expression, whose value is what `predict` gives.
 
-        Numbers and times must be in typed columns. A query on text or on a lacking column fails.
+        Numbers and times must be in typed columns. The query fails on text in their place, on a
+        lacking column, and on a new spelling of a word that SQL cannot match as `predict` would.
 
         Parameters
         ----------
@@ -222,12 +223,15 @@ class Model(ABC):
         >>> model = pawlak.rules(pawlak.DecisionTable({"wind": ["low", "high"], "sail": [0, 1]}))
         >>> print(model.to_sql("sqlite"))
         CASE
+          /* Fail on cells that would be misread */
+          ...
+          /* Predict */
           WHEN LOWER(TRIM(`wind`)) = 'low' THEN 0
           WHEN LOWER(TRIM(`wind`)) = 'high' THEN 1
           ELSE 0
         END
         """
-        return to_sql(self.schema, self.structure, self.tested.tolist(), dialect)
+        return to_sql(self.schema, self.structure, dialect)
 
     @cached_property
     def labels(self) -> NDArray[Any]:

@@ -191,11 +191,15 @@ class Rules(Model):
         tests = np.column_stack([attributes, *ranges_on_grid(self.schema, attributes, low, high)])
         return self.boxes._replace(tests=tests.astype(np.int32))
 
+    @cached_property
+    def _whole_votes(self) -> Weights:
+        return self.structure.whole_votes(len(self.classes))
+
     def _decide(self, grid: Grid) -> tuple[Ints, Ints]:
         if self.votes is None:
             first = first_boxes(grid, self._boxes_on_grid)
             return np.append(self.tally.majority, self.schema.default)[first], first
-        winners, first = self._poll(grid, self.votes, totals=False).T
+        winners, first = self._poll(grid, self._whole_votes, totals=False).T
         return np.where(first < 0, self.schema.default, winners), first
 
     def _weigh(self, grid: Grid) -> Weights:

@@ -1,10 +1,13 @@
 """What a model is made of: its columns and decisions, its conditions, and its rules."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from pawlak.data.encoder import Encoder
 from pawlak.data.source import Name
@@ -23,6 +26,18 @@ class RuleList(NamedTuple):
     tally: DecisionCounts
     votes: Weights | None
     parameters: Mapping[str, Any]
+
+    def whole_votes(self, n_classes: int) -> Weights:
+        """The votes as whole numbers, whose sums do not depend on the order of adding.
+
+        Their total leaves room in 64 bits for a class's number. A power of 2 keeps their ties.
+        """
+        assert self.votes is not None
+        total, most = self.votes.sum(dtype=np.float64), 2**62 // (n_classes + 1)
+        if total < most and (self.votes % 1 == 0).all():
+            return self.votes.astype(np.int64)
+        scaled = np.ldexp(self.votes, math.floor(math.log2(most / total)))
+        return np.maximum(scaled.round().astype(np.int64), 1)
 
 
 Structure: TypeAlias = RuleList | Nodes

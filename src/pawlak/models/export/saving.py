@@ -6,7 +6,6 @@ defaults, and allows fractional counts.
 
 import json
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +18,12 @@ from pawlak.formats.output import replacing
 from pawlak.kernels.partition.columns import Ints, Weights
 from pawlak.kernels.trees.grid import Boxes, DecisionCounts, owners_of, starts_of
 from pawlak.kernels.trees.nodes import NONE, Nodes
+from pawlak.models.export.pruning import MOST_CODES, pruned
 from pawlak.models.schema import RuleList, Schema, Structure
 
 FORMAT = "pawlak-model"
 VERSION = 2
-MOST_CODES, MOST_WEIGHT = 2**31, 2**53
+MOST_WEIGHT = 2**53
 
 
 def save(
@@ -34,7 +34,7 @@ def save(
     model: Structure,
 ) -> None:
     """Write a model, with a line for each top-level key."""
-    schema, model = _pruned(schema, model)
+    schema, model = pruned(schema, model)
     fields = (
         f'"{key}": {json.dumps(value)}'
         for key, value in _record(schema, method, notes, model).items()
@@ -42,36 +42,6 @@ def save(
     text = "{\n" + ",\n".join(fields) + "\n}\n"
     with replacing(path, schema.origin) as draft:
         draft.write_text(text, "ascii")
-
-
-def _pruned(schema: Schema, model: Structure) -> tuple[Schema, Structure]:
-    """The same model without the attributes, values and concepts that no condition needs."""
-    if isinstance(model, RuleList):
-        tests = model.boxes.tests
-    else:
-        branches = np.flatnonzero(model.low[1:] != NONE) + 1
-        parts = model.attribute[model.parent[branches]], model.low[branches], model.high[branches]
-        tests = np.column_stack(parts)
-    # For each new attribute number in turn, its old one.
-    tested, numbers = np.unique(tests[:, 0], return_inverse=True)
-    renumbered, encoders, concepts = np.empty_like(tests), [], {}
-    for number, old in enumerate(tested.tolist()):
-        rows = np.flatnonzero(numbers == number)
-        keys = np.unique(tests[rows, 1].astype(np.int64) * MOST_CODES + tests[rows, 2])
-        ranges = [divmod(key, MOST_CODES) for key in keys.tolist()]
-        encoder, codes = schema.encoders[old].pruned(ranges)
-        encoders.append(encoder)
-        renumbered[rows, 0], renumbered[rows, 1:] = number, np.take(codes, tests[rows, 1:])
-        for low, high in ranges:
-            if (name := schema.concepts.get((old, low, high))) is not None:
-                concepts[number, codes[low], codes[high]] = name
-    schema = replace(schema, encoders=tuple(encoders), concepts=concepts)
-    if isinstance(model, RuleList):
-        return schema, model._replace(boxes=model.boxes._replace(tests=renumbered))
-    low, high = model.low.copy(), model.high.copy()
-    low[branches], high[branches] = renumbered[:, 1:].T
-    attribute = np.where(model.attribute == NONE, NONE, tested.searchsorted(model.attribute))
-    return schema, replace(model, attribute=attribute, low=low, high=high)
 
 
 def _record(

@@ -13,11 +13,12 @@ from typing import Any, get_args
 import numpy as np
 
 from pawlak.choices import Dialect
-from pawlak.data.sql_syntax import Syntax
 from pawlak.errors import require_choice
-from pawlak.kernels.partition.columns import Weights
 from pawlak.kernels.trees.grid import owners_of
 from pawlak.kernels.trees.nodes import NONE, Nodes
+from pawlak.models.export.column_tests import ColumnTests
+from pawlak.models.export.pruning import pruned, tested_ranges
+from pawlak.models.export.sql_syntax import Syntax
 from pawlak.models.schema import RuleList, Schema, Structure
 
 Test = Callable[[int, int, int], str]
@@ -25,19 +26,22 @@ Test = Callable[[int, int, int], str]
 LONGEST_CHAIN = 30
 
 
-def to_sql(schema: Schema, model: Structure, tested: list[int], dialect: Dialect) -> str:
+def to_sql(schema: Schema, model: Structure, dialect: Dialect) -> str:
     """An expression whose value on each row is what `predict` gives, or that fails."""
     require_choice("dialect", dialect, get_args(Dialect))
+    schema, model = pruned(schema, model)
     syntax, encoders = Syntax(dialect), schema.encoders
     labels = _labels(syntax, schema.classes)
     default = labels[schema.default]
-    test = cache(lambda attribute, low, high: encoders[attribute].sql_test(syntax, low, high))
-    checks = [
-        f"  {syntax.failing_when(unfit, str(each.name), each.kind, default)}"
-        for each in map(encoders.__getitem__, tested)
-        if (unfit := each.sql_check(syntax))
-    ]
-    checks = list(dict.fromkeys(checks))
+    columns = [ColumnTests(encoder, syntax) for encoder in encoders]
+    test = cache(lambda attribute, low, high: columns[attribute].in_range(low, high))
+    failures = (
+        f"  {syntax.failing_when(unfit, str(encoders[number].name), wanted, default)}"
+        for number, ranges in tested_ranges(model).items()
+        for unfit, wanted in columns[number].unreadable(ranges)
+    )
+    if checks := list(dict.fromkeys(failures)):
+        checks = ["  /* Fail on cells that would be misread */", *checks, "  /* Predict */"]
     if isinstance(model, Nodes):
         return "\n".join(_tree(model, test, labels, checks))
     tests, starts = [test(*each) for each in model.boxes.tests.tolist()], model.boxes.starts
@@ -81,8 +85,7 @@ def _poll(
 
     The last outcome is the default, which so wins only where there are no votes.
     """
-    assert rules.votes is not None
-    base, votes = len(outcomes), _whole_votes(rules.votes, 2**62 // len(outcomes))
+    base, votes = len(outcomes), rules.whole_votes(len(outcomes) - 1)
     # Wide from the start, since some databases would add up in 32 bits.
     terms = [[syntax.cast(str(remainder), "BIGINT")] for remainder in reversed(range(base - 1))]
     ballots = zip(owners_of(rules.tally.starts), rules.tally.decisions, votes.tolist(), strict=True)
@@ -115,15 +118,6 @@ def _poll(
     if syntax.dialect == "standard":
         return f"(SELECT CASE {score}\n{whens}END FROM (SELECT {place} AS {score}) AS winner)"
     return f"CASE {place}\n{whens}END"
-
-
-def _whole_votes(votes: Weights, most: int) -> Weights:
-    """Votes as whole numbers that add up to under `most`. A power of 2 keeps their ties."""
-    total = votes.sum(dtype=np.float64)
-    if total < most and (votes % 1 == 0).all():
-        return votes.astype(np.int64)
-    scaled = np.ldexp(votes, math.floor(math.log2(most / total)))
-    return np.maximum(scaled.round().astype(np.int64), 1)
 
 
 def _tree(nodes: Nodes, test: Test, labels: list[str], checks: list[str]) -> Iterator[str]:

@@ -7,15 +7,17 @@ quoted names for text, refuse its casts.
 import math
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from pawlak.choices import Dialect
+from pawlak.data.lookalikes import MOMENT_PATTERN, Lookalikes
 from pawlak.data.notation import MICROSECOND, place_of
 from pawlak.data.parsing.times import EPOCH
 from pawlak.data.parsing.values import Kind
+from pawlak.data.vocabulary import Texts
 from pawlak.errors import PawlakError
 
 # The cell {x} as text, and how to compare a text {t} exactly whatever the column's collation is.
@@ -51,7 +53,6 @@ MICROSECONDS = {
     ("spark", "zoned"): "UNIX_MICROS(CAST({x} AS TIMESTAMP))",
     ("spark", ""): _SPARK_TIME,
 }
-WANTED = {"symbol": "compared exactly", "number": "numbers", "duration": "durations"}
 
 
 @dataclass(frozen=True)
@@ -99,9 +100,8 @@ class Syntax:
             return "E" + quoted.replace("\\", "\\\\")
         return f"CAST({quoted} AS TEXT)"
 
-    def failing_when(self, condition: str, name: str, kind: Kind, label: str) -> str:
+    def failing_when(self, condition: str, name: str, wanted: str, label: str) -> str:
         """A branch of a CASE that stops the query. `label` only gives it the others' type."""
-        wanted = WANTED.get(kind, f"{kind}s")
         if self.dialect == "standard":
             # Standard SQL has no function that fails, but an escape must be one character.
             message = self.literal(f"{name} must exist and be {wanted}, or name the dialect")
@@ -113,6 +113,7 @@ class Syntax:
         failure = {
             "sqlite": f"JSON_EXTRACT('{{}}', '!' || {message})",
             "duckdb": f"ERROR({message})",
+            "postgres": f"CASE CAST({message} || ': ' || {cell} AS INT) WHEN 0 THEN {label} END",
             "mysql": f"CASE WHEN {overflow} THEN {label} END",
             "spark": f"RAISE_ERROR({message})",
         }[self.dialect]
@@ -133,22 +134,53 @@ class SqlColumn:
     def _x(self) -> str:
         return self.syntax.name(self.name)
 
-    def among_words(self, groups: Sequence[Mapping[str, Sequence[str | None]]]) -> str:
-        """A test for some texts, which are grouped as by `Vocabulary.texts`."""
-        dialect, tests = self.syntax.dialect, []
-        text, exactly = WORDS[dialect]
-        if self.is_binary:
-            text = "ENCODE({x}, 'hex')" if dialect == "postgres" else "LOWER(HEX({x}))"
-        text = text.format(x=self._x)
+    @cached_property
+    def _text(self) -> str:
+        dialect = self.syntax.dialect
+        in_hex = "ENCODE({x}, 'hex')" if dialect == "postgres" else "LOWER(HEX({x}))"
+        return (in_hex if self.is_binary else WORDS[dialect][0]).format(x=self._x)
+
+    def among_words(self, texts_by_way: Texts) -> str:
+        """A test for some texts."""
+        return any_of(self._word_tests(texts_by_way))
+
+    def _word_tests(self, texts_by_way: Texts) -> list[str]:
+        dialect, text, tests = self.syntax.dialect, self._text, []
+        exactly = WORDS[dialect][1]
         ways = {"exact": text, "trimmed": f"TRIM({text})", "lowered": f"LOWER(TRIM({text}))"}
         for way, cell in ways.items():
-            texts = [each for group in groups for each in group.get(way, ())]
+            texts = texts_by_way.get(way, [])
             tests += [f"{self._x} IS NULL"] if None in texts else []
             # SQLite's functions make text and drop the collation by themselves.
             is_plain = dialect in ("sqlite", "standard") and way != "exact"
             cell = cell if is_plain else exactly.format(t=cell)
             tests += _among(cell, (self.syntax.literal(t) for t in texts if t is not None))
-        return any_of(tests)
+        return tests
+
+    def respelt(self, spellings: Texts, lookalikes: Lookalikes, known: Texts) -> str | None:
+        """A test for some spellings, and for the lookalikes that are not known."""
+        excused = {way: [t for t in known[way] if t and t in lookalikes] for way in known}
+        outcomes = [(test, "TRUE") for test in self._word_tests(spellings)]
+        outcomes += [(test, "FALSE") for test in self._word_tests(excused)]
+        if lookalikes.has_moments:
+            outcomes.append((f"{self._text} LIKE '{MOMENT_PATTERN}'", "TRUE"))
+        if lookalikes.alphabets:
+            outcomes.append((f"{self._first_not_in(lookalikes.ordinary)} = ''", "FALSE"))
+        for characters, fewest in lookalikes.alphabets.items():
+            is_long = f"{self._text} LIKE '{'_' * fewest}%' AND " if fewest > 1 else ""
+            outcomes.append((f"{is_long}{self._first_not_in(characters)} < ' '", "TRUE"))
+        whens = " ".join(f"WHEN {test} THEN {outcome}" for test, outcome in outcomes)
+        return f"CASE {whens} END" if outcomes else None
+
+    def _first_not_in(self, characters: str) -> str:
+        """The cell's first character that is not one of these, or else the empty text."""
+        if self.syntax.dialect == "mysql":
+            run = self.syntax.literal(f"(?-i)^[{re.escape(characters)}]+")
+            return f"CAST(LEFT(REGEXP_REPLACE({self._text}, {run}, ''), 1) AS BINARY)"
+        listed = self.syntax.literal(characters)
+        if self.syntax.dialect == "spark":
+            return f"SUBSTR(TRIM(LEADING {listed} FROM {self._text}), 1, 1)"
+        return f"SUBSTR(LTRIM({self._text}, {listed}), 1, 1)"
 
     def unfit_for_words(self, is_named_like_a_word: bool) -> str | None:
         """Only the standard dialect can meet a name taken for text, or a collation of its own."""
