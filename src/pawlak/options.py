@@ -8,20 +8,20 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, Self, TypeAlias, TypeVar, get_args, get_origin
 
 from pawlak.choices import Binning, GivenRole, Missing
 from pawlak.errors import PawlakError, require_choice, require_count, require_number
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Documented = TypeVar("Documented", bound=Callable[..., Any])
 
 RelationName: TypeAlias = Literal["equality", "neighborhood", "fuzzy", "dominance"]
 Metric: TypeAlias = Literal["chebyshev", "euclidean"]
 
 DEFAULT_RADIUS = 0.1
 # The relation that each of these options belongs to.
-RELATION_TAKING = {
+RELATION_OF_OPTION = {
     "radius": "neighborhood",
     "metric": "neighborhood",
     "gain": "dominance",
@@ -48,6 +48,8 @@ def _option(
 
 
 def _choice(choices: Any) -> Callable[[str, Any], Any]:
+    """A check that a value is one of a `Literal`'s or a tuple's choices."""
+
     def check(name: str, value: Any) -> Any:
         require_choice(
             name, value, get_args(choices) if get_origin(choices) is Literal else choices
@@ -145,10 +147,10 @@ class _Options:
 
 @dataclass(frozen=True)
 class FileOptions(_Options):
-    """What a user can say about a file. An option that is not given is settled by its content."""
+    """How to read a file. An option that is not given is inferred from the file's content."""
 
     sheet: str | int | None = _option(
-        None, "str or int", "A workbook's sheet, by name or from 1.", "NAME"
+        None, "str or int", "A workbook's sheet, by name or number from 1.", "NAME"
     )
     variables: tuple[str, ...] = _option(
         (), "list of str", "A MATLAB file's matrix, then any labels.", "X,Y", _variables
@@ -174,7 +176,7 @@ class FileOptions(_Options):
     memory: int | str | None = _option(
         None,
         "int or str",
-        "The most memory to use, such as 600MB. What is free by default.",
+        "The most memory to use, such as 600MB. By default, 80% of what is free.",
         "SIZE",
     )
 
@@ -268,7 +270,7 @@ class TableOptions(_Options):
     )
 
     def __post_init__(self) -> None:
-        for name, relation in RELATION_TAKING.items():
+        for name, relation in RELATION_OF_OPTION.items():
             if getattr(self, name) not in (None, ()) and self.relation != relation:
                 raise PawlakError(
                     f"{name} belongs to another relation than {self.relation}. Leave it out, or "
@@ -281,26 +283,37 @@ class TableOptions(_Options):
             )
 
 
-def documenting(*groups: type[_Options]) -> Callable[[Function], Function]:
-    """Show these options in a function's signature, and where its docstring says `{options}`."""
+def documents_options(*groups: type[_Options]) -> Callable[[Documented], Documented]:
+    """Make `help` show these options in place of `**options`, for a function or a class.
+
+    They are added to the signature, and described where the docstring says `{options}`.
+    """
     options = [each for group in groups for each in fields(group)]
 
-    def decorate(function: Function) -> Function:
+    def decorate(documented: Documented) -> Documented:
+        function: Any = documented.__init__ if isinstance(documented, type) else documented  # type: ignore[misc]
         signature, keyword = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
         own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
-        added, lines = [], []
-        for each in options:
-            default = None if each.default in ((), frozenset()) else each.default
-            added.append(inspect.Parameter(each.name, keyword, default=default))
-            accepts = each.metadata["accepts"]
-            if literal := next(filter(get_args, [*get_args(each.type), each.type]), None):
-                choices = get_args(literal) if get_origin(literal) is Literal else ()
-                accepts = f"{{{', '.join(map(repr, choices))}}}" if choices else accepts
-            ending = "optional" if default is None else f"default {default!r}"
-            lines.append(f"{each.name} : {accepts}, {ending}")
-            lines += [f"    {line}" for line in textwrap.wrap(each.metadata["description"], 80)]
-        function.__signature__ = signature.replace(parameters=own + added)  # type: ignore[attr-defined]
-        function.__doc__ = (inspect.getdoc(function) or "").replace("{options}", "\n".join(lines))
-        return function
+        added = [inspect.Parameter(o.name, keyword, default=_shown_default(o)) for o in options]
+        function.__signature__ = signature.replace(parameters=own + added)
+        entries = "\n".join(map(_docstring_entry, options))
+        documented.__doc__ = (inspect.getdoc(documented) or "").replace("{options}", entries)
+        return documented
 
     return decorate
+
+
+def _shown_default(option: "Field[Any]") -> Any:
+    return None if option.default in ((), frozenset()) else option.default
+
+
+def _docstring_entry(option: "Field[Any]") -> str:
+    """An option as an entry under Parameters in a NumPy-style docstring."""
+    accepts = option.metadata["accepts"]
+    for annotation in (option.type, *get_args(option.type)):
+        if get_origin(annotation) is Literal:
+            accepts = "{" + ", ".join(f'"{choice}"' for choice in get_args(annotation)) + "}"
+    default = _shown_default(option)
+    ending = "optional" if default is None else f"default {default!r}".replace("'", '"')
+    description = textwrap.indent(textwrap.fill(option.metadata["description"], 80), "    ")
+    return f"{option.name} : {accepts}, {ending}\n{description}"

@@ -181,3 +181,20 @@ def test_the_defaults_hold_up_on_public_tables():
     theirs, rules, tree = np.mean(scores, axis=0)
     assert rules >= theirs + 1
     assert tree >= theirs - 1
+
+
+def test_the_selector_refuses_k_where_missing_cells_are_unknown():
+    with pytest.raises(ValueError, match="missing=any asks for a reduct"):
+        ReductSelector(k=1, missing="any").fit([["a"], [None]], [0, 1])
+
+
+@pytest.mark.parametrize("options", [{"missing": "any"}, {"relation": "neighborhood"}])
+def test_the_selector_keeps_a_column_where_the_reduct_is_empty(options):
+    selector = ReductSelector(**options).fit([[1.5, None], [1.5, None]], [0, 1])
+    assert selector.get_support().sum() == 1
+
+
+def test_the_selector_says_when_nothing_beats_chance(caplog):
+    random = np.random.default_rng(0)
+    ReductSelector().fit(random.integers(0, 3, (100, 6)), random.integers(0, 2, 100))
+    assert "No column does better than chance" in caplog.text

@@ -3,6 +3,7 @@
 # scikit-learn knows the data by the name X.
 # ruff: noqa: N803
 
+from abc import ABC, abstractmethod
 from dataclasses import replace
 from typing import Any, Literal, Self, get_args
 
@@ -13,7 +14,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from pawlak.choices import Binning, Missing, RuleMethod, TreeMethod
 from pawlak.errors import require_choice
-from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.models.ensemble import boosted_rules
 from pawlak.models.importance import importances
 from pawlak.models.induction import induce, voting_rules
@@ -22,18 +22,16 @@ from pawlak.models.rules import Rules
 from pawlak.models.thresholds import with_more_cuts
 from pawlak.models.training import Attributes, Limits, Training
 from pawlak.models.tree import Tree, grow_tree
-from pawlak.sklearn.inputs import TableEstimator, seed_of, threads_of
+from pawlak.sklearn.inputs import TableEstimator, seed_of
 from pawlak.table.decision_table import DecisionTable
 
-USUAL_COVERS = 10
+DEFAULT_COVERS = 10
 
 
-class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
+class _Classifier(ClassifierMixin, TableEstimator, ABC):  # type: ignore[misc]
     attributes: Attributes
     bins: Binning | None
     n_bins: int
-    n_jobs: int | None
-    threads: int | None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Bin the numbers, choose the attributes and make the model.
@@ -51,7 +49,7 @@ class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
         -------
         self
         """
-        with thread_pool(threads_of(self.n_jobs, self.threads)):
+        with self._using_threads():
             bins = "equal-frequency" if self.bins is None else self.bins
             table = self._table(
                 X, y, sample_weight, bin_every_number=True, bins=bins, n_bins=self.n_bins
@@ -63,23 +61,45 @@ class _Classifier(ClassifierMixin, TableEstimator):  # type: ignore[misc]
             schema = replace(
                 training.schema, classes=tuple(self.classes_[self._class_places].tolist())
             )
-            self.model_ = self._make(table, replace(training, schema=schema))
+            self.model_ = self._train(table, replace(training, schema=schema))
         return self
 
-    def _make(self, table: DecisionTable, training: Training) -> Rules | Tree:
-        raise NotImplementedError
+    @abstractmethod
+    def _train(self, table: DecisionTable, training: Training) -> Rules | Tree:
+        """Make the model, and keep it under the estimator's own name for it."""
 
     def predict(self, X: Any) -> Any:
-        """Give each row of X its class, as an array."""
+        """Give each row its class.
+
+        Parameters
+        ----------
+        X : frame or array of shape (n_rows, n_columns)
+            The same columns as in `fit`.
+
+        Returns
+        -------
+        array of shape (n_rows,)
+        """
         source = self._source(X)
-        with thread_pool(threads_of(self.n_jobs, self.threads)):
+        with self._using_threads():
             return self.classes_.take(self._class_places[self.model_.decide(source)[0]])
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
-        """Give each row of X a probability for each of `classes_`."""
+        """Give each row a probability for each class.
+
+        Parameters
+        ----------
+        X : frame or array of shape (n_rows, n_columns)
+            The same columns as in `fit`.
+
+        Returns
+        -------
+        array of shape (n_rows, n_classes)
+            The columns are in the order of `classes_`.
+        """
         source = self._source(X)
         shares = np.zeros((source.n_rows, len(self.classes_)))
-        with thread_pool(threads_of(self.n_jobs, self.threads)):
+        with self._using_threads():
             shares[:, self._class_places] = self.model_.predict_proba(source)
         return shares
 
@@ -96,7 +116,7 @@ class RuleClassifier(_Classifier):
 
     Parameters
     ----------
-    method : {"boosting", "compact", "value-reduction", "lem2", "classes"}, optional
+    method : {"boosting", "compact", "value-reduction", "lem2", "classes", "all"}, optional
         "boosting" makes many weak rules by gradient boosting, and is the most accurate. The others
         are those of `pawlak.rules`. The default is "boosting", unless `n_covers` is given or
         `missing` is "any" or "lost": then it is "value-reduction".
@@ -116,22 +136,24 @@ class RuleClassifier(_Classifier):
     n_bins : int, default 64
         How many bins of equal frequency or width.
     roles, levels : dict, optional
-        As in `pawlak.read`, by a column's name or position.
+        As in `pawlak.read`, by a column's name or its position from 0.
     missing : {"value", "drop", "any", "lost"}, default "value"
         What a missing cell means.
     random_state : int or RandomState, optional
         Fixes the random choices. If it is None, `seed` does, so a fit can always be repeated.
     n_jobs : int, optional
-        How many threads to use, or -1 for every core. If it is None, `threads` says.
+        How many threads to use, or -1 for every core.
     seed : int, default 0
+        The seed, if `random_state` is None.
     threads : int, optional
-        Every core by default.
+        The number of threads, if `n_jobs` is None. Every core by default.
 
     Attributes
     ----------
     rules_ : pawlak.Rules
         The model, which is also `model_`.
     classes_ : array
+        The classes of y, sorted.
     feature_importances_ : array
         Each column's share of the rules' votes or support.
 
@@ -182,23 +204,20 @@ class RuleClassifier(_Classifier):
         self.seed = seed
         self.threads = threads
 
-    def _make(self, table: DecisionTable, training: Training) -> Rules:
+    def _train(self, table: DecisionTable, training: Training) -> Rules:
         limits = Limits(self.max_length, self.min_support, self.min_confidence)
-        method, n_covers = self.method, USUAL_COVERS if self.n_covers == "auto" else self.n_covers
+        method, n_covers = self.method, DEFAULT_COVERS if self.n_covers == "auto" else self.n_covers
         if method is None:
             boosts = self.n_covers == "auto" and can_be_tested(table)
             method = "boosting" if boosts else "value-reduction"
         require_choice("method", method, ("boosting", *get_args(RuleMethod)))
         if method in ("boosting", "compact") and self.bins is None and can_be_tested(table):
             training = with_more_cuts(table, training, "mdl")
+        seed = seed_of(self.random_state, self.seed)
         if method == "boosting":
-            self.rules_ = boosted_rules(
-                training, self.n_rules, limits, seed_of(self.random_state, self.seed)
-            )
+            self.rules_ = boosted_rules(training, self.n_rules, limits, seed)
         elif method == "value-reduction" and n_covers is not None:
-            self.rules_ = voting_rules(
-                training, n_covers, limits, seed_of(self.random_state, self.seed)
-            )
+            self.rules_ = voting_rules(training, n_covers, limits, seed)
         else:
             self.rules_ = induce(training, method, limits, {})
         return self.rules_
@@ -210,20 +229,34 @@ class TreeClassifier(_Classifier):
     Parameters
     ----------
     method : {"binary", "segment", "id3"}, default "binary"
+        How a node is split, as in `pawlak.tree`.
     attributes : "all", list of columns or None, default "all"
-    max_depth, min_split, pruning
-        These are as in `pawlak.tree`, but `pruning` is 1 by default.
+        What the tree may test. None is for a reduct.
+    max_depth : int, optional
+        The most splits between the root and a leaf.
+    min_split : int, default 2
+        The fewest rows in a node that is split.
+    pruning : float, default 1
+        How many standard errors are added to each node's error rate when the tree is cut back.
     bins : str, default "equal-frequency"
-    n_bins, roles, levels, n_jobs, threads
-        These are as in `RuleClassifier`.
-    random_state : optional
-        Changes nothing, as a tree makes no random choice. It is for code that sets it everywhere.
+        How numbers are binned, as in `pawlak.read`.
+    n_bins : int, default 64
+        How many bins of equal frequency or width.
+    roles, levels : dict, optional
+        As in `pawlak.read`, by a column's name or its position from 0.
+    random_state : int or RandomState, optional
+        Has no effect, as a tree makes no random choice. It is for code that sets it everywhere.
+    n_jobs : int, optional
+        How many threads to use, or -1 for every core.
+    threads : int, optional
+        The number of threads, if `n_jobs` is None. Every core by default.
 
     Attributes
     ----------
     tree_ : pawlak.Tree
         The model, which is also `model_`.
     classes_ : array
+        The classes of y, sorted.
     feature_importances_ : array
         Each column's share of the information that the splits gain.
 
@@ -264,6 +297,6 @@ class TreeClassifier(_Classifier):
         self.n_jobs = n_jobs
         self.threads = threads
 
-    def _make(self, table: DecisionTable, training: Training) -> Tree:
+    def _train(self, table: DecisionTable, training: Training) -> Tree:
         self.tree_ = grow_tree(training, self.method, self.max_depth, self.min_split, self.pruning)
         return self.tree_

@@ -3,6 +3,7 @@
 # scikit-learn knows the data by the name X.
 # ruff: noqa: N803, N806
 
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -21,7 +22,7 @@ from pawlak.data.frames import cells_of, source_of
 from pawlak.data.parsing.values import Values
 from pawlak.data.source import Declared, Name, Source
 from pawlak.errors import PawlakError, require_count
-from pawlak.kernels.runtime.threads import available_cores
+from pawlak.kernels.runtime.threads import available_cores, thread_pool
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -33,6 +34,7 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
     """An estimator whose columns keep their own types. Those of an array are x0, x1 and so on."""
 
     roles: Any
+    n_jobs: int | None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -57,11 +59,23 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
             self, X, reset=reset, accept_sparse=formats, dtype=None, ensure_all_finite=False
         )
 
+    def _using_threads(self) -> AbstractContextManager[None]:
+        """Run the enclosed work on `n_jobs` threads, or on `threads` if that is None."""
+        if self.n_jobs is None:
+            return thread_pool(getattr(self, "threads", None))
+        if not isinstance(self.n_jobs, Integral) or not self.n_jobs:
+            raise PawlakError(
+                f"n_jobs cannot be {self.n_jobs!r}. Give a number of threads, or -1 for all."
+            )
+        n_jobs = int(self.n_jobs)
+        return thread_pool(n_jobs if n_jobs > 0 else max(available_cores() + 1 + n_jobs, 1))
+
     def _names(self) -> tuple[str, ...]:
         numbered = (f"x{number}" for number in range(self.n_features_in_))
         return tuple(getattr(self, "feature_names_in_", numbered))
 
     def _source(self, X: Any, *, reset: bool = False) -> Source:
+        """X's columns, under the names that the estimator uses."""
         X = self._validate(X, reset=reset)
         if is_frame(X):
             source = source_of(X)
@@ -78,7 +92,7 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         return source_of(dict(zip(self._names(), X.T, strict=True)))
 
     def _named(self, columns: Any) -> Any:
-        """Options may give a column by its name or its position, in a list or as a dict's key."""
+        """Replace positions by names in an option: one column, a list, or a dict's keys."""
         names = self._names()
 
         def name(column: Any) -> Any:
@@ -115,37 +129,38 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
             sample_weight = (
                 sample_weight if sample_weight.ndim else sample_weight.repeat(source.n_rows)
             )
-        options |= {
-            "weight": sample_weight,
-            "levels": levels,
-            "missing": getattr(self, "missing", None),
-        }
+        options |= {"weight": sample_weight, "levels": levels}
+        options.setdefault("missing", getattr(self, "missing", None))
         roles |= self._named(self.roles) or {}
         if y is None and not self.__sklearn_tags__().target_tags.required:
             return DecisionTable(source, None, roles=roles, **options)
         if y is None:
             title = type(self).__name__
             raise PawlakError(f"{title} requires y to be passed, but the target y is None.")
-        labels = column_or_1d(y, warn=True)
-        check_consistent_length(labels, range(source.n_rows))
-        if (
-            labels.dtype.kind in "fO"
-            and Values(cells=source_of({0: labels}).fetch(0)).is_missing().any()
-        ):
-            raise PawlakError("Input y contains NaN or None. Leave out the rows with no label.")
-        if labels.dtype.kind == "f" and np.isinf(labels).any():
-            raise PawlakError("Input y contains infinity. Give each row a class.")
-        is_judged = y_may_be_continuous and labels.dtype.kind in "fiu"
-        if not is_judged:
+        labels = _checked_labels(y, source.n_rows)
+        may_be_binned = y_may_be_continuous and labels.dtype.kind in "fiu"
+        if not may_be_binned:
             check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         name = getattr(y, "name", None)
         title = name if isinstance(name, str) and name else "y"
-        whole = source.with_column(title, cells_of(labels) if is_judged else codes)
+        whole = source.with_column(title, cells_of(labels) if may_be_binned else codes)
         decision = whole.names[-1]
-        if not is_judged:
+        if not may_be_binned:
             roles |= {decision: "category"}
         return DecisionTable(whole, decision, roles=roles, **options)
+
+
+def _checked_labels(y: Any, n_rows: int) -> Any:
+    """y as an array with a label for each row, none of them missing or infinite."""
+    labels = column_or_1d(y, warn=True)
+    check_consistent_length(labels, range(n_rows))
+    kind = labels.dtype.kind
+    if kind in "fO" and Values(cells=source_of({0: labels}).fetch(0)).is_missing().any():
+        raise PawlakError("Input y contains NaN or None. Leave out the rows with no label.")
+    if kind == "f" and np.isinf(labels).any():
+        raise PawlakError("Input y contains infinity. Give each row a class.")
+    return labels
 
 
 def seed_of(random_state: Any, seed: int) -> int:
@@ -155,15 +170,6 @@ def seed_of(random_state: Any, seed: int) -> int:
     if random_state is None:
         return seed
     return require_count("random_state", random_state, 0, 2**32 - 1)
-
-
-def threads_of(n_jobs: Any, threads: int | None = None) -> int | None:
-    """A number of threads from scikit-learn's `n_jobs`, or `threads` if that is None."""
-    if n_jobs is None:
-        return threads
-    if not isinstance(n_jobs, Integral) or not n_jobs:
-        raise PawlakError(f"n_jobs cannot be {n_jobs!r}. Give a number of threads, or -1 for all.")
-    return int(n_jobs) if int(n_jobs) > 0 else max(available_cores() + 1 + int(n_jobs), 1)
 
 
 def is_frame(X: Any) -> bool:

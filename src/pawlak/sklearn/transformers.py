@@ -3,7 +3,7 @@
 # scikit-learn knows the data by the name X.
 # ruff: noqa: N803, N806
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 import narwhals
@@ -25,10 +25,10 @@ from pawlak.data.frames import source_of
 from pawlak.data.source import Name, abridge, listed_names
 from pawlak.data.weights import counts_of, read_weights
 from pawlak.errors import NoReductError, PawlakError, require_number
-from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.options import Metric, RelationName
 from pawlak.reduction.selection.sample import MOST_ROWS, draw_rows
-from pawlak.sklearn.inputs import TableEstimator, is_frame, seed_of, threads_of
+from pawlak.relations.equality import Equality
+from pawlak.sklearn.inputs import TableEstimator, is_frame, seed_of
 from pawlak.table.decision_table import DecisionTable
 
 # With any of these changed from its default, the selector keeps a reduct.
@@ -48,11 +48,16 @@ MOST_SORTED_ROWS = 1000
 class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
     """Turn each column into integer codes: a bin's number, or a category's.
 
-    A missing number follows the last bin, and a new category is -1.
+    Every numeric column is binned, and text is taken exactly as it is written. A missing number
+    gets the code after the last bin, and a category that `fit` did not see gets -1.
 
     Parameters
     ----------
-    bins, n_bins, cuts, roles, levels
+    bins : {"auto", "mdl", "md", "equal-frequency", "equal-width"}, default "auto"
+        How to choose the cuts.
+    n_bins : int, default 4
+        How many bins of equal frequency or width.
+    cuts, roles, levels : dict, optional
         As for `pawlak.DecisionTable`. A column is given by its name, or its position from 0.
     n_jobs : int, optional
         The number of threads. None and -1 are every core.
@@ -93,21 +98,45 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # ty
         return tags
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Choose the cuts. Without y they are of equal frequency or width."""
+        """Choose the cuts, and number the categories.
+
+        Parameters
+        ----------
+        X : frame or array of shape (n_rows, n_columns)
+            Numbers, text or dates, in which cells may be missing.
+        y : array of shape (n_rows,), optional
+            The classes. Without them, bins are of equal frequency or width.
+        sample_weight : array of shape (n_rows,), optional
+            How often each row counts.
+
+        Returns
+        -------
+        self
+        """
         self._validate(X, reset=True)
         options: dict[str, Any] = {
             "bins": self.bins,
             "n_bins": self.n_bins,
             "cuts": self._named(self.cuts),
         }
-        with thread_pool(threads_of(self.n_jobs)):
+        with self._using_threads():
             table = self._table(X, y, sample_weight, bin_every_number=True, as_is=True, **options)
             self.attributes_ = table.describe()[: self.n_features_in_]
         self.cuts_ = {a.name: a.cuts for a in self.attributes_ if a.role == "continuous"}
         return self
 
     def transform(self, X: Any) -> NDArray[np.int32]:
-        """The codes, with a column for each of X's."""
+        """Replace each cell by its code.
+
+        Parameters
+        ----------
+        X : frame or array of shape (n_rows, n_columns)
+            The same columns as in `fit`.
+
+        Returns
+        -------
+        array of shape (n_rows, n_columns)
+        """
         source = self._source(X)
         codes = np.full((source.n_rows, len(self.attributes_)), UNSEEN, np.int32)
         for column, attribute in zip(codes.T, self.attributes_, strict=True):
@@ -129,8 +158,8 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
     k : int, optional
         How many columns to keep. By default, as many as help on held-out rows.
     method, preserve, epsilon, measure, costs, time_limit, relation
-        With any of these, or with `missing` of "any" or "lost" and no `k`, the selector keeps the
-        reduct that `pawlak.reduct` finds.
+        With any of these, or with `missing` of "any" or "lost", the selector keeps the reduct that
+        `pawlak.reduct` finds, and `k` cannot be given.
     ranking_share : float or "auto"
         With a number, keep a reduct and also the best columns of `pawlak.rank`, until they hold
         this share of its total gain.
@@ -142,8 +171,10 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         The seed of every random choice.
     n_jobs : int, optional
         The number of threads. None and -1 are every core.
-    seed, threads
-        The library's own names for those two, which are used if they are None.
+    seed : int, default 0
+        The seed, if `random_state` is None.
+    threads : int, optional
+        The number of threads, if `n_jobs` is None.
 
     Attributes
     ----------
@@ -228,16 +259,18 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : array, sparse matrix, or pandas, Polars or Arrow table
-        y : array
-        sample_weight : array, optional
+        X : frame, array or sparse matrix of shape (n_rows, n_columns)
+            Numbers, text or dates, in which cells may be missing.
+        y : array of shape (n_rows,)
+            The classes or, unless the options ask for a reduct, numbers.
+        sample_weight : array of shape (n_rows,), optional
             Whole weights act as repeated rows.
 
         Returns
         -------
         self
         """
-        selects, seed = self._selects(), seed_of(self.random_state, self.seed)
+        selects, seed = self._uses_select(), seed_of(self.random_state, self.seed)
         self.selected_: tuple[Selected, ...] = ()
         self.suspects_: tuple[Name, ...] = ()
         self.ranking_: list[Ranked] = []
@@ -249,18 +282,26 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         if self.relation == "dominance" and np.asarray(y).dtype.kind not in "biuf":
             raise PawlakError("Dominance needs an order for y. Give numbers, higher for better.")
         if selects and issparse(X) and X.shape[0] > MOST_ROWS:
-            X, y, sample_weight = _drawn(X, y, sample_weight, seed)
-        with thread_pool(threads_of(self.n_jobs, self.threads)):
+            X, y, sample_weight = _sampled_rows(X, y, sample_weight, seed)
+        with self._using_threads():
             table = self._table(
                 X, y, sample_weight, bin_every_number=False, y_may_be_continuous=selects, **options
             )
             table.local.sort_decisions()
-            gains = self._select(table, seed) if selects else {}
-            if not gains:
+            if not selects:
+                gains = self._reduce(table, seed)
+            elif not (gains := self._select(table, seed)):
+                progress.logger.warning(
+                    "No column does better than chance, so an exact reduct is kept."
+                )
                 # With too few rows to tell, a reduct still loses nothing that they show.
-                with suppress(NoReductError) if selects else nullcontext():
+                with suppress(NoReductError):
                     gains = self._reduce(table, seed)
-            gains = gains or self._select(table, seed, least=1)
+            if not gains:
+                # A pipeline fails on zero columns. `select` compares rows only by equality.
+                if not isinstance(table.relation, Equality):
+                    table = self._table(X, y, sample_weight, bin_every_number=False, missing=None)
+                gains = self._select(table, seed, least=1)
         if not gains:
             raise PawlakError("Every usable column is excluded. Leave at least one.")
         self.support_ = np.array([name in gains for name in self._names()])
@@ -269,14 +310,16 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         self.feature_importances_ = importances / importances.sum()
         return self
 
-    def _selects(self) -> bool:
+    def _uses_select(self) -> bool:
         """Whether the options call for `select`, and not for a reduct."""
         changed = [name for name, usual in REDUCT_OPTIONS.items() if getattr(self, name) != usual]
+        if self.missing in ("any", "lost"):
+            changed.append(f"missing={self.missing}")
         if changed and self.k is not None:
             raise PawlakError(
                 f"{changed[0]} asks for a reduct, whose size k cannot set. Leave out one of them."
             )
-        return not changed and (self.k is not None or self.missing not in ("any", "lost"))
+        return not changed
 
     def _select(
         self, table: DecisionTable, seed: int, least: int | None = None
@@ -289,7 +332,9 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         if least is None:
             self.selected_ = found.columns
         if found.suspects:
-            progress.announce(f"Is {abridge(found.suspects)} known before the outcome?")
+            progress.logger.warning(
+                f"{abridge(found.suspects)} may leak y. Is it known before the outcome?"
+            )
         return {each.attribute: each.gain for each in found.columns}
 
     def _reduce(self, table: DecisionTable, seed: int) -> dict[Name, float]:
@@ -326,7 +371,18 @@ class ReductSelector(SelectorMixin, TableEstimator):  # type: ignore[misc]
         return self.support_
 
     def transform(self, X: Any) -> Any:
-        """The kept columns. A frame with named columns stays a frame, with its types."""
+        """Drop the columns that were not kept.
+
+        Parameters
+        ----------
+        X : frame, array or sparse matrix
+            The same columns as in `fit`.
+
+        Returns
+        -------
+        frame, array or sparse matrix
+            A frame with named columns stays a frame, with its types.
+        """
         X, kept = self._validate(X, reset=False), np.flatnonzero(self.support_).tolist()
         if not is_frame(X):
             return X[:, kept]
@@ -343,7 +399,7 @@ def _in_fixed_order(table: DecisionTable) -> DecisionTable:
     return table.refitted(order, data.take(order).weights)
 
 
-def _drawn(X: Any, y: Any, sample_weight: Any, seed: int) -> tuple[Any, Any, Any]:
+def _sampled_rows(X: Any, y: Any, sample_weight: Any, seed: int) -> tuple[Any, Any, Any]:
     """The rows that `select` would draw, so that a tall sparse matrix is never coded in full."""
     y = column_or_1d(y, warn=True)
     weights = read_weights(source_of({"y": y}), sample_weight)

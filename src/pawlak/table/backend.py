@@ -1,4 +1,4 @@
-"""The seam between a table and where its rows are: on this machine, or on a Spark cluster."""
+"""Where a table's rows are kept: the common interface, and the backend for this machine."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,11 +20,19 @@ from pawlak.relations.distance import DistanceRelation
 from pawlak.relations.dominance import Dominance
 from pawlak.relations.equality import Equality
 from pawlak.relations.missing import Tolerance, Unknowns
-from pawlak.table.comparing import by_distance, by_dominance, relation_notes, require_criteria
+from pawlak.table.unbinned_relations import (
+    distance_relation,
+    dominance_relation,
+    relation_notes,
+    require_criteria,
+)
+
+# The relations without bins hold every cell in memory: as a code, a number and in their index.
+BYTES_PER_UNBINNED_CELL = 48
 
 
 class Backend(Protocol):
-    """What every table knows. A position is a column's place in `header`, which has their names."""
+    """What a table needs from a local or a Spark backend. A position is an index into `header`."""
 
     header: Source
     n_rows: int
@@ -62,6 +70,10 @@ class LocalBackend(PreparedTable):
         if relation == "dominance" and len(self.decision_positions) > 1:
             raise PawlakError("Several decision columns have no one order. Name one of them.")
         source = self._preparer.source
+        if source.budget:
+            bytes_per_column = BYTES_PER_UNBINNED_CELL * source.n_rows
+            title = f"With relation={relation} every cell is held in memory. The table"
+            source.budget.require_columns(len(source.names), bytes_per_column, title)
         preparer = UnbinnedPreparer(self._preparer, given_directions(source, self.options))
         others = [p for p in range(len(source.names)) if p not in self.decision_positions]
         return Conditions(preparer, others, self._decision.column, self.options)
@@ -87,9 +99,9 @@ class LocalBackend(PreparedTable):
         prepared = {position: self._conditions.prepared[position] for position in positions}
         if options.relation == "dominance":
             decision = self.decision_positions[0], self._decisions[0]
-            return by_dominance(data, self._preparer, prepared, decision, options)
+            return dominance_relation(data, self._preparer, prepared, decision, options)
         meanings = self._unknowns(positions) if self.has_unknowns else [None] * len(positions)
-        return by_distance(data, list(prepared.values()), meanings, options)
+        return distance_relation(data, list(prepared.values()), meanings, options)
 
     def _unknowns(self, positions: Sequence[int]) -> list[Unknowns]:
         return [

@@ -13,7 +13,7 @@ from pawlak.data.prepared_table import Decision, Default
 from pawlak.data.source import Name, Source, abridge, listed_names
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Ints, Weights
-from pawlak.options import TableOptions, documenting
+from pawlak.options import TableOptions, documents_options
 from pawlak.reduction.solver import Solver
 from pawlak.relations.base import Relation
 from pawlak.spark.backend import ClusterBackend, not_on_a_cluster
@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 
 
 class NoRows(SimpleNamespace):
-    """What stands for a table's rows in a result that was pickled."""
+    """The backend of a table in a pickled result. Whatever needs the rows raises an error."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -33,21 +33,23 @@ class NoRows(SimpleNamespace):
         )
 
 
+@documents_options(TableOptions)
 class DecisionTable:
     """Rows described by condition attributes, and the decision made for each.
 
-    By default, columns that only name the rows are set aside and continuous ones are binned.
+    Every analysis takes one. By default, identifiers are set aside and continuous columns are
+    binned. To make one from a file, use `read`.
 
-    Attributes
+    Parameters
     ----------
-    conditions, decision : tuple
-        The names of the columns that take part.
-    n_rows : int
-        How many rows are analysed.
-    total_weight : int or float
-        The sum of their weights, which is `n_rows` if there are none.
-    notes : tuple of str
-        What was done to the table before any analysis.
+    frame : pandas, Polars, Arrow or Spark table, dict of columns, or NumPy matrix
+        The rows. They are not copied, so do not change them while the table is in use. A matrix's
+        columns are called 0, 1 and so on.
+    decision : column, list of columns or None, default the last column
+        What to explain, by name or by position from 1. With None, reducts are minimal keys.
+    y : array, optional
+        The decisions, if they are not in the frame. They may also be the second argument.
+    {options}
 
     Examples
     --------
@@ -56,22 +58,9 @@ class DecisionTable:
     (('wind',), ('sail',))
     """
 
-    @documenting(TableOptions)
     def __init__(
         self, frame: Any, decision: Decision = Default.LAST_COLUMN, *, y: Any = None, **options: Any
     ) -> None:
-        """Take a frame as a decision table.
-
-        Parameters
-        ----------
-        frame : pandas, Polars, Arrow or Spark table, dict of columns, or NumPy matrix
-            The rows, which must not be changed later. A matrix's columns are called 0, 1 and so on.
-        decision : column, list of columns or None, default the last column
-            What to explain, by name or by position from 1. With None, reducts are minimal keys.
-        y : array, optional
-            The decisions, if they are not in the frame. They may also take the place of `decision`.
-        {options}
-        """
         self.options = options
         checked = TableOptions.of(options)
         if is_spark_frame(frame) and y is None:
@@ -84,16 +73,17 @@ class DecisionTable:
             if not isinstance(decision, Default):
                 raise PawlakError("Both decision and y say what to explain. Give one.")
             source = with_labels(source, y)
-        self._source, self._opening = source, (decision, checked)
-        # A file that is opened with no word on how to analyse it may hold only rows to predict.
+        self._source, self._backend_arguments = source, (decision, checked)
+        # A file read with no decision or options may hold only rows to predict, so it is not
+        # checked for a usable decision until it is analysed.
         may_be_new_rows = source is frame and source.budget and isinstance(decision, Default)
         if options or not may_be_new_rows:
             self.backend = LocalBackend(source, decision, checked)
 
     @cached_property
     def backend(self) -> Backend:
-        """The prepared table. What makes a file unfit for analysis may be refused only here."""
-        return LocalBackend(self._source, *self._opening)
+        """The prepared table. For a file read with no options, it is made on first use."""
+        return LocalBackend(self._source, *self._backend_arguments)
 
     def without_rows(self, *, keep_decisions: bool) -> "DecisionTable":
         """The table's names, size and notes without its cells, for a pickled result."""
@@ -114,7 +104,7 @@ class DecisionTable:
         return part
 
     def __repr__(self) -> str:
-        if not self._is_fit():
+        if not self._can_be_analysed():
             return f"<DecisionTable: {self.source.n_rows:,} rows, fit only for predicting>"
         return (
             f"<DecisionTable: {self.n_rows:,} rows, {len(self.conditions):,} conditions, "
@@ -124,9 +114,9 @@ class DecisionTable:
     def _repr_html_(self) -> str | None:
         from pawlak.views.notebook import display
 
-        return display(self) if self._is_fit() else None
+        return display(self) if self._can_be_analysed() else None
 
-    def _is_fit(self) -> bool:
+    def _can_be_analysed(self) -> bool:
         with suppress(PawlakError):
             return self.conditions is not None
         return False
@@ -162,21 +152,52 @@ class DecisionTable:
         return self.backend.notes
 
     def describe(self) -> list[Attribute]:
-        """Give every column's role, the reason for it, and its values or bins."""
+        """Give every column's role, the reason for it, and its values or bins.
+
+        Returns
+        -------
+        list of Attribute
+            One for each column of the input, including the decision and any that were set aside.
+
+        Examples
+        --------
+        >>> table = DecisionTable({"id": ["a", "b"], "wind": ["low", "high"], "sail": ["n", "y"]})
+        >>> [(column.name, column.role) for column in table.describe()]
+        [('id', 'identifier'), ('wind', 'category'), ('sail', 'decision')]
+        """
         return self.backend.describe(range(len(self.backend.header.names)))
 
     def attribute(self, name: Name) -> Attribute:
-        """Give one condition's role, the reason for it, and its values or bins."""
+        """Give one condition's role, the reason for it, and its values or bins.
+
+        Parameters
+        ----------
+        name : column
+            The condition's name, or its position from 1.
+
+        Returns
+        -------
+        Attribute
+
+        Examples
+        --------
+        >>> table = DecisionTable({"wind": [2.5, 9.5], "sail": ["no", "yes"]}, cuts={"wind": [5]})
+        >>> table.attribute("wind").cuts
+        (5.0,)
+        """
         (number,) = self.attributes(name)
         return self.backend.describe([self.backend.condition_positions[number]])[0]
 
     def is_set_aside(self, name: Name) -> bool:
         """Whether a column is neither a condition nor the decision."""
         position = self.backend.header.locate(name)
-        return position not in self._numbers and position not in self.backend.decision_positions
+        return (
+            position not in self._number_by_position
+            and position not in self.backend.decision_positions
+        )
 
     @cached_property
-    def _numbers(self) -> dict[int, int]:
+    def _number_by_position(self) -> dict[int, int]:
         return {
             position: number for number, position in enumerate(self.backend.condition_positions)
         }
@@ -187,7 +208,7 @@ class DecisionTable:
         for name in listed_names(names):
             if (position := header.locate(name)) in self.backend.decision_positions:
                 raise PawlakError(f"{name!r} is the decision. Name condition columns only.")
-            if position not in self._numbers:
+            if position not in self._number_by_position:
                 (attribute,) = self.backend.describe([position])
                 if attribute.role == "weight":
                     raise PawlakError(f"{name!r} holds the weights. Name condition columns only.")
@@ -195,7 +216,7 @@ class DecisionTable:
                     f"{attribute.name!r} was set aside ({attribute.reason}). "
                     f"Use {header.option('--roles', position, 'category')} to keep it."
                 )
-            chosen.append(self._numbers[position])
+            chosen.append(self._number_by_position[position])
         return list(dict.fromkeys(chosen))
 
     def names(self, attributes: Iterable[int]) -> tuple[Name, ...]:
@@ -213,7 +234,7 @@ class DecisionTable:
 
     @property
     def is_local(self) -> bool:
-        """Whether the rows are on this machine. Whatever follows here needs that."""
+        """Whether the rows are on this machine, and not on a Spark cluster."""
         return isinstance(self.backend, LocalBackend)
 
     @property
@@ -244,7 +265,25 @@ class DecisionTable:
         return any(each.binned for each in self.local.notable)
 
     def value(self, name: Name, position: int) -> Any:
-        """Give the value or bin that the analysis sees in a condition, for a row of the input."""
+        """Give the value or the bin that the analysis sees in one cell.
+
+        Parameters
+        ----------
+        name : column
+            A condition's name, or its position from 1.
+        position : int
+            The row's position in the input, from 0, as in a witness.
+
+        Returns
+        -------
+        object
+            The cleaned value, a bin, or None for a missing cell.
+
+        Examples
+        --------
+        >>> DecisionTable({"wind": ["low", "high"], "sail": ["no", "yes"]}).value("wind", 1)
+        'high'
+        """
         codes = self.data.columns[self.attributes(name)[0]].codes
         return self.attribute(name).values[codes[self._row_at(position)]]
 

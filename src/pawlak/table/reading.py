@@ -6,17 +6,17 @@ from typing import Any
 
 from pawlak.data.prepared_table import Decision, Default
 from pawlak.formats.reading import read_source
-from pawlak.options import FileOptions, TableOptions, documenting
+from pawlak.options import FileOptions, TableOptions, documents_options
 from pawlak.table.decision_table import DecisionTable
 
 
-@documenting(FileOptions, TableOptions)
+@documents_options(FileOptions, TableOptions)
 def read(
     path: str | os.PathLike[str], decision: Decision = Default.LAST_COLUMN, **options: Any
 ) -> DecisionTable:
     r"""Read a decision table from a file.
 
-    The file's content settles its format and layout, and the options overrule that.
+    The format and layout are inferred from the file's content. Options override what is inferred.
 
     Parameters
     ----------
@@ -31,6 +31,7 @@ def read(
     Returns
     -------
     DecisionTable
+        The table, whose `notes` say how the file was read.
 
     Raises
     ------
@@ -45,7 +46,7 @@ def read(
     >>> table.conditions, table.decision, table.total_weight
     (('wind',), ('sail',), 13)
     """
-    of_file = {
+    file_options = {
         each.name: options.pop(each.name) for each in fields(FileOptions) if each.name in options
     }
-    return DecisionTable(read_source(path, **of_file), decision, **options)
+    return DecisionTable(read_source(path, **file_options), decision, **options)

@@ -1,4 +1,4 @@
-"""The relations that need no bins: making each from a table's columns, and its notes."""
+"""Building the neighbourhood, fuzzy and dominance relations from a table, and their notes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -30,7 +30,7 @@ from pawlak.relations.missing import Unknowns
 from pawlak.relations.neighborhood import Neighborhood
 
 
-def by_distance(
+def distance_relation(
     data: Dataset,
     prepared: Sequence[Prepared],
     unknowns: Sequence[Unknowns | None],
@@ -63,7 +63,7 @@ def _scale(prepared: Prepared, unknowns: Unknowns | None) -> Scale:
     return Scale(finite, int(numbers[0] == -np.inf), rounding, unknowns)
 
 
-def by_dominance(
+def dominance_relation(
     data: Dataset,
     preparer: Preparer,
     conditions: dict[int, Prepared],
@@ -90,10 +90,10 @@ def by_dominance(
 
 
 def require_criteria(relation: Dominance, source: Source) -> None:
-    """Refuse a table in which nothing has a direction."""
+    """Raise if no column is a gain or a cost."""
     if all(each.direction == PLAIN for each in relation.criteria):
         encoders = [each.encoder for each in relation.criteria if each.encoder.n_ordered]
-        remedy = f", as in {_flag('--gain', source, encoders[:20])}" if encoders else "."
+        remedy = f", as in {_flag('--gain', source, encoders)}" if encoders else "."
         raise PawlakError(
             "Dominance needs to know which way is better, and does not guess. Name columns with "
             f"--gain or --cost, or give their --levels from worst to best{remedy}"
@@ -101,6 +101,8 @@ def require_criteria(relation: Dominance, source: Source) -> None:
 
 
 def _flag(flag: str, source: Source, encoders: Sequence[Encoder]) -> str:
+    """A command-line option that names these columns, or the first 20, ready to paste."""
+    encoders = encoders[:20]
     names = [str(each.name) for each in encoders]
     if any("," in name or not name.isprintable() for name in names):
         return " ".join(source.option(flag, source.position(name)) for name in names)
@@ -110,7 +112,7 @@ def _flag(flag: str, source: Source, encoders: Sequence[Encoder]) -> str:
 def relation_notes(
     relation: DistanceRelation, encoders: Sequence[Encoder], source: Source
 ) -> Iterator[str]:
-    """How the rows are compared, and anything in the data that speaks against it."""
+    """Notes on how rows are compared, with warnings of an unsuitable radius or direction."""
     if isinstance(relation, Dominance):
         yield from _dominance_notes(relation, source)
         return
@@ -154,5 +156,5 @@ def _dominance_notes(relation: Dominance, source: Source) -> Iterator[str]:
             yield (
                 f"Other things being equal, {way} values go with worse decisions in: "
                 f"{abridge([each.name for each in encoders])}. If the direction is wrong, use "
-                f"{_flag(flag, source, encoders[:20])}"
+                f"{_flag(flag, source, encoders)}"
             )
