@@ -161,7 +161,7 @@ class DecisionTable:
 
         Examples
         --------
-        >>> table = DecisionTable({"id": ["a", "b"], "wind": ["low", "high"], "sail": ["n", "y"]})
+        >>> table = DecisionTable({"id": [*"abc"], "wind": [*"lhh"], "sail": [*"nyy"]})
         >>> [(column.name, column.role) for column in table.describe()]
         [('id', 'identifier'), ('wind', 'category'), ('sail', 'decision')]
         """
