@@ -139,3 +139,12 @@ def test_doubtful_first_and_last_rows_are_never_silent(run, saved):
     assert "decision approved" in printed(",,approved\nx,p,y\ny,q,n\ny,p,y\n")
     assert "--no-header" in printed("sunny,hot,no\nrain,mild,yes\nfog,cool,yes\nrain,cool,no\n")
     assert "totals row" in printed("area,kind,n,won\nN,a,1,1\nS,b,2,0\nE,a,3,1\nTotal (3),,6,2\n")
+
+
+def test_shared_bins_are_written_as_conditions(run, saved):
+    printed = run("check", saved("a,b,d\n5,x,p\n6,y,q\n1,x,q\n"), "a", "--cuts", "a=2").stdout
+    assert "Both have a>2." in printed
+
+
+def test_the_list_of_commands_is_not_cut_short(run):
+    assert "..." not in run("--help").stdout.partition("Commands:")[2]

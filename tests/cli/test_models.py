@@ -2,12 +2,13 @@ import csv
 import io
 import json
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from rich.console import Console
 
 import pawlak
-from pawlak.views.models import rules_blocks
+from pawlak.views.models import rules_listing
 from tests.models.test_compact import customers
 from tests.samples import ROOT
 
@@ -100,7 +101,18 @@ def test_a_noisy_table_says_how_its_rules_do_on_held_out_rows(run, saved):
 def test_long_rules_wrap_between_their_conditions():
     table = pawlak.DecisionTable(customers().rename(columns=lambda name: f"{name}_of_last_year"))
     console = Console(width=80, file=io.StringIO())
-    for block in rules_blocks(table, pawlak.rules(table), 9):
+    for block in rules_listing(table, pawlak.rules(table), 9):
         console.print(block)
     lines = [line.strip() for line in console.file.getvalue().splitlines()]
     assert "AND calls_of_last_year>=4" in lines
+
+
+def test_a_noisy_tables_rules_say_that_they_do_not_use_the_bins(run, saved):
+    rng = np.random.default_rng(0)
+    x = rng.random(600).round(3)
+    labels = (x + 0.25 * rng.normal(size=600) > 0.5) & (x < 0.9)
+    path = saved("x,d\n" + "".join(f"{a},{b}\n" for a, b in zip(x, labels, strict=True)))
+    printed = run("rules", path).stdout
+    assert ("not from the bins" in printed, "Inconsistent" in printed) == (True, False)
+    assert "not from the bins" not in run("rules", path, "--method", "lem2").stdout
+    assert "this model" in run("evaluate", path).stdout

@@ -53,3 +53,10 @@ def test_a_large_matrix_is_summed_up(run, saved):
     printed = run("matrix", path, "--function").stdout
     assert "too many or too long to print" in printed
     assert "Function  b\n" in printed
+
+
+def test_writing_is_suggested_only_for_a_matrix_that_can_be_written(run, saved, monkeypatch):
+    path = saved("a,d\n" + "".join(f"v{n},{n % 2}\n" for n in range(50)))
+    assert "-o matrix.csv" in run("matrix", path, "--as-is").stdout
+    monkeypatch.setattr("pawlak.analysis.matrix.MOST_SPELLED_OUT", 100)
+    assert "-o matrix.csv" not in run("matrix", path, "--as-is").stdout

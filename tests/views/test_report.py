@@ -115,7 +115,7 @@ def test_alternatives_are_counted_or_marked_incomplete(page, monkeypatch):
 def test_substitutes_stand_in_for_a_search_that_finds_nothing(monkeypatch):
     monkeypatch.setattr(findings, "SYSTEMATIC_SHARE", 0)
     table = random_sample(30, [3] * 12, 2).table()
-    found = findings.investigate(table, findings.Request(time_limit=60)).alternatives
+    found = findings.analyse(table, findings.ReportOptions(time_limit=60)).alternatives
     assert len(set(found.reducts)) == len(found.reducts) > 1
     assert not found.complete
     assert all(pawlak.check(table, names).is_reduct for names in found.reducts)

@@ -14,7 +14,7 @@ from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_count, require_number, require_seed
 from pawlak.kernels.partition.columns import Ints, Rows
 from pawlak.kernels.runtime.threads import parallel_map
-from pawlak.reduction.bireducts import by_ordering, share_outvoted, with_epsilon
+from pawlak.reduction.bireducts import by_ordering, share_left_out, with_epsilon
 from pawlak.reduction.measures import ROUNDING
 from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
@@ -111,7 +111,7 @@ def bireducts(
         relation = Equality.required(table.relation, "A bireduct")
         if epsilon is not None:
             require_number("epsilon", epsilon)
-            if (least := share_outvoted(relation, relation.inconsistent)) > epsilon + ROUNDING:
+            if (least := share_left_out(relation, relation.inconsistent)) > epsilon + ROUNDING:
                 raise PawlakError(
                     f"Even all the attributes must leave out {least:.1%} of the rows. "
                     f"Use --epsilon {math.ceil(100 * least) / 100:g} or more."

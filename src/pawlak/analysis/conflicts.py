@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from pawlak import progress
 from pawlak.analysis.arguments import analysing
+from pawlak.analysis.naming import unused_suffix
 from pawlak.analysis.regions import regions
 from pawlak.analysis.result import Result
 from pawlak.data.frames import frame_in
@@ -82,10 +83,8 @@ class Conflicts(Result):
 
     def __getitem__(self, number: int) -> Group:
         number, values = range(len(self))[number], self.table.decision_values
-        rows, majority = (
-            self._rows[slice(*self._starts[number : number + 2])],
-            self._majority[number],
-        )
+        rows = self._rows[slice(*self._starts[number : number + 2])]
+        majority = self._majority[number]
         tally = self._tally.take(np.array([number]))
         counts = sorted(
             zip(tally.decisions.tolist(), tally.counts.tolist(), strict=True), key=lambda c: -c[1]
@@ -151,16 +150,13 @@ class Conflicts(Result):
             "majority": pa.array([None, *labels], pa.string()).take(self._majority[groups] + 1),
             "agreement": pa.array(get_args(Agreement)).take(self._agreement[groups]),
         }
-        names, cleaner = (
-            dict.fromkeys([*self.attributes, *table.decision, *source.names]),
-            Cleaner(source),
-        )
+        names = dict.fromkeys([*self.attributes, *table.decision, *source.names])
+        cleaner = Cleaner(source)
         cells = {
             str(name): stored_cells(cleaner, name, target and Path(target)).take(positions)
             for name in names
         }
-        suffixes = ("_" * length for length in range(len(cells) + 1))
-        suffix = next(each for each in suffixes if cells.keys().isdisjoint(n + each for n in own))
+        suffix = unused_suffix(own, cells)
         return pa.table({name + suffix: column for name, column in own.items()} | cells)
 
     def __repr__(self) -> str:

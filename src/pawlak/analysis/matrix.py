@@ -59,6 +59,11 @@ class Matrix(Result):
         return self.entries * n_words(len(self.table.conditions)) * 8
 
     @property
+    def most_cells_written(self) -> int:
+        """The most cells that `cells`, `to_frame` and `write` will give."""
+        return MOST_SPELLED_OUT // n_words(len(self.table.conditions))
+
+    @property
     def preserve(self) -> Preserve:
         """The meaning of "reduct" that this matrix serves. Hu's differs from the others'."""
         return "discernibility" if self.kind == "hu" else "positive-region"
@@ -154,8 +159,7 @@ class Matrix(Result):
         )
 
     def _require_small(self, cells: int) -> None:
-        if cells * n_words(len(self.table.conditions)) > MOST_SPELLED_OUT:
-            most = MOST_SPELLED_OUT // n_words(len(self.table.conditions))
+        if cells > (most := self.most_cells_written):
             raise PawlakError(
                 f"The {self.kind} matrix has {cells:,} cells, and at most {most:,} are written "
                 "out. Take fewer rows, or ask for its core or its function."

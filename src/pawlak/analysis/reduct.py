@@ -15,7 +15,7 @@ from pawlak.choices import Measure, Method, Preserve
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_choice
 from pawlak.reduction.gauges import OwnMeasure
-from pawlak.reduction.solver import Request
+from pawlak.reduction.solver import ReductOptions
 from pawlak.table.decision_table import DecisionTable
 
 METHODS_TAKING = {
@@ -121,18 +121,14 @@ def reduct(
         require_choice("measure", measure, get_args(Measure))
 
     with analysing(table, threads, preserve, precision) as preserved:
-        constraints, steps = (
-            constraints_of(table, require, exclude),
-            Trace(table) if trace else None,
-        )
-        request = Request(
+        constraints = constraints_of(table, require, exclude)
+        steps = Trace(table) if trace else None
+        options = ReductOptions(
             method,
             preserved,
             constraints,
             preference=constraints.free(_preference(table, order)),
-            min_significance=None
-            if min_significance is None
-            else _min_rows(table, min_significance),
+            min_significance=_min_rows(table, min_significance),
             trace=steps,
             costs=None if costs is None else _costs(table, costs),
             time_limit=time_limit,
@@ -140,7 +136,7 @@ def reduct(
             measure=measure,
             seed=seed,
         )
-        found = table.solver.reduct(request)
+        found = table.solver.reduct(options)
     return Reduct(
         table,
         preserved,
@@ -173,15 +169,15 @@ def _costs(table: DecisionTable, given: Mapping[Any, float]) -> NDArray[np.float
     return costs
 
 
-def _min_rows(table: DecisionTable, min_significance: float) -> float:
+def _min_rows(table: DecisionTable, min_significance: float | None) -> float | None:
+    if min_significance is None:
+        return None
     if not isinstance(min_significance, Real) or not min_significance >= 0:
         raise PawlakError(
             f"min_significance cannot be {min_significance!r}. "
             "Give a number of rows, or a share of them between 0 and 1."
         )
+    if min_significance >= 1:
+        return min_significance
     # Rounded, since 0.07 * 100 is a little over 7.
-    return (
-        min_significance
-        if min_significance >= 1
-        else round(min_significance * table.total_weight, 9)
-    )
+    return round(min_significance * table.total_weight, 9)

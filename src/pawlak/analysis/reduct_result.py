@@ -18,8 +18,8 @@ from pawlak.reduction.overfitting import Disagreement, disagreement
 from pawlak.reduction.prune import leave_one_out
 from pawlak.relations.equality import Equality
 
-# An attribute that settles at most this share of the rows settles a handful.
-HANDFUL = 0.005
+# An attribute is weak if it settles at most this share of the rows.
+WEAK_SHARE = 0.005
 # A reduct looks fitted to noise if held-out rows lose this share of the certainty that it claims.
 MOST_OPTIMISM = 1 / 3
 FEWEST_TESTED_ROWS = 50
@@ -138,11 +138,11 @@ class Reduct(AttributeSet):
         if self.approximate or not self.table.decision:
             return ()
         n_rows, names, shares = self.table.total_weight, list(self.steps), [0, *self.steps.values()]
-        handful = max(HANDFUL * n_rows, min(3, n_rows // 100))
+        few_rows = max(WEAK_SHARE * n_rows, min(3, n_rows // 100))
         strong = len(names)
-        while strong > 1 and round((shares[strong] - shares[strong - 1]) * n_rows) <= handful:
+        while strong > 1 and round((shares[strong] - shares[strong - 1]) * n_rows) <= few_rows:
             strong -= 1
-        return tuple(names[strong:]) if handful >= 1 and shares[strong] else ()
+        return tuple(names[strong:]) if few_rows >= 1 and shares[strong] else ()
 
     @property
     def without_weak_attributes(self) -> tuple[float, int]:

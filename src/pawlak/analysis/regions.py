@@ -171,11 +171,16 @@ class Regions(Result):
 
     def _upper(self, code: int) -> Positions:
         data, (groups, examples) = self.table.data, self._examples
-        is_possible = data.decision.codes == code
-        may_have = np.zeros(self.n_inconsistent_groups, np.bool_)
-        may_have[groups[is_possible[examples]]] = True
-        is_possible[self._boundary.rows] = may_have.repeat(np.diff(self._boundary.starts))
+        has_decision = data.decision.codes == code
+        is_possible = self._with_groups(has_decision, groups[has_decision[examples]])
         return data.positions(np.flatnonzero(is_possible))
+
+    def _with_groups(self, flags: NDArray[np.bool_], groups: Ints) -> NDArray[np.bool_]:
+        """Set the flags of the rows of these groups, and clear those of the other groups."""
+        is_chosen = np.zeros(self.n_inconsistent_groups, np.bool_)
+        is_chosen[groups] = True
+        flags[self._boundary.rows] = is_chosen.repeat(np.diff(self._boundary.starts))
+        return flags
 
     def __repr__(self) -> str:
         return (
@@ -251,11 +256,9 @@ class VariablePrecisionRegions(Regions):
     def _members(self, side: Preserve, code: int | None) -> NDArray[np.bool_]:
         """Which rows are in one decision's approximation, or in that of any decision."""
         codes, (groups, decisions) = self.table.data.decision.codes, self._approximating(side)
-        is_in = np.ones(len(codes), np.bool_) if code is None else codes == code
-        has_group = np.zeros(len(self._boundary.starts) - 1, np.bool_)
-        has_group[groups if code is None else groups[decisions == code]] = True
-        is_in[self._boundary.rows] = has_group.repeat(np.diff(self._boundary.starts))
-        return is_in
+        if code is None:
+            return self._with_groups(np.ones(len(codes), np.bool_), groups)
+        return self._with_groups(codes == code, groups[decisions == code])
 
     @cached_property
     def _is_decided(self) -> NDArray[np.bool_]:

@@ -22,8 +22,8 @@ from pawlak.table.decision_table import DecisionTable, NoRows
 
 # Two rows: their positions in the input from 0, or on a cluster, two dicts of their values.
 Witness: TypeAlias = tuple[Any, Any]
-# What a result works out on demand, and is worked out before it is pickled.
-KEPT_FIGURES = ("core", "significance", "steps", "positive_region", "boundary")
+# These cached properties need the rows, so they are computed before a result is pickled.
+PICKLED_PROPERTIES = ("core", "significance", "steps", "positive_region", "boundary")
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +38,23 @@ class Result:
         return self.table.notes
 
     def to_frame(self, library: str = "pandas") -> Any:
-        """The result as a "pandas", "polars" or "pyarrow" frame."""
+        """Give the result as a frame.
+
+        Parameters
+        ----------
+        library : {"pandas", "polars", "pyarrow"}, default "pandas"
+
+        Returns
+        -------
+        frame
+
+        Examples
+        --------
+        >>> import pawlak
+        >>> table = DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": [*"pqq"]})
+        >>> pawlak.core(table).to_frame()["attribute"].tolist()
+        ['b']
+        """
         return frame_in(library, self._tabulated())
 
     def _tabulated(self) -> pa.Table:
@@ -53,7 +69,7 @@ class Result:
         """The answer and the figures that it gives on demand, without the table's rows."""
         kind = type(self)
         lazy = {n for n in dir(kind) if isinstance(getattr(kind, n, None), cached_property)}
-        for name in lazy.intersection(KEPT_FIGURES):
+        for name in lazy.intersection(PICKLED_PROPERTIES):
             with suppress(PawlakError):
                 getattr(self, name)
         state = {n: v for n, v in vars(self).items() if not (n in lazy and n.startswith("_"))}

@@ -12,7 +12,6 @@ import pyarrow as pa
 from pawlak.analysis.arguments import analysing, constraints_of
 from pawlak.analysis.reduced_table import write_reduced
 from pawlak.analysis.result import Result
-from pawlak.data.frames import frame_in
 from pawlak.data.source import Name, abridge
 from pawlak.data.symbols import code_cells
 from pawlak.errors import PawlakError, require_count, require_seed
@@ -52,6 +51,8 @@ class Selected(NamedTuple):
 class Selection(Result):
     """The result of `select`. Iterating over it gives the columns' names.
 
+    `to_frame` has a row for each column, with its figures and the `total` gain so far.
+
     Attributes
     ----------
     columns : tuple of Selected
@@ -89,24 +90,7 @@ class Selection(Result):
     def __len__(self) -> int:
         return len(self.columns)
 
-    def to_frame(self, library: str = "pandas") -> Any:
-        """Give a row for each selected column, with its figures and the `total` gain so far.
-
-        Parameters
-        ----------
-        library : "pandas", "polars" or "pyarrow"
-
-        Returns
-        -------
-        A frame of that library.
-
-        Examples
-        --------
-        >>> table = DecisionTable({"a": [0, 1] * 40, "b": [0, 0, 1, 1] * 20, "d": [0, 1] * 40})
-        >>> select(table).to_frame()["attribute"].tolist()
-        ['a']
-        """
-
+    def _tabulated(self) -> pa.Table:
         def texts(lists: Iterable[Iterable[Name]]) -> Any:
             return pa.array([", ".join(map(str, names)) for names in lists], pa.string())
 
@@ -120,7 +104,7 @@ class Selection(Result):
             "stand_ins": texts(each.stand_ins for each in self.columns),
             "suspect": pa.array([name in self.suspects for name in self], pa.bool_()),
         }
-        return frame_in(library, pa.table(columns))
+        return pa.table(columns)
 
     def write(self, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
         """Save the selected columns, the decision and any weights, with their original values.
@@ -212,7 +196,7 @@ def select(
             return Selection(table, tuple(columns))
 
         found = among(allowed, k)
-        # Only a table with such a column among the chosen ones pays for the look at all of them.
+        # Only a table with such a column among the chosen ones pays for testing them all.
         helpful = table.attributes(each.attribute for each in found.columns if each.significant)
         if not nearly_settling(data, sample, helpful):
             return found

@@ -21,7 +21,7 @@ from pawlak.table.decision_table import DecisionTable
 DECIMALS = 12
 
 
-class Weighed(NamedTuple):
+class AttributeWeight(NamedTuple):
     """What is `lost` without an attribute, what it gives `alone`, and its `weight`."""
 
     attribute: Name
@@ -32,7 +32,7 @@ class Weighed(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Significance(Result):
-    """A sequence of `Weighed` attributes, the heaviest first, and then in column order.
+    """A sequence of `AttributeWeight`s, the heaviest first, and then in column order.
 
     Attributes
     ----------
@@ -46,7 +46,7 @@ class Significance(Result):
     """
 
     measure: str
-    scores: tuple[Weighed, ...]
+    scores: tuple[AttributeWeight, ...]
     total: float
     is_exact: bool
 
@@ -55,7 +55,7 @@ class Significance(Result):
         """Each attribute's weight."""
         return {each.attribute: each.weight for each in self}
 
-    def __iter__(self) -> Iterator[Weighed]:
+    def __iter__(self) -> Iterator[AttributeWeight]:
         return iter(self.scores)
 
     def __len__(self) -> int:
@@ -118,7 +118,9 @@ def significance(
         total = round(worst - best, DECIMALS)
         weights = shapley_values(gauge, require_seed(seed)) / (total or np.inf)
     figures = np.column_stack([lost, alone, weights]).round(DECIMALS).clip(0).tolist()
-    scores = (Weighed(name, *each) for name, each in zip(table.conditions, figures, strict=True))
+    scores = (
+        AttributeWeight(name, *each) for name, each in zip(table.conditions, figures, strict=True)
+    )
     return Significance(
         table,
         getattr(measure, "__name__", str(measure)),

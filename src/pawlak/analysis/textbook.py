@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from pawlak.analysis.naming import unused_suffix
 from pawlak.reduction.matrix_kinds import Universe
 from pawlak.table.decision_table import DecisionTable
 
@@ -46,7 +47,7 @@ def simplified_table(table: DecisionTable, universe: Universe) -> Sheet:
             next(fresh) if label == universe.undecided else decisions[label]
             for label in universe.labels[rows].tolist()
         ]
-    corner = next(header for width in count() if (header := CORNER + "_" * width) not in sheet)
+    corner = CORNER + unused_suffix([CORNER], sheet)
     return {corner: textbook_names(table, positions.tolist()), **sheet}
 
 

@@ -75,4 +75,4 @@ def evaluate(
     if json:
         show_json(evaluation.evaluation_record(found))
     else:
-        show(evaluation.evaluation_blocks(found))
+        show(evaluation.evaluation_text(found))

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -33,6 +34,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _add(function: Callable[..., None], name: str | None = None) -> None:
+    # Without `short_help`, the list of commands cuts each description off at one line.
+    app.command(name, short_help=function.__doc__)(command(function))
+
+
 for function in (
     select.select,
     analysis.reduce,
@@ -53,8 +61,8 @@ for function in (
     report.report,
     matrix.matrix,
 ):
-    app.command()(command(function))
-app.command("compile")(command(compile_ahead))
+    _add(function)
+_add(compile_ahead, "compile")
 
 
 def _print_version(wanted: bool) -> None:

@@ -160,7 +160,7 @@ def rules(
     found = pawlak.rules(table, **options.keywords(table))
     if output:
         display.save(found, output)
-    display.show(table, found, models.rules_record, models.rules_blocks)
+    display.show(table, found, models.rules_record, models.rules_listing)
 
 
 def tree(
@@ -173,4 +173,4 @@ def tree(
     found = pawlak.tree(table, **options.keywords(table))
     if output:
         display.save(found, output)
-    display.show(table, found, models.tree_record, models.tree_blocks)
+    display.show(table, found, models.tree_record, models.tree_listing)

@@ -39,7 +39,7 @@ def report(
 ) -> None:
     """Write one HTML page that explains the table to a colleague."""
     from pawlak.formats.output import check_target
-    from pawlak.reporting.findings import Request, investigate
+    from pawlak.reporting.findings import ReportOptions, analyse
     from pawlak.reporting.page import is_report, write_report
     from pawlak.reporting.verdict import verdict
     from pawlak.views.records import reduct_record
@@ -55,7 +55,7 @@ def report(
     saved = None if model is None else pawlak.load(model)
     table = given.open() if saved is None else given.open_for(saved)
     other = None if test is None else given.for_file(test).read()
-    findings = investigate(table, Request(preserve, time_limit, seed, target, k, other, saved))
+    findings = analyse(table, ReportOptions(preserve, time_limit, seed, target, k, other, saved))
     named = {
         "--target=": target,
         "-k": k,

@@ -75,9 +75,13 @@ def minimal_rules(
     table = given.open()
     position = None
     if row is not None:
-        numbers = map(table.source.row_number, range(table.source.n_rows))
-        if (position := next((p for p, n in enumerate(numbers) if n == row), None)) is None:
-            raise PawlakError(f"The table has no row {row}. Rows are numbered as in the file.")
+        numbers = list(map(table.source.row_number, range(table.source.n_rows)))
+        if row not in numbers:
+            raise PawlakError(
+                f"The table has no row {row}. Its rows are numbered as in the file, "
+                f"from {numbers[0]} to {numbers[-1]}."
+            )
+        position = numbers.index(row)
     found = pawlak.minimal_rules(
         table, position, max_length=max_length, min_support=min_support, time_limit=time_limit
     )

@@ -8,7 +8,7 @@ from pawlak import progress
 from pawlak.errors import require_count
 from pawlak.kernels.partition.columns import Ints
 from pawlak.kernels.rules.boosting import VOTE_UNIT, Batch, Fit, Settings, add_rules
-from pawlak.kernels.trees.grid import Boxes, owners_of, starts_of
+from pawlak.kernels.trees.grid import Boxes, starts_of
 from pawlak.models.clauses import with_first
 from pawlak.models.examples import Examples
 from pawlak.models.rules import Rules
@@ -16,7 +16,11 @@ from pawlak.models.schema import Schema
 from pawlak.models.training import Limits, Training
 from pawlak.relations.equality import Equality
 
-RATE, RIDGE, ROW_SHARE, MOST_SAMPLED_ROWS, MOST_CONDITIONS = 0.2, 20.0, 0.8, 4000, 10
+# The learning rate, and the L2 penalty on a rule's vote.
+RATE, RIDGE = 0.2, 20.0
+# Each rule is grown on this share of the rows, up to a limit.
+ROW_SHARE, MOST_SAMPLED_ROWS = 0.8, 4000
+MOST_CONDITIONS = 10
 # Each condition chooses among half of the attributes, or in a wide table their square root.
 MOST_DRAWN = 30
 # The rounds for two classes and a few hundred rows. They grow slowly with both.
@@ -85,30 +89,26 @@ def _as_boxes(schema: Schema, batch: Batch) -> tuple[Schema, Boxes]:
     last, is_negated, span = sizes[attribute] - 1, negated == 1, int(sizes.max(initial=1))
     # To exclude a value from the middle, a copy of the encoder moves it to the front.
     moved = np.where(is_negated & (low < last), low, 0)
-    low, high = (
-        np.where(is_negated, low < last, low),
-        np.where(is_negated, last - (low == last), high),
-    )
+    high = np.where(is_negated, last - (low == last), high)
+    low = np.where(is_negated, low < last, low)
     keys, number = np.unique(attribute * span + moved, return_inverse=True)
     encoders = tuple(
         with_first(schema.encoders[a], [code] if code else [])
         for a, code in (divmod(key, span) for key in keys.tolist())
     )
     pairs, merged = np.unique(rule * len(keys) + number, return_inverse=True)
-    tests = np.column_stack([pairs % max(len(keys), 1), 0 * pairs, 0 * pairs + span])
+    rule_of, encoder_of = np.divmod(pairs, max(len(keys), 1))
+    tests = np.column_stack([encoder_of, np.zeros_like(pairs), np.full_like(pairs, span)])
     np.maximum.at(tests[:, 1], merged, low)
     np.minimum.at(tests[:, 2], merged, high)
-    lengths = np.bincount(pairs // max(len(keys), 1), minlength=len(batch.votes))
+    lengths = np.bincount(rule_of, minlength=len(batch.votes))
     return replace(schema, encoders=encoders), Boxes(starts_of(lengths), tests.astype(np.int32))
 
 
 def _merged(boxes: Boxes, batch: Batch) -> tuple[Ints, Ints]:
     """One of each set of equal rules and the sum of their votes, the largest first."""
-    owners = owners_of(boxes.starts)
-    padded = np.full((len(batch.votes), batch.conditions.shape[1] + 1, 3), -1, np.int32)
-    padded[owners, np.arange(len(owners)) - boxes.starts[owners]] = boxes.tests
-    padded[:, -1, 0] = batch.decisions
-    keys = padded.ravel().view(f"V{padded.shape[1] * 12}")
+    box_numbers = np.unique(boxes.sort_keys(), return_inverse=True)[1]
+    keys = batch.decisions * len(box_numbers) + box_numbers
     _, firsts, same = np.unique(keys, return_index=True, return_inverse=True)
     votes = np.bincount(same, batch.votes, len(firsts)).astype(np.int64)
     order = np.lexsort((firsts, -votes))

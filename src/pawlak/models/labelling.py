@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
+from pawlak.analysis.naming import unused_suffix
 from pawlak.data.source import Name, Source
 from pawlak.models.model import Model
 from pawlak.models.predictions import prediction_notes
@@ -24,11 +25,9 @@ class Labelling:
     _unseen_in: dict[Name, None] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[pa.Table]:
-        taken, suffix = set(map(str, self.source.names)), ""
         for part in self.source.parts():
             columns = self._columns(part)
-            while any(name + suffix in taken for name in columns):
-                suffix += "_"
+            suffix = unused_suffix(columns, self.source.names)
             yield pa.table({name + suffix: cells for name, cells in columns.items()})
 
     @property

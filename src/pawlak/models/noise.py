@@ -23,7 +23,7 @@ MOST_ERRORS = 0.01
 FIRST_SAMPLE, SAMPLE_GROWTH = 5000, 8
 
 
-class Finding(NamedTuple):
+class NoiseTest(NamedTuple):
     """Whether the table is noisy. If it was tested and is not, the exact models' accuracy."""
 
     is_noisy: bool
@@ -37,11 +37,11 @@ def can_be_tested(table: DecisionTable) -> bool:
 
 def look_for_noise(
     table: DecisionTable, training: Training, exact_model: Callable[[DecisionTable], Model]
-) -> Finding:
+) -> NoiseTest:
     """A table is noisy if exact models of a part of it get over 1% of the other rows wrong."""
     data = training.relation.data
     if data.n_cases < FEWEST_TESTED_CASES:
-        return Finding(is_noisy=False)
+        return NoiseTest(is_noisy=False)
     progress.report("Testing whether the table is noisy")
     # No model is right on all of some equal rows that have different decisions.
     conflicts = cast(Cascade, training.relation.boundary())
@@ -49,14 +49,14 @@ def look_for_noise(
         parts, bounds = conflicts.segment_weights()
         unavoidable = parts.sum() - np.maximum.reduceat(parts, bounds[:-1]).sum()
         if unavoidable > MOST_ERRORS * data.total_weight:
-            return Finding(is_noisy=True)
+            return NoiseTest(is_noisy=True)
     shuffled = np.random.default_rng(0).permutation(data.n_rows)
     size, earlier = FIRST_SAMPLE, 1.0
     while (errors := _held_out_errors(table, shuffled[:size], exact_model)) > MOST_ERRORS:
         if size >= data.n_rows or errors > earlier * 2 / 3:
-            return Finding(is_noisy=True)
+            return NoiseTest(is_noisy=True)
         size, earlier = size * SAMPLE_GROWTH, errors
-    return Finding(is_noisy=False, accuracy=1 - errors)
+    return NoiseTest(is_noisy=False, accuracy=1 - errors)
 
 
 def _held_out_errors(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pawlak.data.encoder import Encoder
 from pawlak.data.source import Name, Source
-from pawlak.errors import PawlakError, require_choice
+from pawlak.errors import PawlakError, how_to_install, require_choice
 from pawlak.models.answers import Answers
 from pawlak.table.decision_table import DecisionTable
 
@@ -32,7 +32,7 @@ def classifier_for(given: Any, seed: int) -> Any:
     try:
         made = getattr(importlib.import_module(f"sklearn.{module}"), name)()
     except ModuleNotFoundError as error:
-        raise PawlakError(f'{given} needs scikit-learn: pip install ".[sklearn]"') from error
+        raise PawlakError(f"{given} needs scikit-learn. {how_to_install('sklearn')}") from error
     return made.set_params(**{key: seed for key in made.get_params() if key == "random_state"})
 
 

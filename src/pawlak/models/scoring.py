@@ -1,4 +1,7 @@
-"""Scoring a fitted model on rows whose decisions are known. Models import this, and not it them."""
+"""Scoring a fitted model on rows whose decisions are known.
+
+It takes any `Predictor`, so that the models can import it.
+"""
 
 from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass, field, replace

@@ -191,9 +191,9 @@ def tree(
     └─ wind=high: yes (2)
     """
     attributes, accuracy = repeatable(attributes), None
-    is_free = method is None and pruning is None and preserve == "positive-region"
+    may_be_tuned = method is None and pruning is None and preserve == "positive-region"
     with analysing(table, threads, preserve):
-        if is_free and can_be_tested(table):
+        if may_be_tuned and can_be_tested(table):
             training = Training.of(table, "all" if attributes is None else attributes)
             is_noisy, accuracy = look_for_noise(table, training, partial(_exact_tree, attributes))
             if is_noisy:
@@ -231,15 +231,13 @@ def _tuned_tree(training: Training, max_depth: int | None, min_split: int) -> Tr
     trials = list(map(Trial, zip(*answers, strict=True), np.mean(sizes, axis=0)))
     best = best_trial(trials, attrgetter("errors"))
     held_out_answers = nested_totals(trials, attrgetter("errors"))
-    holds = held_out_answers.beats_chance() and held_out_answers.beats_guess()
-    (nodes,) = prunings(training, prices[[best]] if holds else np.array([scale * total]))
+    is_useful = held_out_answers.beats_chance() and held_out_answers.beats_guess()
+    (nodes,) = prunings(training, prices[[best]] if is_useful else np.array([scale * total]))
 
     tested, numbers = np.unique(np.append(NONE, nodes.attribute), return_inverse=True)
     encoders = tuple(training.schema.encoders[a] for a in tested[1:])
-    schema, nodes = (
-        replace(training.schema, encoders=encoders),
-        replace(nodes, attribute=numbers[1:] - 1),
-    )
+    schema = replace(training.schema, encoders=encoders)
+    nodes = replace(nodes, attribute=numbers[1:] - 1)
     if not encoders:
         return Tree(
             schema, "binary", ("No split was found that beats a guess on held-out rows.",), nodes
@@ -258,9 +256,9 @@ def grow_tree(
     require_number("pruning", pruning, MOST_PRUNING)
     data, encoders = Equality.required(training.relation, "A tree").data, training.schema.encoders
     # A binary split tests an ordinal column by order or by value, so the column is offered twice.
-    twice = [a for a, each in enumerate(encoders) if each.ordered and method == "binary"]
-    offered = np.array([*data.attributes, *twice, NONE])
-    n_bins = [*training.schema.n_bins, *[0] * len(twice)]
+    ordinal = [a for a, each in enumerate(encoders) if each.ordered and method == "binary"]
+    offered = np.array([*data.attributes, *ordinal, NONE])
+    n_bins = [*training.schema.n_bins, *[0] * len(ordinal)]
     nodes = grow_nodes(
         Grid.of(data.columns.take(offered[:-1].tolist()), data.n_rows, n_bins),
         data.decision.codes,

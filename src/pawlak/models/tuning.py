@@ -9,8 +9,8 @@ from pawlak.kernels.partition.columns import Ints
 from pawlak.kernels.rules.search import Floats
 from pawlak.models.examples import Examples
 
-# A condition must spare this many held-out errors in each fold. Past a few conditions, twice as
-# many must also spare this share of the errors.
+# A condition must prevent this many held-out errors in each fold. Past a few conditions, twice as
+# many must also prevent this share of the errors.
 ERRORS_PER_CONDITION, FEW_CONDITIONS, SHARE_PER_DOUBLING = 0.01, 10, 0.01
 # Standard errors by which answers must beat chance.
 SIGNIFICANCE = 2.75

@@ -1,4 +1,7 @@
-"""Bireducts: attributes that decide within some rows, where none can go and no row can join."""
+"""Bireducts: attributes that decide within some rows, where none can go and no row can join.
+
+Each is given as its attributes, and the rows that it leaves out.
+"""
 
 from collections.abc import Sequence
 
@@ -11,16 +14,15 @@ from pawlak.reduction.measures import ROUNDING
 from pawlak.reduction.prune import prune
 from pawlak.relations.equality import Equality
 
-# A bireduct's attributes, and the rows that it leaves out.
-Bireduct = tuple[list[int], Rows]
 
-
-def share_outvoted(relation: Equality, conflicts: Cascade) -> float:
+def share_left_out(relation: Equality, conflicts: Cascade) -> float:
     """The share of the rows that must be left out to settle these conflicts."""
     return conflicts.losses().outvoted / relation.data.total_weight
 
 
-def with_epsilon(relation: Equality, epsilon: float, rng: np.random.Generator) -> Bireduct:
+def with_epsilon(
+    relation: Equality, epsilon: float, rng: np.random.Generator
+) -> tuple[list[int], Rows]:
     """Drop attributes in a random order while the classes' majorities hold enough rows.
 
     Those majorities are the rows. If a smaller set decided within them, its majorities would hold
@@ -29,7 +31,7 @@ def with_epsilon(relation: Equality, epsilon: float, rng: np.random.Generator) -
     order = rng.permutation(len(relation.data.attributes)).tolist()
 
     def is_enough(conflicts: Cascade) -> bool:
-        return share_outvoted(relation, conflicts) <= epsilon + ROUNDING
+        return share_left_out(relation, conflicts) <= epsilon + ROUNDING
 
     kept = sorted(prune(relation, relation.undivided, order, is_enough))
     conflicts = relation.refine(relation.undivided, kept)
@@ -37,7 +39,7 @@ def with_epsilon(relation: Equality, epsilon: float, rng: np.random.Generator) -
     return kept, _losing_rows(conflicts, rng.random(len(weights)), -weights)
 
 
-def by_ordering(relation: Equality, order: Ints) -> Bireduct:
+def by_ordering(relation: Equality, order: Ints) -> tuple[list[int], Rows]:
     """Ślęzak and Janusz's algorithm. `order` has each row, and each attribute a as -1 - a.
 
     It starts with no rows and all the attributes. In turn, a row joins or an attribute leaves if

@@ -95,10 +95,8 @@ def sig(
     """SIG: add the attribute that most enlarges the positive region, until no task is open."""
     data, candidates = problem.relation.data, [a for a in s_reduct if a not in start]
     previewer = Previewer(data.columns, candidates if cascade else [])
-    classes, unapplied = (
-        problem.conflicts.with_own_labels(),
-        [*problem.constraints.required, *start],
-    )
+    classes = problem.conflicts.with_own_labels()
+    unapplied = [*problem.constraints.required, *start]
 
     def most_significant(cascade: Cascade, _: list[int]) -> int | None:
         nonlocal classes, unapplied

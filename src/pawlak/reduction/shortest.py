@@ -98,10 +98,8 @@ class _Search:
     def _try(self, family: DifferenceSets, limit: float, turns_allowed: int) -> bool:
         """Look for a sufficient set within the limit. Say whether a bound moved."""
         while turns_allowed > 0:
-            turns, hitting = (
-                hitting_sets(family.sets, self.costs[self.candidates], limit=limit),
-                None,
-            )
+            turns = hitting_sets(family.sets, self.costs[self.candidates], limit=limit)
+            hitting = None
             for turn in islice(turns, turns_allowed):
                 self.deadline.check()
                 turns_allowed -= 1

@@ -1,7 +1,7 @@
 """Growing a reduct with no epsilon: each attribute must beat shuffled copies of itself.
 
 The idea is that of dynamically adjusted approximate reducts (DAAR). Copies are shuffled within
-the classes made so far, and the bar allows for the attribute being the best of many.
+the classes made so far, and the threshold allows for the attribute being the best of many.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,8 +23,8 @@ FALSE_ALARM = 0.01
 CONTENDERS = 3
 # A few copies settle most cases: one of them wins, or all are this many deviations behind.
 FIRST_COPIES = 8
-CLEAR_BAR = 12
-# Shuffling parts the observations that a weighted row stands for. Past this many, they are sampled.
+CLEAR_DEVIATIONS = 12
+# A weighted row is shuffled as separate observations. Past this many, they are sampled.
 MOST_SHUFFLED_CASES = 1 << 18
 
 
@@ -43,46 +43,46 @@ def grow_while_significant(
     confirmed: set[int] = set()
     seeds = count(seed << 24, COPIES)
     normal = NormalDist().inv_cdf(1 - FALSE_ALARM / len(candidates))
-    bar = normal * (1 + (normal**2 + 3) / (4 * COPIES))  # The copies' spread is an estimate.
+    threshold = normal * (1 + (normal**2 + 3) / (4 * COPIES))  # The copies' spread is an estimate.
 
-    def views(cascade: Cascade) -> Iterator[Cascade]:
+    def sample_then_all(cascade: Cascade) -> Iterator[Cascade]:
         """A sample settles the clear cases, and only all the rows can say no."""
         yield (sample := tiles.sample(cascade, SMALLEST_SAMPLED_TASK))
         if sample is not cascade:
             yield cascade
 
     def significant(attribute: int, cascade: Cascade) -> bool:
-        first, copies, before = (
-            next(seeds),
-            ShuffledCopies(columns[attribute], cascade),
-            cascade.losses().entropy,
-        )
+        first = next(seeds)
+        copies = ShuffledCopies(columns[attribute], cascade)
+        before = cascade.losses().entropy
         left = [copies.real]
-        for count_so_far, needed in ((FIRST_COPIES, CLEAR_BAR), (COPIES, bar)):
+        for count_so_far, needed in ((FIRST_COPIES, CLEAR_DEVIATIONS), (COPIES, threshold)):
             left += copies.shuffled(range(first + len(left) - 1, first + count_so_far))
             # A chance gain is close to chi-squared, whose cube root is close to normal.
             gains = np.cbrt(np.maximum(before - np.array(left), 0))
             real, chance = gains[0], gains[1:]
             if real <= chance.max():
                 return False
-            if real > chance.mean() + needed * chance.std() and (chance.std() or needed == bar):
+            if real > chance.mean() + needed * chance.std() and (
+                chance.std() or needed == threshold
+            ):
                 return True
         return False
 
     def best_significant(cascade: Cascade, chosen: list[int]) -> int | None:
-        for view in views(cascade):
-            excess = excess_gain(tiles, view, next(seeds))
+        for rows in sample_then_all(cascade):
+            excess = excess_gain(tiles, rows, next(seeds))
             ranked = [candidates[int(place)] for place in (-excess).argsort(kind="stable")]
             for attribute in [a for a in ranked if a not in chosen][:CONTENDERS]:
-                if significant(attribute, view):
+                if significant(attribute, rows):
                     return attribute
         return None
 
     def needless() -> int | None:
         without = dict(leave_one_out(relation, start, chosen))
         for attribute in (a for a in chosen[:-1] if a not in confirmed):
-            left = views(without[attribute]) if attribute in without else ()
-            if not any(significant(attribute, view) for view in left):
+            left = sample_then_all(without[attribute]) if attribute in without else ()
+            if not any(significant(attribute, rows) for rows in left):
                 return attribute
             confirmed.add(attribute)
         return None

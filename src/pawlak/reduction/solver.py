@@ -31,7 +31,7 @@ Witnesses = dict[int, Any]
 
 
 @dataclass(frozen=True)
-class Request:
+class ReductOptions:
     """The options of `pawlak.reduct`, with attributes as numbers.
 
     `preference` has all the free attributes, best first. `min_significance` is a weight of rows.
@@ -77,7 +77,7 @@ class Solver(ABC):
         """The attributes that are in every reduct."""
 
     @abstractmethod
-    def reduct(self, request: Request) -> Found:
+    def reduct(self, options: ReductOptions) -> Found:
         """One reduct."""
 
     @abstractmethod
@@ -107,36 +107,36 @@ class LocalSolver(Solver):
         problem = Problem.of(self.relation, preserve)
         return problem.witnesses(find_core(problem))
 
-    def reduct(self, request: Request) -> Found:
-        if request.epsilon is not None:
-            return self._approximate(request, request.epsilon)
-        if request.method == "segment-sig":
-            return self._segment_sig(request)
-        if request.method == "shortest":
+    def reduct(self, options: ReductOptions) -> Found:
+        if options.epsilon is not None:
+            return self._approximate(options, options.epsilon)
+        if options.method == "segment-sig":
+            return self._segment_sig(options)
+        if options.method == "shortest":
             self.relation.require_difference_sets("The shortest reduct")
-        problem = Problem.of(self.relation, request.preserve).under(request.constraints)
-        if request.method == "ordered":
+        problem = Problem.of(self.relation, options.preserve).under(options.constraints)
+        if options.method == "ordered":
             progress.report("Dropping needless attributes")
-            return _found(problem, prune(self.relation, problem.start, request.preference))
+            return _found(problem, prune(self.relation, problem.start, options.preference))
         deadline = Deadline(
-            DEFAULT_TIME_LIMIT if request.time_limit is None else request.time_limit
+            DEFAULT_TIME_LIMIT if options.time_limit is None else options.time_limit
         )
         core = find_core(problem)
         needed, details = greedy(problem, core), {}
-        if request.method == "shortest":
+        if options.method == "shortest":
             costs = (
-                np.ones(len(self.relation.data.columns)) if request.costs is None else request.costs
+                np.ones(len(self.relation.data.columns)) if options.costs is None else options.costs
             )
             needed, gap = shortest(problem, core, needed, costs, deadline)
-            cost = math.fsum(costs[[*request.constraints.required, *needed]])
+            cost = math.fsum(costs[[*options.constraints.required, *needed]])
             details = {"cost": cost, "lower_bound": cost - gap, "optimal": not gap}
-        whole_core = None if request.constraints else problem.witnesses(core)
+        whole_core = None if options.constraints else problem.witnesses(core)
         return replace(_found(problem, needed), core=whole_core, details=details)
 
-    def _approximate(self, request: Request, epsilon: float | Literal["auto"]) -> Found:
-        constraints = request.constraints
-        order = request.preference if request.method == "ordered" else None
-        measure = request.measure or ("entropy" if epsilon == "auto" else "positive-region")
+    def _approximate(self, options: ReductOptions, epsilon: float | Literal["auto"]) -> Found:
+        constraints = options.constraints
+        order = options.preference if options.method == "ordered" else None
+        measure = options.measure or ("entropy" if epsilon == "auto" else "positive-region")
         if epsilon != "auto":
             chosen, needed, kept = approximate(self.relation, constraints, order, epsilon, measure)
         elif order is not None or callable(measure):
@@ -145,36 +145,32 @@ class LocalSolver(Solver):
                 "Give a share instead."
             )
         else:
-            relation, seed = (
-                Equality.required(self.relation, "epsilon=auto"),
-                require_seed(request.seed),
-            )
+            relation = Equality.required(self.relation, "epsilon=auto")
+            seed = require_seed(options.seed)
             chosen, needed, kept = better_than_chance(relation, constraints, measure, seed)
-        problem = Problem.of(self.relation, request.preserve)
+        problem = Problem.of(self.relation, options.preserve)
         details = {"measure": getattr(measure, "__name__", str(measure)), "kept": kept}
         return _measured(Found(chosen, problem.witnesses(needed), 0, details=details), problem)
 
-    def _segment_sig(self, request: Request) -> Found:
-        relation, least = Equality.required(self.relation, "SEGMENT-SIG"), request.min_significance
+    def _segment_sig(self, options: ReductOptions) -> Found:
+        relation, least = Equality.required(self.relation, "SEGMENT-SIG"), options.min_significance
         found = _found(
             *segment_sig(
                 relation,
-                request.preserve,
-                request.constraints,
-                request.preference,
+                options.preserve,
+                options.constraints,
+                options.preference,
                 least or 0,
-                request.trace,
+                options.trace,
             )
         )
-        return _measured(found, Problem.of(relation, request.preserve)) if least else found
+        return _measured(found, Problem.of(relation, options.preserve)) if least else found
 
     def check(self, attributes: Sequence[int], preserve: Preserved) -> Checked:
         problem = Problem.of(self.relation, preserve)
         left = problem.refine(problem.start, attributes)
-        conflict, decided = (
-            problem.witness(left.conflict()) if left else None,
-            problem.decided_by(attributes, left),
-        )
+        conflict = problem.witness(left.conflict()) if left else None
+        decided = problem.decided_by(attributes, left)
         problem = problem.cut_down(attributes) if left else problem
         return Checked(decided, conflict, problem.witnesses(indispensable(problem, attributes)))
 

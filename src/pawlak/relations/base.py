@@ -84,9 +84,8 @@ class Relation(ABC, Generic[Open]):
         if (found := self._boundaries.get(key)) is None:
             found = self._find_boundary(self.data.attributes[::-1] if key is None else key)
             # Only the whole table's and the latest are kept.
-            self._boundaries = {k: v for k, v in self._boundaries.items() if k is None} | {
-                key: found
-            }
+            self._boundaries = {k: v for k, v in self._boundaries.items() if k is None}
+            self._boundaries[key] = found
         return found
 
     @abstractmethod

@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 from pawlak.data.dataset import Dataset
 from pawlak.data.decision import number_classes
 from pawlak.kernels.partition.columns import Codes, Column, Columns, Rows, code_type
-from pawlak.kernels.partition.tolerance import ANY, FIRST_KNOWN, LOST, Opponents, Trie, tells_apart
+from pawlak.kernels.partition.tolerance import (
+    ANY,
+    FIRST_KNOWN,
+    LOST,
+    Opponents,
+    Trie,
+    tells_apart,
+)
 from pawlak.relations.pairs import NO_ROWS, OpenPairs, PairRelation, PairTest
 
 # A mostly empty row is reported if it leaves this share of the rows undecided.
@@ -81,9 +88,8 @@ class Tolerance(PairRelation):
                 is_opposed &= ~tells_apart(codes, codes[row])
             if copies[is_opposed].sum() >= max(2, UNDECIDED_SHARE * copies.sum()):
                 found.append(row)
-        return np.flatnonzero(self.flags(np.array(found, np.uint32))[self.distinct_of]).astype(
-            np.uint32
-        )
+        is_found = self.flags(np.array(found, np.uint32))
+        return np.flatnonzero(is_found[self.distinct_of]).astype(np.uint32)
 
 
 def _with_unknowns(column: Column, unknowns: Unknowns) -> Column:

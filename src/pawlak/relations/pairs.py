@@ -36,7 +36,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 PairTest: TypeAlias = Callable[[Rows, Rows], Flags]
 
 
-class Index(Protocol):
+class OpponentIndex(Protocol):
     """The distinct rows, arranged for finding those that some attributes do not tell apart."""
 
     def search(self, rows: Rows, most: int, *, one_per_label: bool = False) -> tuple[Rows, Rows]:
@@ -57,7 +57,7 @@ class OpenPairs:
     ones: Rows
     others: Rows
 
-    def index(self) -> Index:
+    def index(self) -> OpponentIndex:
         """The rows, ready to be searched."""
         return self.relation.index(self.attributes, self.opponents)
 
@@ -76,10 +76,8 @@ class OpenPairs:
             ones, others = index.search(rows, most)
         is_searched = self.relation.flags(rows)
         kept = ~is_searched[self.ones]
-        self.ones, self.others = (
-            np.append(self.ones[kept], ones),
-            np.append(self.others[kept], others),
-        )
+        self.ones = np.append(self.ones[kept], ones)
+        self.others = np.append(self.others[kept], others)
         is_unfinished = ~is_searched | (np.bincount(ones, minlength=n_rows) == most)
         self.unfinished = self.unfinished[is_unfinished[self.unfinished]]
 
@@ -150,9 +148,8 @@ class PairBoundary:
     def examples(self) -> tuple[Ints, Rows]:
         ones, others = (np.append(self.undecided, each) for each in self.opposed)
         order = np.lexsort((self.conflicts.relation.labels[others], ones))
-        return self.undecided.searchsorted(ones[order]), self.conflicts.relation.firsts[
-            others[order]
-        ]
+        firsts = self.conflicts.relation.firsts
+        return self.undecided.searchsorted(ones[order]), firsts[others[order]]
 
 
 class _Comparison:
@@ -166,20 +163,14 @@ class _Comparison:
         return self._n_done / len(self._rows) if self._n_done < len(self._rows) else 1
 
     @cached_property
-    def _index(self) -> Index:
+    def _index(self) -> OpponentIndex:
         return self._conflicts.index()
 
     def next_pairs(self, n_pairs: int) -> tuple[Rows, Rows]:
         """All the pairs of the next rows: about this many, to judge by the rows before."""
         conflicts, n_rows = self._conflicts, self._conflicts.relation.n_distinct
-        count = (
-            min(
-                n_pairs * self._n_done // max(self.compared, 1),
-                self._n_done,
-                LISTED_PAIRS * 64 // n_rows,
-            )
-            + 1
-        )
+        estimate = n_pairs * self._n_done // max(self.compared, 1)
+        count = min(estimate, self._n_done, LISTED_PAIRS * 64 // n_rows) + 1
         rows, self._n_done = self._rows[self._n_done : self._n_done + count], self._n_done + count
         if len(conflicts.unfinished):
             return self._index.search(rows, n_rows)
@@ -219,7 +210,7 @@ class PairRelation(Relation[OpenPairs]):
         return LISTED_PAIRS
 
     @abstractmethod
-    def index(self, attributes: Sequence[int], opponents: Any) -> Index:
+    def index(self, attributes: Sequence[int], opponents: Any) -> OpponentIndex:
         """The rows, ready to be searched for the opponents that these attributes leave."""
 
     @abstractmethod

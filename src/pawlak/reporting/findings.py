@@ -29,7 +29,7 @@ from pawlak.models.training import Training, require_decision
 from pawlak.models.tree import Tree, grow_tree, tree
 from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.relations.equality import Equality
-from pawlak.reporting.story import Story, leading, tell
+from pawlak.reporting.summary import Summary, main_columns, summarise
 from pawlak.table.decision_table import DecisionTable
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class Alternatives:
 
 
 @dataclass(frozen=True)
-class Request:
+class ReportOptions:
     """The options of `pawlak.report`."""
 
     preserve: Preserve = "positive-region"
@@ -75,16 +75,16 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """All that a report shows. A noisy table has a `story`, and a clean one a `ranking`."""
+    """All that a report shows. A noisy table has a `summary`, and a clean one a `ranking`."""
 
     table: DecisionTable
-    request: Request
+    options: ReportOptions
     reduct: Reduct
     regions: Regions
     conflicts: Conflicts | None
     alternatives: Alternatives | None
     selection: Selection | None = None
-    story: Story | None = None
+    summary: Summary | None = None
     n_model_rows: int | None = None
     ranking: Ranking | None = None
     rules: Rules | None = None
@@ -92,57 +92,57 @@ class Findings:
     accuracy: Evaluation | None = None
 
     @cached_property
-    def echoes(self) -> list[Name]:
+    def stand_ins(self) -> list[Name]:
         """The columns outside the reduct that rank as high as if they were in it."""
         best = self.ranking.scores[: len(self.reduct)] if self.ranking else ()
         return [name for name, gain, _ in best if gain and name not in self.reduct.attributes]
 
 
-def investigate(table: DecisionTable, request: Request) -> Findings:
+def analyse(table: DecisionTable, options: ReportOptions) -> Findings:
     """Run every analysis of a report."""
     # Checked now, since some tables never reach the searches that use them.
-    Deadline(request.time_limit)
-    require_seed(request.seed)
-    if request.is_about_predicting:
+    Deadline(options.time_limit)
+    require_seed(options.seed)
+    if options.is_about_predicting:
         require_decision(table)
         Equality.required(table.relation, "A report with a target, k, test or model")
-    found, decided = reduct(table, preserve=request.preserve), regions(table)
+    found, decided = reduct(table, preserve=options.preserve), regions(table)
     findings = Findings(
         table,
-        request,
+        options,
         found,
         decided,
         conflicts(table) if table.decision and not decided.is_consistent else None,
-        _if_offered(_alternatives, found, request.time_limit),
+        _if_supported(_alternatives, found, options.time_limit),
     )
     if not table.decision or table.data.decision.size == 1:
         return findings
     if not isinstance(table.relation, Equality):
-        return replace(findings, rules=_if_offered(rules, table), n_model_rows=table.n_rows)
-    findings = replace(findings, selection=select(table, request.k, seed=request.seed))
-    sample = _sampled(table, MOST_MODEL_ROWS, request.seed)
+        return replace(findings, rules=_if_supported(rules, table), n_model_rows=table.n_rows)
+    findings = replace(findings, selection=select(table, options.k, seed=options.seed))
+    sample = _sampled(table, MOST_MODEL_ROWS, options.seed)
     findings = replace(findings, n_model_rows=sample.n_rows)
-    if request.is_about_predicting or is_noisy(sample):
-        return _with_story(findings, sample)
+    if options.is_about_predicting or is_noisy(sample):
+        return _with_summary(findings, sample)
     return _with_exact_models(findings)
 
 
-def _with_story(findings: Findings, sample: DecisionTable) -> Findings:
-    request, selection = findings.request, cast(Selection, findings.selection)
-    story = tell(
-        sample, selection, request.model, request.test, request.target, request.k, request.seed
+def _with_summary(findings: Findings, sample: DecisionTable) -> Findings:
+    options, selection = findings.options, cast(Selection, findings.selection)
+    summary = summarise(
+        sample, selection, options.model, options.test, options.target, options.k, options.seed
     )
-    if isinstance(story.model, Tree):
-        return replace(findings, story=story, tree=story.model)
-    useful = [name for name in leading(selection) if name in sample.conditions]
+    if isinstance(summary.model, Tree):
+        return replace(findings, summary=summary, tree=summary.model)
+    useful = [name for name in main_columns(selection) if name in sample.conditions]
     shown = None
-    if useful and request.model is None:
+    if useful and options.model is None:
         shown = tree(sample, "binary", attributes=useful, max_depth=DEEPEST_NOISY_TREE, pruning=2)
-    return replace(findings, story=story, rules=cast(Rules, story.model), tree=shown)
+    return replace(findings, summary=summary, rules=cast(Rules, summary.model), tree=shown)
 
 
 def _with_exact_models(findings: Findings) -> Findings:
-    table, preserve, seed = findings.table, findings.request.preserve, findings.request.seed
+    table, preserve, seed = findings.table, findings.options.preserve, findings.options.seed
     training = Training.of(table, findings.reduct.attributes or None, preserve)
     if table.n_rows > MOST_MODEL_ROWS:
         data = training.relation.data.take(_random_rows(table, MOST_MODEL_ROWS, seed))
@@ -161,7 +161,7 @@ def _with_exact_models(findings: Findings) -> Findings:
     )
 
 
-def _if_offered(analysis: Callable[..., T], *arguments: Any) -> T | None:
+def _if_supported(analysis: Callable[..., T], *arguments: Any) -> T | None:
     """An analysis's result, or None if the table's relation has no such thing."""
     try:
         return analysis(*arguments)

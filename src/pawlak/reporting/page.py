@@ -14,7 +14,7 @@ from pawlak.formats.output import check_target, replacing
 from pawlak.models.loading import load
 from pawlak.models.model import Model
 from pawlak.reporting import verdict
-from pawlak.reporting.findings import Findings, Request, investigate
+from pawlak.reporting.findings import Findings, ReportOptions, analyse
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views import plots
 from pawlak.views.extra import needing_extra
@@ -77,7 +77,7 @@ def report(
             inputs.append(Path(model).expanduser())
             model = load(model)
         check_target(Path(path).expanduser(), table.source.origin, *inputs)
-        findings = investigate(table, Request(preserve, time_limit, seed, target, k, test, model))
+        findings = analyse(table, ReportOptions(preserve, time_limit, seed, target, k, test, model))
         write_report(findings, path, _as_python(findings))
 
 
@@ -107,7 +107,7 @@ def _page(findings: Findings, recipe: list[str]) -> str:
         verdict=verdict.verdict(findings),
         cautions=list(verdict.cautions(findings)),
         exact_verdict=verdict.exact_verdict(findings),
-        trust=findings.story and verdict.trust(findings.story),
+        trust=findings.summary and verdict.trust(findings.summary),
         verdicts=verdict.column_verdicts(findings),
         outcome=verdict.outcome(findings),
         plots=plots,
@@ -132,7 +132,7 @@ def _as_python(findings: Findings) -> list[str]:
     opening = f"read({path.name!r}" if path else "DecisionTable(frame"
     own = [
         f"{name}={name if name in ('test', 'model') else repr(value)}"
-        for name, value in vars(findings.request).items()
+        for name, value in vars(findings.options).items()
         if value is not None or name == "time_limit"
     ]
     return [

@@ -14,7 +14,7 @@ from pawlak.views.sentences import value_words
 MOST_GROUPS = 5
 
 
-class Group(NamedTuple):
+class ValueGroup(NamedTuple):
     """Some of a column's values, their rows, and each outcome's share of those."""
 
     label: str
@@ -24,7 +24,7 @@ class Group(NamedTuple):
 
 def profiles(
     table: DecisionTable, names: Sequence[Name], outcomes: Sequence[Any]
-) -> dict[Name, list[Group]]:
+) -> dict[Name, list[ValueGroup]]:
     """For each column, a few groups of values with the shares of these outcomes."""
     # Bins that are fitted to the decision can be one, or too uneven to compare.
     evenly = DecisionTable(
@@ -44,7 +44,7 @@ def profiles(
             column.size, -1
         )
         found[name] = [
-            Group(label, total, (counts[members].sum(axis=0)[:-1] / total).tolist())
+            ValueGroup(label, total, (counts[members].sum(axis=0)[:-1] / total).tolist())
             for label, members in _groups(coded.attribute(name).encoder, counts)
             if (total := counts[members].sum().item())
         ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pawlak.data.source import Name
 from pawlak.reporting.findings import Findings
-from pawlak.reporting.story import Story, leading
+from pawlak.reporting.summary import Summary, main_columns
 from pawlak.views.relation_words import words_for
 from pawlak.views.wording import amount, counted, listing, percent, shown, whole_percent
 
@@ -45,10 +45,10 @@ def outcome(findings: Findings) -> str:
 
 def verdict(findings: Findings) -> Headline:
     """The page's answer: which columns matter if the table is noisy, or else which decide."""
-    if findings.story is None:
+    if findings.summary is None:
         return exact_verdict(findings)
     target, total = outcome(findings), len(findings.table.conditions)
-    useful = leading(findings.story.selection)
+    useful = main_columns(findings.summary.selection)
     if not useful:
         return Headline(
             f"No column predicts {target} better than chance",
@@ -58,41 +58,39 @@ def verdict(findings: Findings) -> Headline:
     helps = "helps" if len(useful) in (1, total) else "help"
     rest = " Given these, the others add little or nothing."
     return Headline(
-        f"{_some(useful[:1])} matters most for {target}",
+        f"{_quoted_names(useful[:1])} matters most for {target}",
         f"{share} {helps} to predict it on new rows."
-        + (rest if len(useful) < total and findings.request.k is None else ""),
+        + (rest if len(useful) < total and findings.options.k is None else ""),
     )
 
 
-def trust(story: Story) -> Headline:
+def trust(summary: Summary) -> Headline:
     """How well the model did, beside guessing."""
-    found, rows = story.evaluation, "rows" if story.tested_on == "this" else "new rows"
+    found, rows = summary.evaluation, "rows" if summary.tested_on == "this" else "new rows"
     subject = "The rules were" if found.model == "rules" else "The tree was"
     accuracy = (
-        f"{subject} right on {whole_percent(found.accuracy)} of {amount(story.n_tested)} {rows}. "
+        f"{subject} right on {whole_percent(found.accuracy)} of {amount(summary.n_tested)} {rows}. "
         f"Always guessing the commonest outcome gave {whole_percent(found.majority.accuracy)}."
     )
-    if story.focus not in found.classes:
+    if summary.focus not in found.classes:
         return Headline(accuracy, "")
-    place, confusion = found.classes.index(story.focus), found.chosen.confusion
-    right, n_actual, n_said = (
-        confusion[place, place],
-        confusion[place].sum(),
-        confusion[:, place].sum(),
-    )
-    is_rare = n_said and not found.majority.confusion[place, place]
-    focus = f"“{story.name_of(story.focus)}”"
-    if story.tested_on == "held back" and is_rare and found.accuracy < found.majority.accuracy:
+    place, confusion = found.classes.index(summary.focus), found.chosen.confusion
+    right = confusion[place, place]
+    n_actual, n_predicted = confusion[place].sum(), confusion[:, place].sum()
+    is_rare = n_predicted and not found.majority.confusion[place, place]
+    focus = f"“{summary.name_of(summary.focus)}”"
+    if summary.tested_on == "held back" and is_rare and found.accuracy < found.majority.accuracy:
         accuracy += f" But guessing finds no {focus}, which these rules were chosen to find."
-    if not n_said or not n_actual:
+    if not n_predicted or not n_actual:
         return Headline(
-            accuracy, f"Rows with {focus}: {amount(n_actual)}. Rows given it: {amount(n_said)}."
+            accuracy,
+            f"Rows with {focus}: {amount(n_actual)}. Rows given it: {amount(n_predicted)}.",
         )
     return Headline(
         accuracy,
         f"Of the {counted(n_actual, 'row')} with {focus}, {whole_percent(right / n_actual)} were "
-        f"found. A prediction of {focus} was right {whole_percent(right / n_said)} of the "
-        f"time, against {whole_percent(n_actual / story.n_tested)} for rows picked at random.",
+        f"found. A prediction of {focus} was right {whole_percent(right / n_predicted)} of the "
+        f"time, against {whole_percent(n_actual / summary.n_tested)} for rows picked at random.",
     )
 
 
@@ -132,21 +130,21 @@ def exact_verdict(findings: Findings) -> Headline:
 
 def column_verdicts(findings: Findings) -> dict[Name, Tag]:
     """A word or two on each condition, the most important first."""
-    reduct, story = findings.reduct, findings.story
-    if story is None:
+    reduct, summary = findings.reduct, findings.summary
+    if summary is None:
         in_core = reduct.core.witnesses
         kinds = [
             ([name for name in reduct.steps if name in in_core], Tag("irreplaceable", "tag core")),
             (list(reduct.steps), Tag("kept", "tag")),
-            (findings.echoes, Tag("says the same", "tag")),
+            (findings.stand_ins, Tag("says the same", "tag")),
             (list(findings.table.conditions), Tag("can go", "quiet")),
         ]
     else:
-        columns, model = story.selection.columns, story.model
+        columns, model = summary.selection.columns, summary.model
         kinds = [
-            (list(story.selection.suspects), Tag("may be a leak", "tag warning")),
-            (leading(story.selection), Tag("matters", "tag core")),
-            (list(story.selection), Tag("adds little", "tag")),
+            (list(summary.selection.suspects), Tag("may be a leak", "tag warning")),
+            (main_columns(summary.selection), Tag("matters", "tag core")),
+            (list(summary.selection), Tag("adds little", "tag")),
             ([name for c in columns for name in c.stand_ins], Tag("says the same", "tag")),
             ([model.schema.encoders[a].name for a in model.tested], Tag("in a rule", "tag")),
             (list(findings.table.conditions), Tag("not selected", "quiet")),
@@ -157,7 +155,7 @@ def column_verdicts(findings: Findings) -> dict[Name, Tag]:
     return verdicts
 
 
-def _some(names: Sequence[Name]) -> str:
+def _quoted_names(names: Sequence[Name]) -> str:
     return listing([f"“{shown(name, sys.maxsize)}”" for name in names], 4)
 
 
@@ -165,19 +163,23 @@ def cautions(findings: Findings) -> Iterator[Caution]:
     """Warnings about leaks, contradictions, overfitting and small samples."""
     table, selection = findings.table, findings.selection
     if selection is not None and (others := selection.without_suspects) is not None:
-        one = len(selection.suspects) == 1
-        without = f"what matters is {_some(leading(others))}" if others else "nothing matters"
+        one, suspects = len(selection.suspects) == 1, _quoted_names(selection.suspects)
+        without = (
+            f"what matters is {_quoted_names(main_columns(others))}"
+            if others
+            else "nothing matters"
+        )
         yield Caution(
-            f"{'Is' if one else 'Are'} {_some(selection.suspects)} known before the outcome?",
+            f"{'Is' if one else 'Are'} {suspects} known before the outcome?",
             f"{'It' if one else 'Each'} nearly settles the outcome alone, while the other columns "
             "come nowhere near. If it is filled in afterwards, it is a leak, and nothing here will "
             f"work in practice. Without {'it' if one else 'them'}, {without}.",
             "columns",
         )
-    if findings.story is None:
+    if findings.summary is None:
         yield from _about_the_reduct(findings)
-    elif findings.story.evaluation.balanced_accuracy < (
-        findings.story.evaluation.majority.balanced_accuracy + 2 * MARGIN
+    elif findings.summary.evaluation.balanced_accuracy < (
+        findings.summary.evaluation.majority.balanced_accuracy + 2 * MARGIN
     ):
         yield Caution(
             "Do not rely on this to predict.",
@@ -228,7 +230,7 @@ def _about_the_reduct(findings: Findings) -> Iterator[Caution]:
         others, n_rows = reduct.without_weak_attributes
         yield Caution(
             "Some of this rests on few rows.",
-            f"It takes {_some(weak)} to settle the last {counted(n_rows, 'row')}. "
+            f"It takes {_quoted_names(weak)} to settle the last {counted(n_rows, 'row')}. "
             f"The other kept columns decide {percent(others)} on their own.",
             "importance",
         )

@@ -34,19 +34,17 @@ class ClusterBackend(ClusterTable):
 
     def training_rows(self, attributes: Sequence[int]) -> tuple[list[Encoder], Relation[Any]]:
         """One group-by. Each combination of class and decision is a row, weighted by its count."""
-        tally = self.coded.tally(attributes, MOST_CLASSES)
-        if len(tally) > MOST_CLASSES:
+        counts = self.coded.count_classes(attributes, MOST_CLASSES)
+        if len(counts) > MOST_CLASSES:
             raise PawlakError(
                 f"These {len(attributes):,} attributes and the decision make over {MOST_CLASSES:,} "
                 "classes, too many for a model from a cluster. Name fewer with attributes=[...]."
             )
-        coded = [self._coded(attribute, tally[f"a{attribute}"]) for attribute in attributes]
-        columns, size = (
-            Columns.of([column for _, column in coded], len(tally)),
-            len(self.decision_values),
-        )
-        decision = Column(tally["decision"].to_numpy().astype(code_type(size)), size)
-        data = Dataset(columns, decision, tally["count"].to_numpy().copy())
+        coded = [self._coded(attribute, counts[f"a{attribute}"]) for attribute in attributes]
+        columns = Columns.of([column for _, column in coded], len(counts))
+        size = len(self.decision_values)
+        decision = Column(counts["decision"].to_numpy().astype(code_type(size)), size)
+        data = Dataset(columns, decision, counts["count"].to_numpy().copy())
         return [encoder for encoder, _ in coded], Equality(data)
 
     def _coded(self, attribute: int, cells: pa.ChunkedArray) -> tuple[Encoder, Column]:

@@ -8,20 +8,20 @@ from typing import Any
 
 import pyarrow as pa
 
-from pawlak.spark.frame import Decisions, Frame, Symbol, draw, join_small, sql
+from pawlak.spark.frame import CodedColumn, Decisions, Frame, draw, join_small, sql
 
 ROWS_PER_PARTITION = 500_000
-_COUNTS = ("min(decision) AS low", "max(decision) AS high")
+_DECISION_RANGE = ("min(decision) AS low", "max(decision) AS high")
 _POSITIVE_REGION = "coalesce(sum(if(low = high, size, 0)), 0)"
 
 
 class Keys:
     """Attributes packed side by side into 64-bit keys. One that has no codes is its own key."""
 
-    def __init__(self, symbols: Mapping[int, Symbol]) -> None:
+    def __init__(self, symbols: Mapping[int, CodedColumn]) -> None:
         parts: dict[str, list[str]] = {}
         # For each attribute, the expression that takes it out of the keys again.
-        self.unpacked: dict[int, Symbol] = {}
+        self.unpacked: dict[int, CodedColumn] = {}
         key, used = "", 64
         for attribute, symbol in symbols.items():
             if symbol.size is None:
@@ -91,12 +91,12 @@ class Classes:
 
 
 @dataclass(frozen=True, eq=False)
-class Coded:
+class CodedFrame:
     """A table on a cluster as the analysis sees it."""
 
     frame: Frame
     n_rows: int
-    symbols: list[Symbol]
+    symbols: list[CodedColumn]
     decisions: Decisions
 
     def _keyed(self, attributes: Iterable[int], *others: str) -> tuple[Any, Keys]:
@@ -107,10 +107,10 @@ class Coded:
     def positive_region(self, attributes: Iterable[int]) -> int:
         """How many rows these attributes decide."""
         rows, keys = self._keyed(attributes)
-        classes = rows.groupBy(*keys.names).agg(*sql(*_COUNTS, "count(1) AS size"))
+        classes = rows.groupBy(*keys.names).agg(*sql(*_DECISION_RANGE, "count(1) AS size"))
         return int(classes.selectExpr(_POSITIVE_REGION).collect()[0][0])
 
-    def tally(self, attributes: Iterable[int], most: int) -> pa.Table:
+    def count_classes(self, attributes: Iterable[int], most: int) -> pa.Table:
         """The `count` of each class and `decision`, by first appearance. It stops past `most`."""
         rows, keys = self._keyed(attributes, "monotonically_increasing_id() AS place")
         sums = sql("count(1) AS count", "min(place) AS place")
@@ -145,7 +145,7 @@ def _labelled(rows: Any, keys: list[str], preserve: str) -> Any:
     if preserve == "distribution":
         counts = rows.groupBy(*keys, "decision").count()
         tally = "sort_array(collect_list(struct(decision, count))) AS tally"
-        classes = counts.groupBy(*keys).agg(*sql(*_COUNTS, "sum(count) AS size", tally))
+        classes = counts.groupBy(*keys).agg(*sql(*_DECISION_RANGE, "sum(count) AS size", tally))
         # Whole numbers, since floats would merge close shares: with sizes below 2**40, two
         # different shares are over 2**-80 apart, and so differ within 25 decimal places.
         scaled = f"CAST(each.count AS DECIMAL(13)) * {10**13}BD"
@@ -154,7 +154,7 @@ def _labelled(rows: Any, keys: list[str], preserve: str) -> Any:
     else:
         decisions = ["sort_array(collect_set(decision)) AS decisions"]
         extra = decisions if preserve == "generalized-decision" else []
-        classes = rows.groupBy(*keys).agg(*sql(*_COUNTS, "count(1) AS size", *extra))
+        classes = rows.groupBy(*keys).agg(*sql(*_DECISION_RANGE, "count(1) AS size", *extra))
         own = ", ".join(f"if(low = high, NULL, {key})" for key in keys)
         label = {
             "positive-region": "if(low = high, low, -1)",

@@ -46,7 +46,7 @@ def at_most(frame: Any, count: int, *order: str) -> pa.Table:
     return frame.orderBy(*sql(*order)).limit(count).toArrow()
 
 
-class Symbol(NamedTuple):
+class CodedColumn(NamedTuple):
     """What the analysis sees of a column: its values, or codes below `size` that start at `low`."""
 
     sql: str
@@ -65,7 +65,7 @@ class Profile(NamedTuple):
     """The number of rows, the columns with missing cells, and whole numbers' least and greatest."""
 
     n_rows: int
-    lacking: frozenset[int]
+    with_missing: frozenset[int]
     ranges: Mapping[int, tuple[int, int]]
 
 
@@ -110,9 +110,9 @@ class Frame:
             f"array({', '.join(f'count(c{p})' for p in positions)})",
             *(f"array(min(c{p}), max(c{p}))" for p in whole),
         ).collect()[0]
-        lacking = frozenset(p for p, n in zip(positions, counts, strict=True) if n < n_rows)
+        with_missing = frozenset(p for p, n in zip(positions, counts, strict=True) if n < n_rows)
         ranges = {p: (low or 0, high or 0) for p, (low, high) in zip(whole, ends, strict=True)}
-        return Profile(n_rows, lacking, ranges)
+        return Profile(n_rows, with_missing, ranges)
 
     def count_distinct(self, positions: Sequence[int]) -> dict[int, tuple[int, int, int]]:
         """For each column that has values: how many, in how many cells, and how many just once."""
@@ -152,16 +152,16 @@ class Frame:
         places = few["place"].to_numpy()
         return {positions[place]: few.filter(places == place) for place in set(places.tolist())}
 
-    def category(self, position: int, profile: Profile) -> Symbol:
+    def category(self, position: int, profile: Profile) -> CodedColumn:
         """A column's values, as codes if they are whole numbers in a short range."""
         low, high = profile.ranges.get(position, (0, 1 << 32))
         if high - low >= 1 << 31:
-            return Symbol(f"c{position}")
-        missing = high - low + 1 if position in profile.lacking else None
+            return CodedColumn(f"c{position}")
+        missing = high - low + 1 if position in profile.with_missing else None
         code = f"coalesce(c{position} - ({low}L), {high - low + 1}L)"
-        return Symbol(code, (missing or high - low) + 1, low, missing)
+        return CodedColumn(code, (missing or high - low) + 1, low, missing)
 
-    def binned(self, position: int, cuts: Sequence[float]) -> Symbol:
+    def binned(self, position: int, cuts: Sequence[float]) -> CodedColumn:
         """How many cuts lie below each number. A missing one gets the code after the last bin's."""
         number, missing = self._on_line(position), len(cuts) + 1
 
@@ -173,7 +173,7 @@ class Frame:
             return f"if({number} <= double('{float(cuts[middle])!r}'), {below}, {above})"
 
         code = f"if(c{position} IS NULL, {missing}L, {search(0, len(cuts))})"
-        return Symbol(code, missing + 1, 0, missing)
+        return CodedColumn(code, missing + 1, 0, missing)
 
 
 def draw(frame: Any, n_rows: int, size: int) -> pa.Table:
@@ -190,11 +190,11 @@ def draw(frame: Any, n_rows: int, size: int) -> pa.Table:
 class Decisions:
     """The different decisions in order of first appearance, a column for each of `symbols`."""
 
-    symbols: Sequence[Symbol]
+    symbols: Sequence[CodedColumn]
     cells: pa.Table
 
     @classmethod
-    def of(cls, frame: Frame, symbols: Sequence[Symbol], most: int) -> "Decisions":
+    def of(cls, frame: Frame, symbols: Sequence[CodedColumn], most: int) -> "Decisions":
         """Find the decisions, or more than `most` of them."""
         keys = [f"d{number}" for number in range(len(symbols))]
         rows = frame.rows.selectExpr(*_named(symbols), "monotonically_increasing_id() AS place")
@@ -209,5 +209,5 @@ class Decisions:
         return join_small(keyed, small, self.cells.column_names)
 
 
-def _named(symbols: Sequence[Symbol]) -> list[str]:
+def _named(symbols: Sequence[CodedColumn]) -> list[str]:
     return [f"{symbol.sql} AS d{number}" for number, symbol in enumerate(symbols)]

@@ -31,7 +31,7 @@ RowValues: TypeAlias = dict[Name, Any]
 Extend: TypeAlias = Callable[[list[int]], Sequence[int]]
 
 
-class Sample:
+class ClassSample:
     """Some classes of a table on a cluster. `problem` is theirs, with the table's own numbering."""
 
     def __init__(self, table: ClusterTable, classes: Classes) -> None:
@@ -136,8 +136,8 @@ class Sample:
 @contextmanager
 def sampling(
     table: ClusterTable, attributes: Sequence[int], preserve: Preserved
-) -> Iterator[Sample]:
+) -> Iterator[ClassSample]:
     """A sample of these attributes' classes, which stay cached on the cluster until the end."""
     progress.report("Labelling the classes on the cluster")
     with table.coded.classes(attributes, str(preserve)) as classes:
-        yield Sample(table, classes)
+        yield ClassSample(table, classes)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pawlak.reduction.problem import OverExcludedError
-from pawlak.reduction.solver import Checked, Found, LocalSolver, Request, Solver, Witnesses
+from pawlak.reduction.solver import Checked, Found, LocalSolver, ReductOptions, Solver, Witnesses
 from pawlak.relations.precision import Preserved
 from pawlak.spark.sample import sampling
 from pawlak.spark.table import ClusterTable, not_on_a_cluster
@@ -23,19 +23,19 @@ class ClusterSolver(Solver):
         with sampling(self._table, self._all, preserve) as sample:
             return sample.witnesses(self._all)
 
-    def reduct(self, request: Request) -> Found:
-        if request.method == "shortest":
+    def reduct(self, options: ReductOptions) -> Found:
+        if options.method == "shortest":
             not_on_a_cluster("The shortest method")
         for option in ("min_significance", "trace", "epsilon"):
-            if getattr(request, option) is not None:
+            if getattr(options, option) is not None:
                 not_on_a_cluster(f"A reduct with {option}")
-        required, preference = request.constraints.required, request.preference
-        with sampling(self._table, self._all, request.preserve) as sample:
+        required, preference = options.constraints.required, options.preference
+        with sampling(self._table, self._all, options.preserve) as sample:
 
             def extend(chosen: list[int]) -> list[int]:
-                constraints = replace(request.constraints, required=tuple(chosen))
-                local = Request(
-                    request.method, "positive-region", constraints, constraints.free(preference)
+                constraints = replace(options.constraints, required=tuple(chosen))
+                local = ReductOptions(
+                    options.method, "positive-region", constraints, constraints.free(preference)
                 )
                 found = LocalSolver(sample.problem.relation).reduct(local)
                 return sorted(set(found.attributes) - set(chosen))
@@ -44,7 +44,7 @@ class ClusterSolver(Solver):
                 pair = sample.left_open([*required, *preference]).conflict()
                 differing = (a for a in self._all if sample.problem.relation.tells_apart(pair, a))
                 raise OverExcludedError(sample.values(pair), differing)
-            order = preference if request.method == "ordered" else enough[len(required) :]
+            order = preference if options.method == "ordered" else enough[len(required) :]
             chosen = sample.minimal(required, order, enough)
             return Found(chosen, sample.witnesses(chosen), sample.positive_region)
 

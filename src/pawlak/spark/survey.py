@@ -19,7 +19,7 @@ from pawlak.data.source import Declared, Name, Source
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Column, code_type
 from pawlak.options import TableOptions
-from pawlak.spark.frame import Decisions, Frame, Profile, Symbol, draw
+from pawlak.spark.frame import CodedColumn, Decisions, Frame, Profile, draw
 
 MOST_DECISIONS = 100_000
 # Value-by-decision counts are fetched for a column that has at most this many, or `sample_size`.
@@ -44,9 +44,9 @@ class Survey:
         texts = [name for p, name in enumerate(names) if not frame.is_ordered(p)]
         declared: dict[Name, Declared] = dict.fromkeys(texts, "nominal")
         self._source = Source(names, len(self._sample), self._sample.column, declared=declared)
-        self.pilot = self._pilot(options)
-        self.attributes = self.pilot.describe(range(len(names)))
-        symbols = list(map(self.symbol, self.pilot.decision_positions))
+        self.sample_table = self._prepared_sample(options)
+        self.attributes = self.sample_table.describe(range(len(names)))
+        symbols = list(map(self.symbol, self.sample_table.decision_positions))
         self.decisions = Decisions.of(frame, symbols, MOST_DECISIONS)
         if len(self.decisions.cells) > MOST_DECISIONS:
             raise PawlakError(
@@ -55,11 +55,11 @@ class Survey:
         self.estimated = self._correct() if len(self._sample) < profile.n_rows else []
         self.attributes = list(map(self._completed, range(len(names))))
 
-    def _pilot(self, options: TableOptions) -> PreparedTable:
+    def _prepared_sample(self, options: TableOptions) -> PreparedTable:
         """The sample, as a table on this machine."""
         return PreparedTable(self._source, self._decision, replace(options, missing="value"))
 
-    def symbol(self, position: int) -> Symbol:
+    def symbol(self, position: int) -> CodedColumn:
         """How the cluster gets a column's values or bins."""
         attribute = self.attributes[position]
         if not attribute.binned:
@@ -76,7 +76,7 @@ class Survey:
         attribute = self.attributes[position]
         if not attribute.binned:
             return _with(attribute, values=())
-        missing = [None] if position in self._profile.lacking else []
+        missing = [None] if position in self._profile.with_missing else []
         return _with(attribute, values=[*bins_of(attribute.cuts, attribute.kind), *missing])
 
     def _correct(self) -> list[Name]:
@@ -100,10 +100,10 @@ class Survey:
         conditions = (a for a in self.attributes if a.role not in ("decision", "ignored"))
         roles = {a.name: "ignore" if a.is_set_aside else a.role for a in conditions}
         settled: Any = {**(self._options.roles or {}), **roles}
-        self.pilot = self._pilot(replace(self._options, roles=settled))
+        self.sample_table = self._prepared_sample(replace(self._options, roles=settled))
 
         estimated = []
-        for position, redone in enumerate(self.pilot.describe(range(len(self._names)))):
+        for position, redone in enumerate(self.sample_table.describe(range(len(self._names)))):
             attribute = self.attributes[position]
             if not attribute.binned or position in cut:
                 continue
@@ -160,7 +160,7 @@ class Survey:
                 continue
             # Whether order tells the decision is left to the sample. The rest is counted.
             column = Evidence(
-                Values(cells=self._sample.column(p)), decision=self.pilot.data.decision
+                Values(cells=self._sample.column(p)), decision=self.sample_table.data.decision
             )
             low, high = whole.get(p, (0, math.inf))
             is_running = (

@@ -16,8 +16,8 @@ from pawlak.data.prepared_table import Decision, Default, locate_decision
 from pawlak.data.source import Source, abridge
 from pawlak.errors import PawlakError
 from pawlak.options import TableOptions
-from pawlak.spark.classes import Coded
-from pawlak.spark.frame import Frame, Symbol
+from pawlak.spark.classes import CodedFrame
+from pawlak.spark.frame import CodedColumn, Frame
 from pawlak.spark.survey import Survey
 
 
@@ -57,18 +57,18 @@ class ClusterTable:
             raise PawlakError("The table has no rows. Check the query that makes it.")
         self._row_notes: list[str] = []
         drops = options.missing == "drop"
-        if drops or (self._profile.lacking & set(decisions) and not options.as_is):
+        if drops or (self._profile.with_missing & set(decisions) and not options.as_is):
             self._drop_rows(decisions, used, "no decision")
         self._survey = Survey(self._frame, self._profile, names, decision, options)
         if drops and self._drop_rows(
-            self._survey.pilot.condition_positions, used, "a missing cell"
+            self._survey.sample_table.condition_positions, used, "a missing cell"
         ):
             self._survey = Survey(self._frame, self._profile, names, decision, options)
 
         self.n_rows = self.total_weight = self._profile.n_rows
-        self.condition_positions = self._survey.pilot.condition_positions
+        self.condition_positions = self._survey.sample_table.condition_positions
         symbols = list(map(self._survey.symbol, self.condition_positions))
-        self.coded = Coded(self._frame, self.n_rows, symbols, self._survey.decisions)
+        self.coded = CodedFrame(self._frame, self.n_rows, symbols, self._survey.decisions)
         self.notes = tuple(self._notes())
 
     def _drop_rows(self, positions: list[int], used: list[int], reason: str) -> int:
@@ -86,12 +86,12 @@ class ClusterTable:
         yield from self._row_notes
         prepared = []
         for position, each in enumerate(self._survey.attributes):
-            lacks = position in self._profile.lacking and each.role != "identifier"
+            lacks = position in self._profile.with_missing and each.role != "identifier"
             if not each.encoder.as_is:
                 encoder = replace(each.encoder, values=[None] if lacks else [])
                 prepared.append(Prepared(replace(each, encoder=encoder)))
         yield from column_notes(prepared, self.options)
-        yield from self._survey.pilot.advice
+        yield from self._survey.sample_table.advice
         if estimated := self._survey.estimated:
             yield (
                 f"Cuts chosen on a sample: {abridge(estimated)}. They may differ from the whole "
@@ -119,7 +119,7 @@ class ClusterTable:
         return parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
 
 
-def _values(attribute: Attribute, symbol: Symbol, cells: pa.ChunkedArray) -> list[Any]:
+def _values(attribute: Attribute, symbol: CodedColumn, cells: pa.ChunkedArray) -> list[Any]:
     values = map(symbol.value, cells.to_pylist())
     if attribute.binned:
         return [None if number is None else attribute.values[number] for number in values]

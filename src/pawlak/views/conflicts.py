@@ -3,10 +3,10 @@
 from itertools import islice
 
 from pawlak.analysis.conflicts import Conflicts, Group
-from pawlak.views.layout import BLANK, aside, grid, labelled
+from pawlak.views.layout import BLANK, Blocks, footnote, grid, labelled
 from pawlak.views.records import Record, table_record
 from pawlak.views.relation_words import words_for
-from pawlak.views.text import Blocks, heading
+from pawlak.views.text import heading
 from pawlak.views.wording import amount, counted, listing, shown
 
 MOST_ROW_NUMBERS, MOST_SHOWN_COLUMNS = 6, 3
@@ -20,6 +20,9 @@ def conflicts_text(found: Conflicts, most: int) -> Blocks:
     columns = (
         "every column" if found.attributes == table.conditions else listing(found.attributes, 6)
     )
+    conditions = (name for name in found.attributes if not table.is_set_aside(name))
+    if any(table.attribute(name).encoder.binned for name in conditions):
+        columns += " after binning"
     words = words_for(table)
     label = "Conflicts" if table.decision else "Repeats"
     if not found:
@@ -56,7 +59,7 @@ def conflicts_text(found: Conflicts, most: int) -> Blocks:
     yield grid(header, rows, "l" * len(header))
     if len(found) > most:
         hidden = counted(len(found) - most, "more group")
-        yield aside(f"... and {hidden}. Use -o conflicts.csv for all, with their cells.")
+        yield footnote(f"... and {hidden}. Use -o conflicts.csv for all, with their cells.")
 
 
 def _summary(found: Conflicts, group: Group) -> tuple[str, str]:

@@ -8,18 +8,23 @@ import numpy as np
 
 from pawlak.models.scores import Score
 from pawlak.models.scoring import Evaluation
-from pawlak.views.layout import BLANK, aside, bar, grid, labelled
+from pawlak.views.layout import BLANK, Blocks, bar, footnote, grid, labelled, left_out
 from pawlak.views.model_text import premise_text
 from pawlak.views.records import Record, table_record
-from pawlak.views.text import Blocks, heading, rest
+from pawlak.views.text import heading
 from pawlak.views.wording import amount, counted, percent, shown
 
 MOST_CONFUSED_CLASSES = 12
 MOST_LISTED_CONFUSIONS = 10
 MOST_LISTED = 30
+LABELS = {
+    "reduct": "the same, from a reduct",
+    "all attributes": "the same, from all attributes",
+    "majority": "guessing the majority",
+}
 
 
-def evaluation_blocks(found: Evaluation) -> Blocks:
+def evaluation_text(found: Evaluation) -> Blocks:
     """Accuracies side by side, then the model's figures by class, its mistakes and its rules."""
     yield from heading(found.table, with_consistency=False)
     own, guess = found.chosen, found.majority
@@ -28,10 +33,17 @@ def evaluation_blocks(found: Evaluation) -> Blocks:
         where = counted(own.confusion.sum().item(), "test row")
     yield labelled(("Accuracy", f"{found.model} by {found.method}, on {where}"))
     rows = (
-        (name, f"{round(score.attributes, 1):,g}", percent(score.accuracy), bar(score.accuracy))
-        for name, score in found.scores.items()
+        (
+            LABELS.get(name, name),
+            f"{round(score.attributes, 1):,g}",
+            percent(score.accuracy),
+            bar(score.accuracy),
+        )
+        for name, score in ({"this model": own} | found.scores).items()
     )
-    yield grid(["", "attributes", "accuracy", ""], rows, "lrrl")
+    yield grid(["", "attributes used", "accuracy", ""], rows, "lrrl")
+    if not hasattr(found, "reduct"):
+        yield footnote("If the model was made from these very rows, it will do worse on others.")
     yield BLANK
     lines = [
         ("Balanced", f"{_share(own.balanced_accuracy)}, against {_share(guess.balanced_accuracy)}"),
@@ -65,7 +77,7 @@ def _classes(found: Evaluation) -> Blocks:
     yield BLANK
     header = ["class", "rows", "precision", "recall", "F1", "AUC"]
     yield grid(header, islice(rows, MOST_LISTED), "lrrrrr")
-    yield from rest(len(found.classes), MOST_LISTED, "decision")
+    yield from left_out(len(found.classes), MOST_LISTED, "decision")
 
 
 def _confusion(found: Evaluation) -> Blocks:
@@ -80,7 +92,7 @@ def _confusion(found: Evaluation) -> Blocks:
     pairs = zip(*np.unravel_index(worst, wrong.shape), strict=True)
     cells = ([names[i], names[j], amount(wrong[i, j].item())] for i, j in pairs if wrong[i, j])
     yield grid(["actual", "predicted", "rows"], cells, "llr")
-    yield aside("The most frequent mistakes. --json has the whole matrix.")
+    yield footnote("The most frequent mistakes. --json has the whole matrix.")
 
 
 def _rules(found: Evaluation) -> Blocks:
@@ -97,9 +109,9 @@ def _rules(found: Evaluation) -> Blocks:
         for _, number, rule, decided, correct in first[:MOST_LISTED]
     )
     yield BLANK
-    yield grid(["", "if", "then", "right in training", "in the test", "rows"], rows, "rllrrr")
+    yield grid(["", "if", "then", "confidence", "right in the test", "rows"], rows, "rllrrr")
     if len(first) > MOST_LISTED:
-        yield aside("... and more; --json lists them all.")
+        yield footnote("... and more; --json lists them all.")
 
 
 def evaluation_record(found: Evaluation) -> Record:

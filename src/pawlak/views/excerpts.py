@@ -44,7 +44,7 @@ def columns(table: DecisionTable, favoured: Sequence[Name], most: int) -> list[A
     return [*used[: most - min(len(aside), most // 4)], *aside][:most]
 
 
-class Outcome(NamedTuple):
+class DecisionRows(NamedTuple):
     """The rows of a contradictory group that have one decision."""
 
     decision: Any
@@ -52,17 +52,17 @@ class Outcome(NamedTuple):
     row_numbers: str
 
 
-class Group(NamedTuple):
+class GroupExcerpt(NamedTuple):
     """Rows that contradict each other: how many, where one is, and the commonest decisions."""
 
     size: int
     position: int
-    outcomes: list[Outcome]
+    outcomes: list[DecisionRows]
     n_outcomes: int
     agreement: str
 
 
-def groups(conflicts: Conflicts, most: int) -> list[Group]:
+def groups(conflicts: Conflicts, most: int) -> list[GroupExcerpt]:
     """The groups that most likely hold an error."""
     table, found = conflicts.table, []
     analysed = table.data.positions(np.arange(table.n_rows))
@@ -74,9 +74,11 @@ def groups(conflicts: Conflicts, most: int) -> list[Group]:
             own = (positions[codes == code_of[decision]] if group.counts else positions).tolist()
             # Only the first few are printed, so the rest need not be numbered.
             own[:MOST_ROW_NUMBERS] = map(table.source.row_number, own[:MOST_ROW_NUMBERS])
-            outcomes.append(Outcome(decision, len(own), listing(own, MOST_ROW_NUMBERS)))
+            outcomes.append(DecisionRows(decision, len(own), listing(own, MOST_ROW_NUMBERS)))
         found.append(
-            Group(len(positions), group.rows[0], outcomes, len(group.counts), group.agreement)
+            GroupExcerpt(
+                len(positions), group.rows[0], outcomes, len(group.counts), group.agreement
+            )
         )
     return found
 

@@ -1,12 +1,17 @@
 """The pieces that terminal output is made of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
+
+from pawlak.views.wording import counted
+
+Blocks: TypeAlias = Iterator[RenderableType]
 
 BLANK = Text()
 
@@ -36,6 +41,12 @@ def bar(share: float) -> ProgressBar:
     return ProgressBar(1, share, 20, style="conceal", complete_style="cyan", finished_style="cyan")
 
 
-def aside(text: str) -> Padding:
+def footnote(text: str) -> Padding:
     """A quiet, indented remark."""
     return Padding(Text(text, "dim"), (0, 0, 0, 2), expand=False)
+
+
+def left_out(total: int, listed: int, noun: str) -> Blocks:
+    """A line for what a long list left out."""
+    if total > listed:
+        yield footnote(f"... and {counted(total - listed, f'more {noun}')}; --json lists them all.")

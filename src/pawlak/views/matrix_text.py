@@ -1,5 +1,6 @@
 """Discernibility matrices for a terminal."""
 
+import math
 from collections.abc import Sequence
 from string import ascii_lowercase
 
@@ -7,8 +8,8 @@ from pawlak.analysis.matrix import Entry, Matrix
 from pawlak.analysis.regions import regions
 from pawlak.analysis.textbook import textbook_names
 from pawlak.kernels.runtime.memory import size_text
-from pawlak.views.layout import BLANK, aside, grid, labelled
-from pawlak.views.text import MOST_LISTED, Blocks, heading
+from pawlak.views.layout import BLANK, Blocks, footnote, grid, labelled
+from pawlak.views.text import MOST_LISTED, heading
 from pawlak.views.wording import counted, listing, printable, shown
 
 TITLES = {
@@ -51,8 +52,10 @@ def matrix_text(matrix: Matrix, *, function: bool) -> Blocks:
         if is_small(matrix):
             yield from _cells(matrix)
         else:
-            hint = "" if function else " --function sums them up, and -o matrix.csv holds them."
-            yield aside(f"The entries are too many or too long to print.{hint}")
+            hint = "" if function else " --function sums them up."
+            if math.prod(map(len, matrix.axes)) <= matrix.most_cells_written:
+                hint += " -o matrix.csv holds them."
+            yield footnote(f"The entries are too many or too long to print.{hint}")
 
 
 def _function(matrix: Matrix) -> str:
@@ -87,9 +90,9 @@ def _cells(matrix: Matrix) -> Blocks:
     header = ["", *map(printable, textbook_names(table, columns))]
     yield grid(header, rows, "l" * len(header))
     if lettered:
-        yield aside(", ".join(f"{letter} = {printable(name)}" for name, letter in short.items()))
+        yield footnote(", ".join(f"{letter} = {printable(name)}" for name, letter in short.items()))
     if matrix.entries < len(lines) * len(columns):
-        yield aside("A dash is a pair that is not stored.")
+        yield footnote("A dash is a pair that is not stored.")
 
 
 def counts_text(matrices: Sequence[Matrix]) -> Blocks:
@@ -107,4 +110,4 @@ def simplified_text(matrix: Matrix) -> Blocks:
     rows = [list(map(shown, row)) for row in zip(*columns, strict=True)]
     yield grid(list(map(printable, simplified.column_names)), rows, "l" * len(columns))
     if hidden := len(simplified) - len(rows):
-        yield aside(f"... and {counted(hidden, 'more row')}; -o table.csv holds them all.")
+        yield footnote(f"... and {counted(hidden, 'more row')}; -o table.csv holds them all.")

@@ -16,10 +16,10 @@ from pawlak.models.rules import Rules
 from pawlak.models.schema import Condition, Rule
 from pawlak.models.tree import Tree
 from pawlak.table.decision_table import DecisionTable
-from pawlak.views.layout import BLANK, aside, grid, labelled
+from pawlak.views.layout import BLANK, Blocks, footnote, grid, labelled
 from pawlak.views.model_text import MEASURES, rule_phrases, tree_text
 from pawlak.views.records import Record, table_record
-from pawlak.views.text import Blocks, heading
+from pawlak.views.text import heading
 from pawlak.views.wording import counted, listing, percent, printable
 
 HANGING_INDENT = 3
@@ -51,9 +51,12 @@ def _over(model: Model) -> str:
     return f"by {model.method}, over {listing(model.attributes) or 'no attribute'}"
 
 
-def _remarks(model: Rules | Tree, is_exact: bool) -> list[tuple[str, str]]:
+def _remarks(table: DecisionTable, model: Rules | Tree, is_exact: bool) -> list[tuple[str, str]]:
     """The notes, after a line on how far an exact model can be trusted."""
     notes = [("Note", printable(note)) for note in model.notes]
+    binned = (each for each in model.schema.encoders if each.binned)
+    if any(not set(each.cuts or ()) <= set(table.attribute(each.name).cuts) for each in binned):
+        notes.insert(0, ("", "Its thresholds come from the numbers, not from the bins above."))
     if not is_exact:
         return notes
     if (accuracy := model.held_out_accuracy) is None:
@@ -61,15 +64,15 @@ def _remarks(model: Rules | Tree, is_exact: bool) -> list[tuple[str, str]]:
     return [("", f"Fitted exactly, and right on {percent(accuracy)} of held-out rows."), *notes]
 
 
-def rules_blocks(table: DecisionTable, rules: Rules, most: int) -> Blocks:
+def rules_listing(table: DecisionTable, rules: Rules, most: int) -> Blocks:
     """The best rules with their measures."""
-    yield from heading(table)
+    yield from heading(table, with_consistency=not rules.is_ordered)
     summary = [("Rules", f"{len(rules):,}, {_over(rules)}")]
     if rules.is_ordered:
         summary.append(
             ("", "A short list that allows for noise. The first rule that fits decides.")
         )
-    yield labelled(*summary, *_remarks(rules, not rules.is_ordered and not rules.notes))
+    yield labelled(*summary, *_remarks(table, rules, not rules.is_ordered and not rules.notes))
     yield BLANK
     rows = (
         (
@@ -83,18 +86,20 @@ def rules_blocks(table: DecisionTable, rules: Rules, most: int) -> Blocks:
     )
     yield grid(["", "rule (rows)", "confidence", "coverage", "lift"], rows, "rlrrr")
     if len(rules) > most:
-        yield aside(
+        yield footnote(
             f"... and {len(rules) - most:,} more. See them with --top {len(rules)} or -o rules.csv"
         )
+    if rules.is_ordered:
+        yield footnote("Confidence: how often a rule is expected to be right on new rows.")
 
 
-def tree_blocks(table: DecisionTable, tree: Tree, most: int) -> Blocks:
+def tree_listing(table: DecisionTable, tree: Tree, most: int) -> Blocks:
     """The top of a tree."""
     yield from heading(table)
     size = f"{counted(tree.n_nodes, 'node')} (leaves {tree.n_leaves:,}, depth {tree.depth})"
     is_tested = tree.held_out_accuracy is not None
     yield labelled(
-        ("Tree", f"{size}, {_over(tree)}"), *_remarks(tree, is_tested and not tree.notes)
+        ("Tree", f"{size}, {_over(tree)}"), *_remarks(table, tree, is_tested and not tree.notes)
     )
     yield BLANK
     yield Text(tree_text(tree, most, with_notes=False))

@@ -11,12 +11,13 @@ from pawlak.analysis.matrix import Matrix
 from pawlak.analysis.reduct_result import Reduct
 from pawlak.analysis.regions import regions
 from pawlak.analysis.trace import Trace
+from pawlak.data.attribute import Attribute
 from pawlak.table.decision_table import DecisionTable
 
 Record: TypeAlias = dict[str, Any]
 
 # What only some methods say of their reduct.
-SPECIAL = ("measure", "kept", "cost", "lower_bound", "optimal")
+METHOD_FIELDS = ("measure", "kept", "cost", "lower_bound", "optimal")
 
 
 def to_json(record: object) -> str:
@@ -63,7 +64,7 @@ def reduct_record(reduct: Reduct) -> Record:
         "weak_attributes": reduct.weak_attributes,
         "noise": None if reduct.noise is None else reduct.noise._asdict(),
         **({"losses": reduct.losses} if reduct.is_by_measure else {}),
-        **{name: value for name in SPECIAL if (value := getattr(reduct, name)) is not None},
+        **{name: value for name in METHOD_FIELDS if (value := getattr(reduct, name)) is not None},
         "witnesses": reduct.witnesses,
         **({"trace": trace_record(reduct.trace)} if reduct.trace else {}),
     }
@@ -102,7 +103,7 @@ def description_record(table: DecisionTable) -> Record:
                 "role": column.role,
                 "reason": column.reason,
                 "values": len(column.values),
-                "cuts": [each.high for each in column.values[: len(column.cuts)]],
+                "cuts": cut_labels(column),
             }
             for column in table.describe()
         ],
@@ -112,6 +113,11 @@ def description_record(table: DecisionTable) -> Record:
         ],
         "inconsistent_groups": [group.tolist() for group in found.inconsistent_groups],
     }
+
+
+def cut_labels(column: Attribute) -> list[Any]:
+    """A binned column's cuts in its own terms, such as dates."""
+    return [each.high for each in column.values[: len(column.cuts)]]
 
 
 def matrix_record(matrix: Matrix, *, function: bool, cells: bool) -> Record:

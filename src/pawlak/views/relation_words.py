@@ -2,7 +2,11 @@
 
 from typing import NamedTuple
 
+from pawlak.relations.dominance import Dominance
 from pawlak.relations.equality import Equality
+from pawlak.relations.fuzzy import Fuzzy
+from pawlak.relations.missing import Tolerance
+from pawlak.relations.neighborhood import Neighborhood
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -18,29 +22,29 @@ class RelationWords(NamedTuple):
     is_equality: bool = False
 
 
-EQUALITY = RelationWords(
-    "all the rows that agree with it on {} have its outcome",
-    "They look the same, yet have different outcomes.",
-    "in the same range",
-    is_equality=True,
-)
-OTHERS = {
-    "equality": RelationWords(
+WORDS: dict[type, RelationWords] = {
+    Equality: RelationWords(
+        "all the rows that agree with it on {} have its outcome",
+        "They look the same, yet have different outcomes.",
+        "in the same range",
+        is_equality=True,
+    ),
+    Tolerance: RelationWords(
         "all the rows that may agree with it on {}, given the unknown cells, have its outcome",
         "They differ in no known cell, yet have different outcomes.",
         "unknown or in the same range",
     ),
-    "neighborhood": RelationWords(
+    Neighborhood: RelationWords(
         "all its neighbours, the rows that lie close to it on {}, have its outcome",
         "They lie close together, yet have different outcomes.",
         "close enough to be neighbours",
     ),
-    "fuzzy": RelationWords(
+    Fuzzy: RelationWords(
         "it is unlike every row with another outcome on {}, and in part if it is partly unlike",
         "They are alike, at least in part, yet have different outcomes.",
         "alike",
     ),
-    "dominance": RelationWords(
+    Dominance: RelationWords(
         "no row that is at least as good on {} has a worse outcome, nor the reverse",
         "One is at least as good in every column, yet has the worse outcome.",
         "in favour of the row with the worse outcome",
@@ -50,6 +54,4 @@ OTHERS = {
 
 def words_for(table: DecisionTable) -> RelationWords:
     """The phrases for a table's relation."""
-    if isinstance(table.relation, Equality):
-        return EQUALITY
-    return OTHERS[table.options.get("relation", "equality")]
+    return WORDS[type(table.relation)]

@@ -8,15 +8,15 @@ from pawlak.analysis.reducts import Reducts
 from pawlak.analysis.regions import regions
 from pawlak.data.source import Name
 from pawlak.table.decision_table import DecisionTable
-from pawlak.views.layout import BLANK, aside, bar, grid
+from pawlak.views.layout import BLANK, Blocks, bar, footnote, grid, left_out
 from pawlak.views.records import Record, table_record, to_json
-from pawlak.views.text import Blocks, consistency, heading, rest
+from pawlak.views.text import consistency, heading
 from pawlak.views.wording import counted, percent, printable
 
 MOST_RANKED = 40
 
 
-def _spelled(found: Reducts, spell: Callable[[Name], str]) -> Iterator[str]:
+def _as_lines(found: Reducts, spell: Callable[[Name], str]) -> Iterator[str]:
     spellings = {name: spell(name) for name in found.table.conditions}
     for names in found:
         if not found.found % 50_000:
@@ -39,7 +39,7 @@ def caveats(table: DecisionTable) -> list[str]:
 def reduct_lines(found: Reducts) -> Iterator[str]:
     """A line for each reduct, as it is found."""
     empty = "(the empty set: no attribute is needed)"
-    return (line or empty for line in _spelled(found, _quoted_if_needed))
+    return (line or empty for line in _as_lines(found, _quoted_if_needed))
 
 
 def reducts_summary(found: Reducts, max_size: int | None) -> Iterator[str]:
@@ -57,7 +57,7 @@ def reducts_json(found: Reducts, *, listed: bool) -> Iterator[str]:
     if listed:
         yield '"reducts": ['
         yield from (
-            f",[{line}]" if found.found > 1 else f"[{line}]" for line in _spelled(found, to_json)
+            f",[{line}]" if found.found > 1 else f"[{line}]" for line in _as_lines(found, to_json)
         )
         yield "],"
     yield to_json({"count": found.found, "complete": found.complete})[1:]
@@ -72,11 +72,13 @@ def ranking_text(ranking: Ranking) -> Blocks:
         for name, gain, frequency in ranking.scores[:MOST_RANKED]
     ]
     yield grid(["attribute", "gain", "", "frequency"], rows, "lrlr")
-    yield from rest(len(ranking), MOST_RANKED, "attribute")
+    yield from left_out(len(ranking), MOST_RANKED, "attribute")
     yield BLANK
-    yield aside(f"Over {counted(ranking.trials, 'approximate reduct')} of random rows and columns.")
-    yield aside("Gain: the share of the decision's entropy that it removes, beyond chance.")
-    yield aside("Frequency: how often it was kept when it was offered.")
+    yield footnote(
+        f"Over {counted(ranking.trials, 'approximate reduct')} of random rows and columns."
+    )
+    yield footnote("Gain: the share of the decision's entropy that it removes, beyond chance.")
+    yield footnote("Frequency: how often it was kept when it was offered.")
 
 
 def ranking_record(ranking: Ranking) -> Record:

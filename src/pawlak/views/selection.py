@@ -3,9 +3,9 @@
 from itertools import accumulate
 
 from pawlak.analysis.selection import Selected, Selection
-from pawlak.views.layout import BLANK, aside, bar, grid, labelled
+from pawlak.views.layout import BLANK, Blocks, bar, footnote, grid, labelled
 from pawlak.views.records import Record, table_record
-from pawlak.views.text import Blocks, heading
+from pawlak.views.text import heading
 from pawlak.views.wording import counted, listing, printable
 
 
@@ -51,7 +51,9 @@ def selection_text(found: Selection) -> Blocks:
         yield from _columns(others)
     if found.columns:
         yield BLANK
-        yield aside("Gain: the share of the uncertainty that a column removes, after those above.")
+        yield footnote(
+            "Gain: the share of the uncertainty that a column removes, after those above."
+        )
 
 
 def _columns(found: Selection) -> Blocks:

@@ -1,9 +1,7 @@
 """Tables, cores, reducts and checks for a terminal."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
 
-from rich.console import RenderableType
 from rich.text import Text
 
 from pawlak.analysis.check import Check
@@ -12,17 +10,24 @@ from pawlak.analysis.reduct_result import Reduct
 from pawlak.analysis.regions import regions
 from pawlak.analysis.result import Preserving, Witness
 from pawlak.data.attribute import Attribute
+from pawlak.data.encoder import Bin
 from pawlak.data.source import Name
+from pawlak.models.schema import Condition
 from pawlak.reduction.problem import ONE_SIDED
 from pawlak.table.decision_table import DecisionTable
-from pawlak.views.layout import BLANK, aside, bar, grid, labelled
+from pawlak.views.layout import BLANK, Blocks, bar, footnote, grid, labelled, left_out
+from pawlak.views.records import cut_labels
 from pawlak.views.relation_words import words_for
 from pawlak.views.wording import amount, counted, listing, percent, printable, shown
 
-Blocks: TypeAlias = Iterator[RenderableType]
-
 MOST_LISTED = 100
 MOST_SHARED_CELLS = 8
+QUALITIES = {
+    "positive-region": "rows decided",
+    "conflicts": "conflicting pairs told apart",
+    "entropy": "information gained",
+    "accuracy": "accuracy reached",
+}
 
 
 def heading(table: DecisionTable, *, with_consistency: bool = True) -> Blocks:
@@ -144,7 +149,7 @@ def _significance(reduct: Reduct, core: Sequence[Name]) -> Blocks:
     ]
     yield grid(["attribute", "significance", "rows", "", ""], rows, "lrrll")
     yield BLANK
-    yield aside("Significance: the rows that this reduct cannot decide without the attribute.")
+    yield footnote("Significance: the rows that this reduct cannot decide without the attribute.")
 
 
 def _losses(reduct: Reduct) -> Blocks:
@@ -152,12 +157,16 @@ def _losses(reduct: Reduct) -> Blocks:
     rows = [(printable(name), f"{share:.1%}", bar(share)) for name, share in ranked]
     yield grid(["attribute", "significance", ""], rows, "lrl")
     yield BLANK
-    yield aside(f"Significance: the quality by {reduct.measure} that is lost without it.")
+    yield footnote(f"Significance: the share of the {_quality(reduct)} that is lost without it.")
+
+
+def _quality(reduct: Reduct) -> str:
+    return QUALITIES.get(str(reduct.measure), f"quality by {reduct.measure}")
 
 
 def _guarantee(reduct: Reduct) -> Iterator[tuple[str, str]]:
     if reduct.kept is not None:
-        yield "Kept", f"{percent(reduct.kept)} of the whole table's quality by {reduct.measure}."
+        yield "Kept", f"{percent(reduct.kept)} of the {_quality(reduct)} with all the attributes."
     if reduct.optimal:
         yield "Cost", f"{reduct.cost:g}, proven optimal: no reduct costs less."
     elif reduct.optimal is not None:
@@ -210,7 +219,8 @@ def check_text(check: Check, *, explain: bool) -> Blocks:
     minimal = "Yes. No attribute can go."
     if not check.is_minimal:
         any_one = "any one of " if len(check.redundant) > 1 else ""
-        minimal = f"No. It can do without {any_one}{listing(check.redundant)}."
+        lead = "It can do" if check.is_sufficient else "It does no worse"
+        minimal = f"No. {lead} without {any_one}{listing(check.redundant)}."
     yield labelled(
         ("Set", listing(check.attributes, MOST_LISTED) or "Empty."),
         ("Reduct", "Yes." if check.is_reduct else "No."),
@@ -252,16 +262,21 @@ def _pair(
     yield grid(header, zip(numbers, *columns, strict=True), "r" + "l" * len(names))
     if shared:
         # Outside equality, cells may differ and yet not tell their rows apart.
-        values = {
-            name: dict.fromkeys(shown(table.value(name, row)) for row in rows)
+        values = [
+            dict.fromkeys(_cell_text(name, table.value(name, row)) for row in rows)
             for name in shared[:MOST_SHARED_CELLS]
-        }
-        cells = [f"{printable(name)}={' and '.join(both)}" for name, both in values.items()]
-        subject = "Both" if all(len(both) == 1 for both in values.values()) else "They"
+        ]
+        cells = [" and ".join(both) for both in values]
+        subject = "Both" if all(len(both) == 1 for both in values) else "They"
         hidden = len(shared) - len(cells)
-        yield aside(
+        yield footnote(
             f"{subject} have {', '.join(cells)}{f' and {hidden:,} more' if hidden else ''}."
         )
+
+
+def _cell_text(name: Name, value: object) -> str:
+    is_range = isinstance(value, Bin)
+    return str(Condition(name, value)) if is_range else f"{printable(name)}={shown(value)}"
 
 
 def description_text(table: DecisionTable) -> Blocks:
@@ -279,32 +294,24 @@ def description_text(table: DecisionTable) -> Blocks:
         for c in columns[:MOST_LISTED]
     ]
     yield grid(["column", "role", "why", "values", ""], rows, "lllrl")
-    yield from rest(len(columns), MOST_LISTED, "column")
+    yield from left_out(len(columns), MOST_LISTED, "column")
     found = regions(table)
     if sizes := list(found.sizes().items()):
         counts = [(shown(value), *map(amount, each)) for value, each in sizes[:20]]
         yield BLANK
         yield grid(["decision", "rows", "certain (lower)", "possible (upper)"], counts, "lrrr")
-        yield from rest(len(sizes), 20, "decision")
+        yield from left_out(len(sizes), 20, "decision")
     if groups := found.largest_groups(10):
         yield BLANK
         is_equality = words_for(table).is_equality
         kind = "with equal conditions and different decisions" if is_equality else "in conflict"
         yield Text(f"Rows {kind}:")
-        yield from map(aside, dict.fromkeys(_row_numbers(table, g.tolist()) for g in groups))
-        yield from rest(found.n_inconsistent_groups, 10, "group")
+        yield from map(footnote, dict.fromkeys(_row_numbers(table, g.tolist()) for g in groups))
+        yield from left_out(found.n_inconsistent_groups, 10, "group")
 
 
 def _examples(attribute: Attribute) -> str:
     if attribute.cuts:
-        return (
-            f"cuts at {listing([each.high for each in attribute.values[: len(attribute.cuts)]], 6)}"
-        )
+        return f"cuts at {listing(cut_labels(attribute), 6)}"
     more = ", ..." if len(attribute.values) > 4 else ""
     return ", ".join(shown(value, 16) for value in attribute.values[:4]) + more
-
-
-def rest(total: int, listed: int, noun: str) -> Blocks:
-    """A line for what a long list left out."""
-    if total > listed:
-        yield aside(f"... and {counted(total - listed, f'more {noun}')}; --json lists them all.")

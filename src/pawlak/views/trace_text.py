@@ -3,8 +3,8 @@
 from pawlak.analysis.textbook import textbook_names
 from pawlak.analysis.trace import Scan, Step, Trace
 from pawlak.table.decision_table import DecisionTable
-from pawlak.views.layout import BLANK, aside, grid, labelled
-from pawlak.views.text import MOST_LISTED, Blocks
+from pawlak.views.layout import BLANK, Blocks, footnote, grid, labelled, left_out
+from pawlak.views.text import MOST_LISTED
 from pawlak.views.wording import counted, listing, printable
 
 MOST_TASKS = 6
@@ -22,11 +22,12 @@ def trace_text(trace: Trace) -> Blocks:
             for scan in scans
         ]
         yield grid(["after", "", "open tasks"], rows, "lll")
-    if hidden := len(trace.segment) - len(scans):
-        yield aside(f"... and {counted(hidden, 'more attribute')}; --json lists them all.")
-    yield aside(f"s_reduct: {listing(trace.s_reduct, MOST_LISTED) or 'empty'}")
+    yield from left_out(len(trace.segment), MOST_LISTED, "attribute")
+    yield footnote(f"s_reduct: {listing(trace.s_reduct, MOST_LISTED) or 'empty'}")
     if trace.inconsistent:
-        yield aside(f"Inconsistent, marked ?: {listing(textbook_names(table, trace.inconsistent))}")
+        yield footnote(
+            f"Inconsistent, marked ?: {listing(textbook_names(table, trace.inconsistent))}"
+        )
 
     start = listing(trace.start, MOST_LISTED) or "empty"
     yield BLANK
@@ -35,7 +36,7 @@ def trace_text(trace: Trace) -> Blocks:
         rows = [(str(number), *_step(step)) for number, step in enumerate(trace.sig, 1)]
         yield grid(["step", "adds", "significance, in rows"], rows, "rll")
     else:
-        yield aside("That is enough, so nothing is added.")
+        yield footnote("That is enough, so nothing is added.")
 
     verdicts = [f"{'keep' if kept else 'drop'} {name}" for name, kept in trace.backward.items()]
     yield BLANK
@@ -58,7 +59,6 @@ def _step(step: Step) -> tuple[str, str]:
     scores = listing([f"{name}: {rows:,}" for name, rows in ranked], MOST_ROWS)
     if step.added is None:
         return "nothing", f"{scores} (all below the least significance)"
-    tied = len(ranked) > 1 and ranked[0][1] == ranked[1][1]
-    return printable(
-        step.added
-    ), f"{scores} (a tie: the fewest value combinations win)" if tied else scores
+    if len(ranked) > 1 and ranked[0][1] == ranked[1][1]:
+        scores += " (a tie: the fewest value combinations win)"
+    return printable(step.added), scores

@@ -1,16 +1,16 @@
 """Choosing the attribute, and any pivot, that each node of a tree splits by."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pawlak.kernels.binning.cuts import Numbers
 from pawlak.kernels.partition.columns import Codes, Ints, Labels, Rows, Weights
 from pawlak.kernels.runtime.bits import GOLDEN_RATIO, ONE, Words, prefetch, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
 from pawlak.kernels.trees.nodes import NONE
 
-Floats: TypeAlias = NDArray[np.float64]
 TIE = 1e-9
 
 
@@ -25,13 +25,13 @@ class ValueCounts(NamedTuple):
     offsets: Ints
     n_bins: Ints
     binary: NDArray[np.bool_]
-    x_log_x: Floats
+    x_log_x: Numbers
     weights: Weights
     total: Weights
     scratch: Weights
     present: Ints
     n_present: Ints
-    purity: Floats
+    purity: Numbers
 
 
 @kernel
@@ -65,7 +65,7 @@ def most_informative(
     weights: Weights,
     order: Rows,
     tasks: Ints,
-    x_log_x: Floats,
+    x_log_x: Numbers,
     by_ratio: bool,
     seed: int,
 ) -> tuple[Ints, Ints]:
@@ -115,7 +115,7 @@ def _is_drawn(seed: int, node: int, attribute: int, width: int) -> bool:
 
 
 @step
-def _x_log_x(table: Floats, x: Any) -> float:
+def _x_log_x(table: Numbers, x: Any) -> float:
     if len(table):
         return float(table[unsigned(x)])
     return float(x * np.log(x)) if x > 0 else 0.0

@@ -99,13 +99,16 @@ class Boxes(NamedTuple):
         keys = owners_of(self.starts) << 32 | self.tests[:, 0]
         return Boxes(self.starts, self.tests.take(keys.argsort(kind="stable"), axis=0))
 
-    def distinct(self) -> "Boxes":
-        """Each box once. Their tests must be in column order."""
+    def sort_keys(self) -> NDArray[np.void]:
+        """A key for each box. Equal boxes share one if their tests are in column order."""
         owners = owners_of(self.starts)
         padded = np.full((len(self.lengths), self.lengths.max(initial=1), 3), -1, np.int32)
         padded[owners, np.arange(len(owners)) - self.starts[owners]] = self.tests
-        keys = padded.ravel().view(f"V{padded.shape[1] * 12}")
-        return self.take(np.sort(np.unique(keys, return_index=True)[1]))
+        return padded.ravel().view(f"V{padded.shape[1] * 12}")
+
+    def distinct(self) -> "Boxes":
+        """Each box once. Their tests must be in column order."""
+        return self.take(np.sort(np.unique(self.sort_keys(), return_index=True)[1]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,7 @@ def grow_nodes(
     labels = labels.astype(np.uint32)
     offsets = starts_of(grid.sizes)
     in_two = np.zeros(len(grid.sizes), np.bool_) if binary is None else binary
-    # Floats, since gains that are equal must tie, and the integers of `entropy` are rounded.
+    # Not the fixed-point table of `partition.information`, whose rounding would break true ties.
     has_table = choice != "first" and weights is None
     x_log_x = np.arange(len(order) + 1 if has_table else 0, dtype=np.float64)
     counts = NO_WEIGHTS if weights is None else weights

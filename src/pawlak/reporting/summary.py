@@ -14,11 +14,12 @@ from pawlak.models.induction import class_code, rules
 from pawlak.models.model import Model
 from pawlak.models.rules import Rules
 from pawlak.models.scoring import Evaluation, HeldOutRule, evaluate_answers, evaluate_fitted
-from pawlak.reporting.profiles import Group, profiles
+from pawlak.reporting.profiles import ValueGroup, profiles
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views.sentences import value_words
 
-SLIVER = 0.01
+# A column with under this share of the selection's gain is left out of the summary.
+LEAST_GAIN_SHARE = 0.01
 MOST_CHARTS = 6
 MOST_CHARTED_OUTCOMES = 6
 MOST_SENTENCES = 5
@@ -28,7 +29,7 @@ N_PARTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Story:
+class Summary:
     """`model` was tested on rows that were "held back", on a "test" table, or on "this" one.
 
     `focus` is the outcome that matters most: the target, or the rarer of two.
@@ -40,7 +41,7 @@ class Story:
     tested_on: Literal["held back", "test", "this"]
     focus: Any
     outcomes: list[Any]
-    profiles: dict[Name, list[Group]]
+    profiles: dict[Name, list[ValueGroup]]
 
     @property
     def n_tested(self) -> float:
@@ -50,28 +51,28 @@ class Story:
     @property
     def sentences(self) -> list[HeldOutRule]:
         """A few rules for as many outcomes as fit, with the focus and then the rarest first."""
-        schema, seen = self.model.schema, Counter[Any]()
+        schema, n_seen = self.model.schema, Counter[Any]()
         rows_of = dict(zip(schema.classes, schema.class_counts.tolist(), strict=True))
 
-        def place(each: HeldOutRule) -> tuple[bool, float, int]:
-            return each.rule.decision != self.focus, rows_of[each.rule.decision], each.number
+        def priority(each: HeldOutRule) -> float:
+            """Each outcome's first rule comes before any second one, except for the focus."""
+            decision = each.rule.decision
+            n_seen[decision] += 1
+            return n_seen[decision] / (MOST_SENTENCES if decision == self.focus else 1)
 
-        def turn(each: HeldOutRule) -> float:
-            seen[each.rule.decision] += 1
-            return seen[each.rule.decision] / (
-                MOST_SENTENCES if each.rule.decision == self.focus else 1
-            )
+        def reading_order(each: HeldOutRule) -> tuple[bool, float, int]:
+            return each.rule.decision != self.focus, rows_of[each.rule.decision], each.number
 
         tested = (each for each in self.evaluation.rules() if each.rule.conditions)
         strongest = sorted(tested, key=lambda each: -each.rule.correct)
-        return sorted(sorted(strongest, key=turn)[:MOST_SENTENCES], key=place)
+        return sorted(sorted(strongest, key=priority)[:MOST_SENTENCES], key=reading_order)
 
     @property
     def otherwise(self) -> HeldOutRule | None:
         """The default rule, if the sentences are all the others."""
-        *others, last = [None, *self.evaluation.rules()]
-        is_whole = len(others) - 1 == len(self.sentences)
-        return last if is_whole and last and not last.rule.conditions else None
+        every = list(self.evaluation.rules())
+        is_whole = len(every) == len(self.sentences) + 1
+        return every[-1] if is_whole and not every[-1].rule.conditions else None
 
     def name_of(self, outcome: Any) -> str:
         """An outcome in words. The ranges of a continuous decision are known by their text."""
@@ -88,13 +89,13 @@ class Story:
         return any(self.model.rule(n).decision != held_out.rule.decision for n in earlier)
 
 
-def leading(selection: Selection) -> list[Name]:
-    """The selected columns that give more than a sliver of what they all give."""
-    least = SLIVER * selection.gain
+def main_columns(selection: Selection) -> list[Name]:
+    """The selected columns that give over `LEAST_GAIN_SHARE` of the total gain."""
+    least = LEAST_GAIN_SHARE * selection.gain
     return [each.attribute for each in selection.columns if each.significant and each.gain > least]
 
 
-def tell(
+def summarise(
     table: DecisionTable,
     selection: Selection,
     model: Model | None,
@@ -102,7 +103,7 @@ def tell(
     target: Any,
     k: int | None,
     seed: int,
-) -> Story:
+) -> Summary:
     """Test the model, or compact rules that are learnt from `table` without the test rows."""
     whole, values = selection.table, selection.table.decision_values
     commonest = [
@@ -121,15 +122,15 @@ def tell(
         evaluation = evaluate_fitted(model, whole if test is None else test)
     outcomes = [each for each in evaluation.classes if each in commonest[:MOST_CHARTED_OUTCOMES]]
     outcomes = outcomes if focus is None else [focus]
-    charted = leading(selection) if k is None else selection.attributes
+    charted = main_columns(selection) if k is None else selection.attributes
     charts = profiles(whole, charted[:MOST_CHARTS], outcomes)
-    return Story(selection, model, evaluation, tested_on, focus, outcomes, charts)
+    return Summary(selection, model, evaluation, tested_on, focus, outcomes, charts)
 
 
 def _short_rules(training: DecisionTable, k: int | None, focus: Any, seed: int) -> Rules:
     """Rules that can be read aloud. Their columns are selected anew, without the test rows."""
     selection = select(training, k, seed=seed)
-    useful = leading(selection) if k is None else selection.attributes
+    useful = main_columns(selection) if k is None else selection.attributes
     rarest = training.data.count_by(*training.data.decision).min()
     return rules(
         training,
