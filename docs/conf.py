@@ -41,6 +41,8 @@ html_theme = "furo"
 html_title = f"pawlak {release}"
 html_show_copyright = False
 html_copy_source = False
+# Summaries are fetched, which a browser refuses when the site is opened as files.
+html_show_search_summary = False
 
 
 def _hide_result_constructors(app, kind, name, documented, options, signature, returns):

@@ -29,6 +29,8 @@ from pawlak.table.unbinned_relations import (
 
 # The relations without bins hold every cell in memory: as a code, a number and in their index.
 BYTES_PER_UNBINNED_CELL = 48
+# Unknown cells need some pairs for each row, and an index of the codes.
+BYTES_PER_TOLERANCE_ROW, BYTES_PER_TOLERANCE_CELL = 72, 3
 
 
 class Backend(Protocol):
@@ -70,13 +72,19 @@ class LocalBackend(PreparedTable):
         if relation == "dominance" and len(self.decision_positions) > 1:
             raise PawlakError("Several decision columns have no one order. Name one of them.")
         source = self._preparer.source
-        if source.budget:
-            bytes_per_column = BYTES_PER_UNBINNED_CELL * source.n_rows
-            title = f"With relation={relation} every cell is held in memory. The table"
-            source.budget.require_columns(len(source.names), bytes_per_column, title)
+        self._require_memory(f"relation={relation}", 0, BYTES_PER_UNBINNED_CELL)
         preparer = UnbinnedPreparer(self._preparer, given_directions(source, self.options))
         others = [p for p in range(len(source.names)) if p not in self.decision_positions]
         return Conditions(preparer, others, self._decision.column, self.options)
+
+    def _require_memory(self, option: str, per_row: int, per_cell: int) -> None:
+        """Raise if a relation that cannot work from disk needs more bytes than the budget has."""
+        source = self._preparer.source
+        if source.budget:
+            n_columns = len(source.names)
+            per_column = source.n_rows * (per_row + per_cell * n_columns) // n_columns
+            title = f"With {option} every cell is held in memory. The table"
+            source.budget.require_columns(n_columns, per_column, title)
 
     @cached_property
     def relation(self) -> Relation[Any]:
@@ -95,6 +103,7 @@ class LocalBackend(PreparedTable):
         positions = [self.condition_positions[attribute] for attribute in attributes]
         if options.relation == "equality":
             unknowns, option = self._unknowns(positions), f"missing={options.missing}"
+            self._require_memory(option, BYTES_PER_TOLERANCE_ROW, BYTES_PER_TOLERANCE_CELL)
             return Tolerance(data, unknowns, option, has_decision=bool(self.decision_positions))
         prepared = {position: self._conditions.prepared[position] for position in positions}
         if options.relation == "dominance":
