@@ -1,6 +1,7 @@
 import itertools
 import sqlite3
 from collections import Counter
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,11 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import pawlak
-from pawlak.kernels.rules.search import MENDS, SPOILS, Aim, Space, improve_rule
+from pawlak.kernels.rules import space as spaces
+from pawlak.kernels.rules.search import MENDS, SPOILS, Aim, Task, improve_rule
+from pawlak.kernels.rules.space import Packing, Space
+from pawlak.kernels.runtime import uncompiled
+from pawlak.kernels.trees.grid import Grid
 from tests.models import model_oracle as oracle
 
 
@@ -60,12 +65,11 @@ def test_the_search_reports_its_rules_worth_and_misses_no_single_condition(seed,
     rng = np.random.default_rng(seed)
     codes, effects = rng.integers(0, 4, (30, 3), np.uint8), rng.integers(0, 4, 30, np.uint8)
     weights = rng.integers(1, 4, 30) * 1.0
-    space = Space(codes, np.arange(4) * 4, np.full(3, 4 * ordered), np.full(3, 2.0))
+    grid = Grid(codes, np.full(3, 4), np.full(3, 4 * ordered))
+    space, task = Space.of(grid), Task(effects, weights, Packing.of(grid))
     allowed, bits = np.ones(12, bool), np.zeros(3)
     aim = Aim(price, 1.0, 0.0, 0.0, 0.0, 0.0, 2)
-    worth = improve_rule(
-        space, np.arange(30, dtype=np.uint32), effects, weights, aim, (allowed, bits), 3
-    )
+    worth = improve_rule(space, np.arange(30, dtype=np.uint32), task, aim, (allowed, bits), 3)
 
     def gain(holds):
         signs = {MENDS: 1, SPOILS: -1}
@@ -73,14 +77,39 @@ def test_the_search_reports_its_rules_worth_and_misses_no_single_condition(seed,
         return sum(signs.get(effect, 0) * weight for row, effect, weight in rows if holds(row))
 
     found = gain(lambda row: all(allowed[4 * a + row[a]] for a in range(3)))
-    assert worth == pytest.approx(found - price * bits.sum() if bits.any() else 0)
+    assert worth == pytest.approx(found - price * bits.sum() if bits.any() else 0, abs=1e-5)
     assert np.count_nonzero(bits) <= 2
     tests = [range(cut) for cut in (1, 2, 3)] + [range(cut, 4) for cut in (1, 2, 3)]
     for a, values in itertools.product(range(3), tests if ordered else [[0], [1], [2], [3]]):
         if set(codes[effects < 2, a]) - set(values):
-            assert (
-                worth >= gain(lambda row, a=a, values=values: row[a] in values) - 2 * price - 1e-6
-            )
+            mended = gain(lambda row, a=a, values=values: row[a] in values)
+            assert worth >= mended - np.log2(3 * 4) * price - 1e-5
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 10**6), st.sampled_from([0.0, 5.0]), st.integers(1, 4))
+def test_the_search_is_the_same_uncompiled_and_on_packed_codes(seed, least_right, max_length):
+    rng = np.random.default_rng(seed)
+    sizes = rng.choice([1, 2, 2, 3, 4, 20], 8)
+    n_bins = (sizes - rng.integers(0, 2, 8)) * rng.integers(0, 2, 8)
+    grid = Grid(rng.integers(0, sizes, (150, 8)).astype(np.uint8), sizes, n_bins)
+    rows, effects = np.arange(20, 150, dtype=np.uint32), rng.integers(0, 4, 150, np.uint8)
+    weights = rng.integers(1, 4, 150) * 1.0
+    aim = Aim(0.05, 1.0, 0.2, least_right, least_right / 5, 0.0, max_length)
+
+    def outcome(search, packing):
+        rule = np.ones(sizes.sum(), bool), np.zeros(8)
+        task = Task(effects, weights, packing)
+        return search(Space.of(grid), rows, task, aim, rule, 2), *map(list, rule)
+
+    def in_python(*arguments):
+        return uncompiled.run(improve_rule.py_func, arguments, 60)
+
+    with patch.object(spaces, "ROWS_PER_COMBINATION", 12):
+        packed = Packing.of(grid)
+    expected = outcome(improve_rule, Packing.of(grid))
+    assert outcome(improve_rule, packed) == expected
+    assert outcome(in_python, packed) == outcome(in_python, Packing.of(grid)) == expected
 
 
 def test_a_noisy_conjunction_gives_the_true_rule():

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from pawlak import progress
-from pawlak.kernels.rules.search import Floats
+from pawlak.kernels.rules.space import Floats
 from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.models.clauses import as_boxes
 from pawlak.models.examples import Examples
-from pawlak.models.list_search import Draft, Goal, best_list
+from pawlak.models.list_search import Draft, Goal, best_list, trial_list
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Schema
 from pawlak.models.training import Training
@@ -71,13 +71,12 @@ def _trials(folds: Sequence[Fold], goal: Goal) -> Iterator[tuple[float, list[Dra
     """Lists at ever lower prices, until two in a row have been clearly worse than the best."""
     weights = folds[0][0].class_weights
     highest = max(8, (weights.sum() - weights.max()) / 40)
-    earlier: list[list[Draft]] = [[] for _ in folds]
+    earlier: list[Draft | None] = [None] * len(folds)
     trials: list[Trial] = []
 
     def tried(price: float, fold: int) -> tuple[Draft, ClassTotals]:
         part, held_out = folds[fold]
-        draft = best_list(part, goal, price, earlier[fold])
-        earlier[fold] = [draft]
+        draft = earlier[fold] = trial_list(part, goal, price, earlier[fold], len(trials))
         return draft, ClassTotals.of(held_out, draft.decisions[draft.deciders(held_out)])
 
     for step in range(round(np.log(highest) / np.log(PRICE_STEP)), -1, -1):

@@ -9,7 +9,7 @@ import numpy as np
 from pawlak.data.dataset import Dataset
 from pawlak.data.weights import counts_of, evidence_scale
 from pawlak.kernels.partition.columns import Column, Columns, Ints, Rows, Weights, code_type
-from pawlak.kernels.rules.search import Flags, Floats, Space
+from pawlak.kernels.rules.space import Flags, Floats, Packing, Space
 from pawlak.kernels.runtime.bits import GOLDEN_RATIO, Words
 from pawlak.kernels.trees.grid import Grid, starts_of
 from pawlak.models.schema import Schema
@@ -70,10 +70,13 @@ class Examples:
 
     @cached_property
     def space(self) -> Space:
-        """The rows as the search takes them. A condition names an attribute and then a code."""
-        sizes = self.grid.sizes
-        bits = np.log2(max(len(sizes), 1)) + np.log2(sizes.clip(2))
-        return Space(self.grid.codes, starts_of(sizes), self.grid.n_bins, bits)
+        """The rows as the searches take them."""
+        return Space.of(self.grid)
+
+    @cached_property
+    def packing(self) -> Packing:
+        """The rows in the form that is quickest to count."""
+        return Packing.of(self.grid)
 
     def as_training(self, schema: Schema, scale: float) -> Training:
         """The rows for the exact algorithms, with their weights divided by `scale`."""

@@ -4,25 +4,35 @@ A list's loss is the weight of its errors plus a price for each bit of its condi
 added, regrown, moved and dropped while that falls.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from pawlak.kernels.partition.columns import Ints, Rows
-from pawlak.kernels.rules.search import TOLERANCE, Aim, Flags, Floats, improve_rule, matching
+from pawlak.kernels.partition.columns import Ints
+from pawlak.kernels.rules.search import Aim, Task, improve_rule, matching
+from pawlak.kernels.rules.space import RESOLUTION, Flags, Floats
 from pawlak.models.clauses import Clause
 from pawlak.models.examples import Examples
 from pawlak.models.training import Limits
 
 # Rows whose answer a rule does not change count for this much, as signs of how new rows will fare.
 INDIFFERENCE = 0.2
-# How a first list is made: whether the rarest class comes first, and the cost of a wrong row.
-OPENINGS = ((True, 1.0), (False, 3.0), (True, 3.0))
+# In a thorough search, each rule is grown from this many different first attributes.
 N_STARTS = 4
 # A table with more cells than this, for each two classes, gets a briefer search.
 MOST_THOROUGH_CELLS = 60_000
+
+
+class Opening(NamedTuple):
+    """How a first list is made: the order of the classes, and the cost of a wrong row."""
+
+    rarest_first: bool
+    caution: float
+
+
+OPENINGS = (Opening(True, 1.0), Opening(False, 3.0), Opening(True, 3.0))
 
 
 class Draft(NamedTuple):
@@ -41,7 +51,7 @@ class Draft(NamedTuple):
         """The first rule that matches each row, or the number after the last."""
         first, rows = np.full(len(examples), len(self.clauses)), examples.rows
         for place, (allowed, bits, _) in enumerate(self.clauses):
-            first[matching(examples.space, allowed, bits, rows)] = place
+            first[matching(examples.space, (allowed, bits), rows)] = place
             rows = rows[first[rows] > place]
         return first
 
@@ -76,17 +86,16 @@ class ListSearch:
 
     def __init__(self, examples: Examples, goal: Goal, price: float, start: Draft | None) -> None:
         self.examples, self.goal, self.price = examples, goal, price
-        self._n_starts = N_STARTS if _is_small(examples) else 1
         self._clauses: list[Clause] = []
         self._covers: list[Flags] = []
-        self._first = np.zeros(len(examples), np.int64)
+        self._first = np.zeros(len(examples), np.int32)
         self._decisions = [0]
         self._set_costs(start.costs if start else self._best_costs(None))
         self._choose_default()
         if start:
             self._decisions[0] = start.default
             for place, clause in enumerate(start.clauses):
-                self._insert(place, clause, self._matching(clause))
+                self._insert(place, clause, self._cover_of(clause))
 
     @property
     def draft(self) -> Draft:
@@ -107,7 +116,7 @@ class ListSearch:
         return self.price * float(clause.bits.sum())
 
     def _predicted(self) -> Ints:
-        return np.array(self._decisions)[self._first]
+        return np.array(self._decisions).take(self._first)
 
     def _best_costs(self, predicted: Ints | None) -> Floats:
         """The given costs, or those at which fewer errors mean a higher F1 than the present one."""
@@ -141,26 +150,28 @@ class ListSearch:
         if self.goal.target is None and rest.any():
             self._decisions[-1] = int(np.bincount(self._labels[rest], self._weights[rest]).argmax())
 
-    def _matching(self, clause: Clause) -> Rows:
-        return matching(self.examples.space, clause.allowed, clause.bits, self.examples.rows)
+    def _cover_of(self, clause: Clause) -> Flags:
+        """Whether each row meets a rule's conditions."""
+        cover, rule = np.zeros(len(self.examples), np.bool_), (clause.allowed, clause.bits)
+        cover[matching(self.examples.space, rule, self.examples.rows)] = True
+        return cover
 
-    def _insert(self, place: int, clause: Clause, rows: Rows) -> None:
-        cover = np.zeros(len(self._first), np.bool_)
-        cover[rows] = True
+    def _insert(self, place: int, clause: Clause, cover: Flags) -> None:
+        rows = cover.nonzero()[0]
         self._first += self._first >= place
         self._first[rows] = np.minimum(self._first[rows], place)
         self._clauses.insert(place, clause)
         self._covers.insert(place, cover)
         self._decisions.insert(place, clause.decision)
 
-    def _remove(self, place: int) -> Clause:
-        rows = np.flatnonzero(self._first == place)
+    def _remove(self, place: int) -> tuple[Clause, Flags]:
+        """Take a rule out of the list, and return it with its cover."""
+        (rows,) = (self._first == place).nonzero()
         self._first -= self._first > place
-        del self._covers[place], self._decisions[place]
-        self._first[rows] = len(self._covers)
-        for later in reversed(range(place, len(self._covers))):
-            self._first[rows[self._covers[later][rows]]] = later
-        return self._clauses.pop(place)
+        later = [cover.take(rows) for cover in self._covers[place + 1 :]]
+        self._first[rows] = place + np.array([*later, np.ones(len(rows), np.bool_)]).argmax(axis=0)
+        del self._decisions[place]
+        return self._clauses.pop(place), self._covers.pop(place)
 
     def _aim(self, decision: int, caution: float, indifference: float) -> Aim:
         """The limits are on counts of rows, which the search sees multiplied by their costs."""
@@ -188,24 +199,25 @@ class ListSearch:
         effects = is_other.view(np.uint8) + 2 * (is_other != is_right).view(np.uint8)
         aim = self._aim(start.decision, caution or 1.0, 1.0 if caution else INDIFFERENCE)
         rule = start.allowed.copy(), start.bits.copy()
-        worth = improve_rule(self.examples.space, rows, effects, self._weights, aim, rule, n_starts)
+        task = Task(effects, self._weights, self.examples.packing)
+        worth = improve_rule(self.examples.space, rows, task, aim, rule, n_starts)
         return Clause(*rule, start.decision) if worth else None
 
     def _blank(self, decision: int) -> Clause:
         space = self.examples.space
-        return Clause(np.ones(space.offsets[-1], np.bool_), np.zeros(len(space.bits)), decision)
+        return Clause(np.ones(space.offsets[-1], np.bool_), np.zeros(len(space.n_bins)), decision)
 
-    def _place(self, clause: Clause, preferred: int) -> bool:
+    def _place(self, clause: Clause, cover: Flags, preferred: int) -> bool:
         """Put a rule where it mends the most, if that pays for it."""
-        rows = self._matching(clause)
+        (rows,) = cover.nonzero()
         labels, first = self._labels[rows], self._first[rows]
         change = (labels == clause.decision) * 1.0 - (labels == np.array(self._decisions)[first])
         by_rule = np.bincount(first, change * self._weights[rows], len(self._decisions))
         gains = by_rule[::-1].cumsum()[::-1]
-        is_movable = self.goal.target is None and gains.max() > gains[preferred] + TOLERANCE
+        is_movable = self.goal.target is None and gains.max() > gains[preferred] + RESOLUTION
         place = int(gains.argmax()) if is_movable else preferred
         if pays := bool(gains[place] > self._price_of(clause)):
-            self._insert(place, clause, rows)
+            self._insert(place, clause, cover)
         return pays
 
     def _classes(self) -> list[int]:
@@ -219,25 +231,25 @@ class ListSearch:
         """A capped list may grow to twice its size, so that `trim` has a choice."""
         return self.goal.max_rules is None or len(self._clauses) < 2 * self.goal.max_rules
 
-    def cover(self, rarest_first: bool, caution: float) -> None:
+    def cover(self, opening: Opening, n_starts: int) -> None:
         """Append rules for one class after another. The last class is left to the default."""
-        classes = self._classes()[:: 1 if rarest_first else -1]
+        classes = self._classes()[:: 1 if opening.rarest_first else -1]
         for decision in classes[:-1] if self.goal.target is None else classes:
             blank = self._blank(decision)
-            while clause := self._searched(blank, len(self._clauses), self._n_starts, caution):
-                self._insert(len(self._clauses), clause, self._matching(clause))
+            while clause := self._searched(blank, len(self._clauses), n_starts, opening.caution):
+                self._insert(len(self._clauses), clause, self._cover_of(clause))
                 if self.goal.target is not None:
                     self._set_costs(self._best_costs(self._predicted()))
         self._choose_default()
 
-    def extend(self) -> None:
+    def extend(self, n_starts: int) -> None:
         """Add rules for the rows that are still wrong, at the end and as exceptions at the top."""
         for decision in self._classes():
             for at_end in (True, False) if self.goal.target is None else (True,):
                 while self._has_room() and not (at_end and decision == self._decisions[-1]):
                     place = len(self._clauses) if at_end else 0
-                    clause = self._searched(self._blank(decision), place, self._n_starts)
-                    if not clause or not self._place(clause, place):
+                    clause = self._searched(self._blank(decision), place, n_starts)
+                    if not clause or not self._place(clause, self._cover_of(clause), place):
                         break
         self._choose_default()
 
@@ -245,8 +257,10 @@ class ListSearch:
         """Regrow each rule in the light of all the others, and move or drop it."""
         for old in self._clauses[::-1]:
             place = next(place for place, each in enumerate(self._clauses) if each is old)
-            if clause := self._searched(self._remove(place), place, n_starts):
-                self._place(clause, place)
+            _, cover = self._remove(place)
+            if clause := self._searched(old, place, n_starts):
+                is_same = np.array_equal(clause.allowed, old.allowed)
+                self._place(clause, cover if is_same else self._cover_of(clause), place)
         self._choose_default()
         self._set_costs(self._best_costs(self._predicted()))
 
@@ -255,10 +269,9 @@ class ListSearch:
         while self.goal.max_rules is not None and len(self._decisions) > self.goal.max_rules:
             losses = []
             for place in range(len(self._clauses)):
-                rows = np.flatnonzero(self._covers[place]).astype(np.uint32)
-                clause = self._remove(place)
+                removed = self._remove(place)
                 losses.append(self.errors)
-                self._insert(place, clause, rows)
+                self._insert(place, *removed)
             n_dropped = max(1, (len(self._decisions) - self.goal.max_rules) // 3)
             for place in sorted(np.argsort(losses, kind="stable")[:n_dropped], reverse=True):
                 self._remove(int(place))
@@ -269,17 +282,47 @@ def _is_small(examples: Examples) -> bool:
     return examples.grid.codes.size * max(1, examples.n_classes / 2) <= MOST_THOROUGH_CELLS
 
 
-def best_list(examples: Examples, goal: Goal, price: float, earlier: Sequence[Draft]) -> Draft:
-    """The best list that is reached from several openings, and from some earlier lists."""
-    is_small = _is_small(examples)
-    searches = [ListSearch(examples, goal, price, draft) for draft in earlier]
-    searches = sorted(searches, key=lambda search: search.loss)[:1]
-    for opening in OPENINGS if is_small else OPENINGS[: 1 - len(searches)]:
-        searches.append(ListSearch(examples, goal, price, None))
-        searches[-1].cover(*opening)
+def _opened(
+    examples: Examples, goal: Goal, price: float, opening: Opening, n_starts: int
+) -> ListSearch:
+    search = ListSearch(examples, goal, price, None)
+    search.cover(opening, n_starts)
+    return search
+
+
+def _best(searches: Iterable[ListSearch]) -> ListSearch:
+    return min(searches, key=lambda search: round(search.loss, 6))
+
+
+def _finished(search: ListSearch, n_starts: int) -> ListSearch:
+    search.extend(n_starts)
+    search.revise(0)
+    search.trim()
+    return search
+
+
+def trial_list(
+    examples: Examples, goal: Goal, price: float, earlier: Draft | None, turn: int
+) -> Draft:
+    """A list for one turn of cross-validation, given the fold's list from the turn before.
+
+    On a small table that list competes with a new one, from each opening in turn.
+    """
+    searches = [ListSearch(examples, goal, price, earlier)] if earlier else []
+    if _is_small(examples) or not earlier:
+        searches.append(_opened(examples, goal, price, OPENINGS[turn % len(OPENINGS)], 1))
     for search in searches:
-        search.revise(N_STARTS if is_small else 0)
-        search.extend()
         search.revise(0)
-        search.trim()
-    return min(searches, key=lambda search: round(search.loss, 6)).draft
+    return _finished(_best(searches), 1).draft
+
+
+def best_list(examples: Examples, goal: Goal, price: float, earlier: Sequence[Draft]) -> Draft:
+    """The best list that is reached from some earlier lists or, on a small table, an opening."""
+    start = _best(ListSearch(examples, goal, price, draft) for draft in earlier)
+    if not _is_small(examples):
+        start.revise(0)
+        return _finished(start, 1).draft
+    searches = [start, *(_opened(examples, goal, price, each, N_STARTS) for each in OPENINGS)]
+    for search in searches:
+        search.revise(N_STARTS)
+    return _best(_finished(search, N_STARTS) for search in searches).draft

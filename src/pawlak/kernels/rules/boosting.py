@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pawlak.kernels.partition.columns import Ints, Rows
-from pawlak.kernels.rules.search import Floats, Space
+from pawlak.kernels.rules.space import Floats, Space
 from pawlak.kernels.runtime.bits import signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
 
