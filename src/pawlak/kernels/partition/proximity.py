@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Ints, Rows
+from pawlak.kernels.partition.pair_search import search_in_pieces
 from pawlak.kernels.runtime.bits import ALL, NOTHING, ONE, WORD, Words, lowest_bit, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
-from pawlak.kernels.runtime.threads import parallel_map
 
 ANY_VALUE, LOST_VALUE = np.nan, np.inf
 LARGEST_GAP, SUM_OF_GAPS, SUM_OF_SQUARES = range(3)
@@ -29,8 +29,7 @@ BLOCK = BLOCK_WORDS * WORD
 FROM, PLANES = BUCKETS + 1, 2 * BUCKETS + 2
 MOST_INDEXED_COLUMNS = 24
 SAMPLED_ROWS, SAMPLED_PAIRS_PER_SPLIT = 256, 24
-# One kernel call searches for at most this many rows, and has room for this many pairs.
-ROWS_PER_CALL, PAIRS_PER_CALL = 1024, 1 << 22
+ROWS_PER_CALL = 1024
 
 Buckets: TypeAlias = NDArray[np.uint8]
 Numbers: TypeAlias = NDArray[np.float64]
@@ -151,15 +150,15 @@ class BlockIndex:
         return self._pairs(rows, 1, NEAREST)
 
     def _pairs(self, rows: Rows, most: int, wanted: int) -> tuple[Rows, Rows]:
-        places, size = np.sort(self._place[rows]), min(ROWS_PER_CALL, PAIRS_PER_CALL // most + 1)
-
-        def search_piece(first: int) -> tuple[Rows, Rows]:
-            piece = places[first : first + size]
-            return _search(piece, self._space, self._blocks, self._opponents, most, wanted)
-
-        found = parallel_map(search_piece, range(0, len(rows) or 1, size), cells=32 * len(rows))
-        ones, others = map(np.concatenate, zip(*found, strict=True))
-        return ones, others
+        arguments = (self._space, self._blocks, self._opponents, most, wanted)
+        return search_in_pieces(
+            lambda places: _search(places, *arguments),
+            self._place,
+            rows,
+            most=most,
+            n_labels=self._blocks.n_labels,
+            longest=ROWS_PER_CALL,
+        )
 
 
 @step
@@ -401,11 +400,8 @@ def _take_next(bits: Words, start: int) -> int:
 @step
 def _is_opponent(opponents: Opponents, row: Any, other: Any) -> bool:
     for kind in range(len(opponents.labels)):
-        if (
-            not opponents.low[kind, row]
-            <= opponents.labels[kind, other]
-            <= opponents.high[kind, row]
-        ):
+        label = opponents.labels[kind, other]
+        if not opponents.low[kind, row] <= label <= opponents.high[kind, row]:
             return True
     return False
 

@@ -12,15 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Codes, Column, Ints, Labels, Rows, UInts, code_type
+from pawlak.kernels.partition.pair_search import search_in_pieces
 from pawlak.kernels.partition.splitting import bits_of
 from pawlak.kernels.runtime.bits import signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
-from pawlak.kernels.runtime.threads import parallel_map
 
 ANY, LOST, FIRST_KNOWN = range(3)
 LEAF_ROWS = 8
-# One kernel call searches for at most this many rows, and has room for this many pairs.
-ROWS_PER_CALL, PAIRS_PER_CALL = 4096, 1 << 22
+ROWS_PER_CALL = 4096
 # The fields of a trie's node. Its rows are equal before column DEPTH, and it splits by that one.
 BEGIN, END, DEPTH, FIRST_CHILD, LAST_CHILD, CODE = range(6)
 
@@ -65,17 +64,15 @@ class Trie:
         pairs stand together.
         """
         sorted_rows = (self._order, self._cells, self._labels, self._run_ends, self._nodes)
-        places, size = np.sort(self._place[rows]), min(ROWS_PER_CALL, PAIRS_PER_CALL // most + 1)
-
-        def search_piece(first: int) -> tuple[Rows, Rows]:
-            piece = places[first : first + size]
-            return _search(
-                piece, *sorted_rows, self._opponents, self._n_labels, most, one_per_label
-            )
-
-        found = parallel_map(search_piece, range(0, len(rows) or 1, size), cells=32 * len(rows))
-        ones, others = map(np.concatenate, zip(*found, strict=True))
-        return ones, others
+        arguments = (*sorted_rows, self._opponents, self._n_labels, most, one_per_label)
+        return search_in_pieces(
+            lambda places: _search(places, *arguments),
+            self._place,
+            rows,
+            most=most,
+            n_labels=self._n_labels,
+            longest=ROWS_PER_CALL,
+        )
 
 
 def _short_keys(columns: Sequence[Column]) -> list[Codes]:
