@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import pawlak
-from pawlak.kernels.sets import hitting, lattice
+from pawlak.kernels.sets import differences, hitting, lattice
 from pawlak.reduction import difference_sets, reducts
 from tests import oracle
 from tests.samples import Sample, random_sample, samples, typed
@@ -32,7 +32,14 @@ PATHS = {
         (reducts, "FEW_PAIRS", 40),
         (lattice, "MOST_ATTRIBUTES", 0),
     ],
-    "lattice": [(reducts, "MOST_SETS", 0), (reducts, "PAIRS_AT_ONCE", 9)],
+    "lattice": [(reducts, "MOST_SETS", 0), (differences, "MOST_WORDS_AT_ONCE", 9)],
+    "branching into a lattice": [
+        (reducts, "MOST_SETS", 1),
+        (difference_sets, "MOST_GUIDING", 3),
+        (difference_sets, "LATTICE_TRIAL_SHARE", 1000),
+        (difference_sets, "WORK_PER_STEP", 0),
+        (difference_sets, "WORK_PER_ROW", 0.01),
+    ],
     "resumed": [
         (hitting, "FIRST_BUDGET", 1),
         (hitting, "LARGEST_BUDGET", 1),
@@ -75,6 +82,13 @@ class TestEveryPath:
         assert pawlak.count_reducts(table, preserve=meaning) == len(expected)
         short = [each for each in expected if len(each) <= max_size]
         assert sorted(pawlak.reducts(table, preserve=meaning, max_size=max_size)) == short
+
+    @given(samples(max_rows=24, max_columns=7), st.integers(1, 3))
+    def test_a_stream_starts_with_the_default_reduct_and_counts_it_once(self, sample, n_taken):
+        found = pawlak.reducts(table := sample.table())
+        assert next(found) == pawlak.reduct(table).attributes
+        list(itertools.islice(found, n_taken - 1))
+        assert found.count() == len(oracle.reducts(*sample))
 
     @pytest.mark.parametrize("seed", range(3))
     def test_many_reducts(self, seed):

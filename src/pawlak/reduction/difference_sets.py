@@ -13,6 +13,7 @@ import numpy as np
 from pawlak import progress
 from pawlak.kernels.runtime.bits import Words
 from pawlak.kernels.sets.differences import (
+    SIFTS_PER_COMPACTION,
     members,
     minimal_sets,
     n_words,
@@ -21,6 +22,7 @@ from pawlak.kernels.sets.differences import (
     to_flags,
     without_supersets,
 )
+from pawlak.kernels.sets.lattice import Lattice
 from pawlak.reduction.deadline import Deadline
 from pawlak.relations.base import OpenConflicts, Relation
 
@@ -28,6 +30,9 @@ from pawlak.relations.base import OpenConflicts, Relation
 WORK_PER_ROW = 1
 WORK_PER_STEP = 20_000
 MOST_CONSULTED = 1024
+MOST_GUIDING = 2048
+# Branching seldom pays on a family that needs a lattice, so it gets this share of the pairs' work.
+LATTICE_TRIAL_SHARE = 1 / 8
 DEEPEST = 200
 FIRST_BATCH = 1 << 9
 
@@ -50,10 +55,11 @@ class DifferenceSets:
         deadline: Deadline,
     ) -> None:
         self.sets = np.empty((0, n_words(len(attributes))), np.uint64)
-        self.comparison_of = relation.comparer(attributes, among)
+        self._comparison_of = relation.comparer(attributes, among)
         self._relation, self._attributes, self._deadline = relation, attributes, deadline
         self._n_values = [column.size for column in relation.data.columns.take(attributes)]
         self._most, self._work = math.inf, 0
+        self._lattice: Lattice | None = None
 
     def add_all(
         self, conflicts: OpenConflicts, most_sets: int, most_steps: float = math.inf
@@ -70,6 +76,19 @@ class DifferenceSets:
             return False
         finally:
             self._most = math.inf
+
+    def in_lattice(self, conflicts: OpenConflicts) -> Lattice:
+        """Complete a family of few attributes that is too large for absorption.
+
+        `sets` then keeps only the smallest, which guide the branching.
+        """
+        self._lattice = Lattice(len(self._attributes))
+        self._lattice.add(self.sets)
+        nothing = set_of([], len(self._attributes))
+        allowed = self._work + conflicts.count_pairs() * LATTICE_TRIAL_SHARE
+        if not self._branch(conflicts, nothing, nothing, allowed, DEEPEST):
+            self._compare(conflicts, nothing, sys.maxsize)
+        return self._lattice
 
     def add_some(self, conflicts: OpenConflicts, agreed: Sequence[int], n_pairs: int) -> None:
         """Add the sets of a few of the conflicts, whose rows are equal on `agreed`."""
@@ -109,7 +128,8 @@ class DifferenceSets:
             self._work = work
             if not len(self._unhit(agreed)):
                 self._compare(conflicts, agreed, 1)
-            undecided = self._unhit(agreed) & ~differing
+            if not len(undecided := self._unhit(agreed) & ~differing):
+                return False  # The new set was too large to be kept beside the lattice.
             narrowest = undecided[(widths := sizes(undecided)) == widths.min()]
             if not widths.min():
                 return True
@@ -138,17 +158,28 @@ class DifferenceSets:
 
     def _compare(self, conflicts: OpenConflicts, agreed: Words, n_pairs: int) -> None:
         """Compare the first pairs, in batches that grow while they bring little new."""
-        pairs, known = self.comparison_of(conflicts), self._unhit(agreed)
+        pairs, known = self._comparison_of(conflicts), self._unhit(agreed)
         batch = 64 * FIRST_BATCH if len(known) > 8 else FIRST_BATCH
         while pairs.compared < n_pairs and pairs.share_done < 1:
             self._deadline.check()
-            progress.report(f"Comparing rows: {len(self.sets):,} minimal differences so far")
-            new = pairs.sift(min(batch, n_pairs), known)
+            progress.report(f"Comparing rows: {self._work + pairs.compared:,} pairs so far")
+            if self._lattice:
+                new = pairs.sift(min(batch, n_pairs), known[:SIFTS_PER_COMPACTION])
+                self._lattice.add(new)
+                # With nothing agreed this is the last resort, and no branching follows.
+                new = self._guiding(new, known) if agreed.any() else new[:0]
+            else:
+                new = pairs.sift(min(batch, n_pairs), known)
             if len(new):
                 self._absorb(minimal_sets(new))
                 known = self._unhit(agreed)
             batch *= 4 if len(new) < FIRST_BATCH else 2 if len(new) < len(known) // 4 else 1
         self._work += pairs.compared + WORK_PER_STEP
+
+    def _guiding(self, sets: Words, known: Words) -> Words:
+        """Those of the sets that are new, and smaller than some that guide the branching."""
+        largest = sizes(self.sets[:MOST_GUIDING][-1])
+        return without_supersets(sets[sizes(sets) < largest], known)
 
     def _absorb(self, new: Words) -> None:
         merged = np.concatenate([without_supersets(self.sets, new), new])

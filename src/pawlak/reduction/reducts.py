@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak import progress
 from pawlak.kernels.sets import lattice
 from pawlak.kernels.sets.differences import (
-    SIFTS_PER_COMPACTION,
     from_flags,
     set_of,
     sizes,
@@ -18,6 +16,7 @@ from pawlak.kernels.sets.differences import (
 from pawlak.kernels.sets.hitting import hitting_sets
 from pawlak.reduction.deadline import Deadline
 from pawlak.reduction.difference_sets import DifferenceSets
+from pawlak.reduction.grow import greedy
 from pawlak.reduction.problem import Problem
 from pawlak.reduction.prune import beyond_core, find_core, leave_one_out
 from pawlak.relations.base import OpenConflicts
@@ -25,7 +24,6 @@ from pawlak.relations.base import OpenConflicts
 # A larger family is not held. The search is divided until each part has few pairs.
 MOST_SETS = 1 << 15
 FEW_PAIRS = 1 << 16
-PAIRS_AT_ONCE = 1 << 20
 
 
 class Batch(NamedTuple):
@@ -34,6 +32,10 @@ class Batch(NamedTuple):
     found: int
     attributes: Sequence[int]
     flags: NDArray[np.bool_]
+
+
+def _only(attributes: list[int]) -> Batch:
+    return Batch(1, attributes, np.ones((1, len(attributes)), np.bool_))
 
 
 class Search:
@@ -49,7 +51,29 @@ class Search:
         core = find_core(problem)
         self.fixed = [*problem.constraints.required, *core]
         candidates, self.after_core = beyond_core(problem, core)
-        yield from self._holding([], candidates)
+        every = self._holding([], candidates)
+        # A stream starts with the greedy reduct, which takes far less time than the search's first.
+        first = [a for a in greedy(problem, core) if a not in core] if self.keep else None
+        if first is None or len(self.fixed) + len(first) > self.max_size:
+            yield from every
+            return
+        yield _only(first)
+        yield from self._without(first, every)
+
+    def _without(self, given: list[int], batches: Iterator[Batch]) -> Iterator[Batch]:
+        """Leave out one reduct. If they are now only counted, any one will do."""
+        for batch in batches:
+            if self.keep:
+                # No reduct lies within another, so the one within this set is that one.
+                outside = np.isin(batch.attributes, given, invert=True)
+                flags = batch.flags[batch.flags[:, outside].any(axis=1)]
+                is_found = len(flags) < batch.found
+            else:
+                flags, is_found = batch.flags, batch.found > 0
+            yield Batch(batch.found - is_found, batch.attributes, flags)
+            if is_found:
+                break
+        yield from batches
 
     def _holding(self, chosen: list[int], candidates: list[int]) -> Iterator[Batch]:
         """The reducts that hold `chosen` and otherwise only candidates."""
@@ -62,7 +86,7 @@ class Search:
         if len(chosen) + bool(conflicts) > room or any(needless):
             return
         if not conflicts:
-            yield Batch(1, chosen, np.ones((1, len(chosen)), np.bool_))
+            yield _only(chosen)
             return
         if not candidates:
             return
@@ -107,14 +131,8 @@ class Search:
     def _by_lattice(
         self, attributes: list[int], family: DifferenceSets, room: float
     ) -> Iterator[Batch]:
-        """With few attributes, marking every pair's set is quicker than absorbing many."""
-        subsets, pairs = lattice.Lattice(len(attributes)), family.comparison_of(self.after_core)
-        subsets.add(known := family.sets[:SIFTS_PER_COMPACTION])
-        while pairs.share_done < 1:
-            self.deadline.check()
-            progress.report(f"Comparing rows: {pairs.share_done:.0%} of the pairs")
-            subsets.add(pairs.sift(PAIRS_AT_ONCE, known))
-        for sets in subsets.minimal_hitting_sets():
+        """With few attributes, marking sets in a lattice is quicker than absorbing many."""
+        for sets in family.in_lattice(self.after_core).minimal_hitting_sets():
             short = sets[sizes(sets) <= room]
             yield Batch(len(short), attributes, to_flags(short)[:, : len(attributes)])
             self.deadline.check()

@@ -21,7 +21,7 @@ from pawlak.kernels.runtime.threads import parallel_map
 # batch is compacted after every few known sets.
 BATCH = 512
 SIFTS_PER_COMPACTION = 8
-MOST_WORDS_AT_ONCE = 1 << 22
+MOST_WORDS_AT_ONCE = 1 << 20
 
 
 def n_words(n_attributes: int) -> int:
@@ -157,35 +157,34 @@ def _sift(batch: Words, count: int, known: Words, kept: Words, n_kept: int) -> i
     `n_kept` sets are there already, and their new number is returned.
     """
     width = len(batch)
-    alive, missing = np.empty(count, np.uint64), np.empty(count, np.uint64)
+    # Bit k of `lacks[place]` says that the set lacks part of the k-th known set of this round.
+    lacks, lacks_all = np.empty(count, np.uint64), unsigned((1 << SIFTS_PER_COMPACTION) - 1)
+    wanted = np.empty(SIFTS_PER_COMPACTION, np.uint64)
     for first in range(0, len(known), SIFTS_PER_COMPACTION):
-        for place in range(count):
-            alive[place] = 1
-        for each in range(first, min(first + SIFTS_PER_COMPACTION, len(known))):
-            for word in range(width):
-                wanted, carried = known[each, word], unsigned(-1 if word else 0)
-                if word < width - 1:
-                    for place in range(count):
-                        missing[place] = missing[place] & carried | wanted & ~batch[word, place]
-                else:
-                    for place in range(count):
-                        absent = missing[place] & carried | wanted & ~batch[word, place]
-                        alive[place] &= unsigned(absent != 0)
+        for word in range(width):
+            for k in range(SIFTS_PER_COMPACTION):
+                wanted[k] = known[min(first + k, len(known) - 1), word]
+            carried = unsigned(-1 if word else 0)
+            for place in range(count):
+                absent, flags = ~batch[word, place], lacks[place] & carried
+                for k in range(SIFTS_PER_COMPACTION):
+                    flags |= unsigned(wanted[k] & absent != 0) << unsigned(k)
+                lacks[place] = flags
         left = unsigned(0)
         for place in range(count):
-            left += alive[place]
+            left += unsigned(lacks[place] == lacks_all)
         if signed(left) < count:
             for word in range(width):
                 left = unsigned(0)
                 for place in range(count):
                     batch[word, left] = batch[word, place]
-                    left += alive[place]
+                    left += unsigned(lacks[place] == lacks_all)
         count = signed(left)
         if not count:
             break
-    for place in range(count):
-        for word in range(width):
-            kept[n_kept + place, word] = batch[word, place]
+    for word in range(width):
+        for place in range(unsigned(count)):
+            kept[unsigned(n_kept) + place, word] = batch[word, place]
     return n_kept + count
 
 
