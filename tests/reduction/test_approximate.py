@@ -123,10 +123,10 @@ def test_a_reduct_of_noise_is_warned_of_with_a_command_that_works(run, saved):
     path = saved("d,a,b,c,e,f,g,h,i\n" + "\n".join(",".join(map(str, r)) for r in cells), "a b.csv")
     for more in ((), ("--epsilon", "0.01")):
         warning, command, *_ = run("reduce", path, "-d", "d", *more).stdout.splitlines()
-        assert "looks fitted to noise" in warning
+        assert "may be fitted to noise" in warning
     assert json.loads(run(*shlex.split(command)[1:], "--json").stdout)["attributes"] == ["a"]
     printed = run("reduce", path, "-d", "d", "--epsilon", "auto").stdout
-    assert "by entropy" in printed
+    assert "of the information gained" in printed
     assert not any(word in printed for word in ("Warning", "deciding", "Core"))
     assert pawlak.reduct(planted(2000, [4] * 9, [1, 2], noise=0)).noise is None
 
@@ -165,3 +165,10 @@ def test_what_epsilon_cannot_preserve_is_refused():
     table = pawlak.DecisionTable({"a": [*"00001"], "b": [*"00110"], "d": [*"pqprp"]})
     with pytest.raises(pawlak.PawlakError, match="cannot also preserve the distribution"):
         pawlak.reduct(table, "ordered", preserve="distribution", epsilon=0)
+
+
+@pytest.mark.parametrize("flags", [("--missing", "lost"), ("--relation", "neighborhood")])
+def test_the_suggested_selection_works_under_any_relation(run, saved, flags):
+    path = saved("a,b,d\n" + "x,u,p\ny,u,q\n" * 150 + "z,u,p\nz,v,q\ny,?,q\n")
+    command = run("reduce", path, *flags).stdout.splitlines()[-1]
+    assert json.loads(run(*shlex.split(command)[1:], "--json").stdout)["attributes"] == ["a"]

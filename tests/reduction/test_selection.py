@@ -240,3 +240,10 @@ def test_business_tables():
     assert not {"DailyRate", "HourlyRate", "MonthlyRate"} & set(attrition)
     assert selection("creditcard", "card").suspects == ("share", "expenditure")
     assert "Gr_Liv_Area" in selection("ames", "Sale_Price").attributes[:3]
+
+
+@pytest.mark.parametrize("options", [{"missing": "any"}, {"relation": "fuzzy"}])
+def test_a_relation_that_would_be_ignored_is_refused(options):
+    table = pawlak.DecisionTable({"note": [None, 1.5] * 50, "d": ["no", "yes"] * 50}, **options)
+    with pytest.raises(pawlak.PawlakError, match="A selection needs classes of equal rows"):
+        pawlak.select(table)

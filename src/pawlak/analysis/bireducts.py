@@ -42,7 +42,10 @@ class Bireduct:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Bireducts(Result):
-    """A sequence of `Bireduct`s. They are drawn independently, so one may repeat another."""
+    """The result of `bireducts`: a sequence in which each item is a `Bireduct`.
+
+    They are drawn independently, so one may repeat another.
+    """
 
     _found: tuple[Bireduct, ...]
 

@@ -62,7 +62,7 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Conflicts(Result):
-    """A sequence of `Group`s, with the likeliest errors first.
+    """The result of `conflicts`: a sequence of `Group` items, the likeliest errors first.
 
     An error is likeliest where rows agree exactly, and a large majority faces a few dissenters.
     """

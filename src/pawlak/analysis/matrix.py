@@ -119,7 +119,7 @@ class Matrix(Result):
         return tabular(self._sheet())
 
     def simplified(self, library: str = "pandas") -> Any:
-        """Definition 3, as a frame of text: a row for each class of equal rows.
+        """The table with one row for each class of equal rows, as a frame of text.
 
         Each inconsistent class gets a fresh decision: ?1, ?2 and so on.
         """

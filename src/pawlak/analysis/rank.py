@@ -29,7 +29,13 @@ class Ranked(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Ranking(Result):
-    """Every condition, the greatest gain first."""
+    """The result of `rank`: a sequence of `Ranked` items, the greatest gain first.
+
+    Attributes
+    ----------
+    trials : int
+        How many samples were reduced.
+    """
 
     scores: tuple[Ranked, ...]
     trials: int

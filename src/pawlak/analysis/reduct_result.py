@@ -20,7 +20,7 @@ from pawlak.relations.equality import Equality
 
 # An attribute is weak if it settles at most this share of the rows.
 WEAK_SHARE = 0.005
-# A reduct looks fitted to noise if held-out rows lose this share of the certainty that it claims.
+# A reduct is suspect if held-out rows lose this share of the certainty that it claims.
 MOST_OPTIMISM = 1 / 3
 FEWEST_TESTED_ROWS = 50
 
@@ -117,7 +117,7 @@ class Reduct(AttributeSet):
 
     @cached_property
     def noise(self) -> Disagreement | None:
-        """If the reduct looks fitted to noise, the evidence, and otherwise None.
+        """If the reduct may be fitted to noise, the evidence, and otherwise None.
 
         That is how often a row's decision differs from its closest match's on the reduct
         (`held_out`), beside what the reduct claims (`fitted`) and any other row's (`at_random`).
@@ -153,8 +153,20 @@ class Reduct(AttributeSet):
     def write(self, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
         """Save the reduct's columns, any weights and the decision, with their original values.
 
-        The name's ending gives the format. In CSV and TSV, text that a spreadsheet would run as a
-        formula gets an apostrophe before it, unless `verbatim` is set.
+        Parameters
+        ----------
+        path : str or path
+            The name's ending gives the format.
+        verbatim : bool, default False
+            In CSV, put no apostrophe before text that a spreadsheet would run as a formula.
+
+        Examples
+        --------
+        >>> import pawlak
+        >>> table = pawlak.DecisionTable({"a": [0, 0, 1], "b": [0, 1, 1], "d": [*"pqq"]})
+        >>> pawlak.reduct(table).write("reduced.csv")
+        >>> pawlak.read("reduced.csv").conditions
+        ('b',)
         """
         write_reduced(self.table, self.attributes, path, verbatim=verbatim)
 

@@ -48,7 +48,12 @@ class Approximations(Mapping[Any, Positions]):
 class Regions(Result):
     """What a set of attributes decides. Rows are given as ascending positions from 0.
 
-    `n_decided` is the size of the positive region, in which rows count by their weights.
+    Attributes
+    ----------
+    attributes : tuple
+        The attributes that rows were compared by.
+    n_decided : int or float
+        The size of the positive region, in which rows count by their weights.
     """
 
     attributes: tuple[Name, ...]

@@ -19,6 +19,7 @@ from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.reduction.selection.leaks import NOWHERE_NEAR, nearly_settling
 from pawlak.reduction.selection.sample import Cells, Sample, draw_rows
 from pawlak.reduction.selection.search import select_attributes
+from pawlak.relations.equality import Equality
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -118,12 +119,11 @@ class Selection(Result):
 
         Examples
         --------
-        >>> import pathlib, tempfile
+        >>> import pawlak
         >>> table = DecisionTable({"a": [0, 1] * 40, "b": [0, 0, 1, 1] * 20, "d": [0, 1] * 40})
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     select(table).write(path := pathlib.Path(folder, "kept.csv"))
-        ...     path.read_text().split()[0]
-        'a,d'
+        >>> select(table).write("selected.csv")
+        >>> pawlak.read("selected.csv").conditions
+        ('a',)
         """
         write_reduced(self.table, self.attributes, path, verbatim=verbatim)
 
@@ -150,6 +150,7 @@ def select(
     Parameters
     ----------
     table : DecisionTable
+        Its rows must be compared by equality, as they are by default.
     k : int, optional
         How many columns to give, if the table has so many. By default, as many as help.
     require, exclude : column or list of columns
@@ -177,6 +178,7 @@ def select(
     with analysing(table, threads):
         if not table.decision:
             raise PawlakError("A selection needs a decision to predict. Name the decision column.")
+        Equality.required(table.relation, "A selection")
         data, constraints = table.data, constraints_of(table, require, exclude)
         required = constraints.required
         if k is not None and k < len(required):

@@ -32,7 +32,7 @@ class AttributeWeight(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Significance(Result):
-    """A sequence of `AttributeWeight`s, the heaviest first, and then in column order.
+    """A sequence of `AttributeWeight` items, the heaviest first, and then in column order.
 
     Attributes
     ----------

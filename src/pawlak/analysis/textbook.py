@@ -30,7 +30,7 @@ def textbook_names(table: DecisionTable, positions: Sequence[int]) -> list[str]:
 
 
 def simplified_table(table: DecisionTable, universe: Universe) -> Sheet:
-    """Definition 3: duplicates go, and an inconsistent class is one row with a fresh decision."""
+    """One row for each class of equal rows. An inconsistent class gets a fresh decision."""
     rows = universe.simplified
     positions = table.data.positions(rows)
     sheet: Sheet = {}

@@ -93,11 +93,21 @@ def reduce(
     if json:
         show_json(records.reduct_record(reduct))
     else:
-        excluded = [f"--exclude={each}" for each in exclude or []]
-        command = shlex.join(["pawlak", "select", str(given.file), *given.flags(), *excluded])
-        show(text.reduct_text(reduct, command, explain=explain))
+        show(text.reduct_text(reduct, _select_command(given, table, exclude), explain=explain))
         if reduct.trace:
             show(trace_text(reduct.trace))
+
+
+def _select_command(
+    given: GivenTable, table: "pawlak.DecisionTable", exclude: list[str] | None
+) -> str:
+    """The command `select` for the same table, less the options that it would refuse."""
+    refused = ["relation", "radius", "metric", "gain", "cost", "inconsistency"]
+    if table.options.get("missing") in ("any", "lost"):
+        refused.append("missing")
+    excluded = [f"--exclude={each}" for each in exclude or []]
+    flags = given.flags(without=refused)
+    return shlex.join(["pawlak", "select", str(given.file), *flags, *excluded])
 
 
 def core(

@@ -1,6 +1,6 @@
 """The file and table options of `pawlak.options`, as the flags of a command."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import Field, fields, replace
 from inspect import Parameter
 from pathlib import Path
@@ -81,11 +81,11 @@ class GivenFile:
             self.file, **{each.name: self._typed[each.name] for each in fields(FileOptions)}
         )
 
-    def flags(self) -> Iterator[str]:
+    def flags(self, *, without: Collection[str] = ()) -> Iterator[str]:
         """The options that were given, as flags to type again."""
         for parameter in self.parameters[1:]:
             flag, value = parameter.name.replace("_", "-"), self._typed[parameter.name]
-            if value == parameter.default:
+            if value == parameter.default or parameter.name in without:
                 continue
             if isinstance(value, bool):
                 yield f"--{flag}" if value else f"--no-{flag}"

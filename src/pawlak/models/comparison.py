@@ -68,7 +68,7 @@ def compare(
     Parameters
     ----------
     tables : list of paths, or dict
-        A dict maps names to paths, frames, `DecisionTable`s, or functions that give one.
+        A dict maps each name to a path, a frame, a `DecisionTable`, or a function that gives one.
     methods : list of str, or dict, default ("all", "greedy", "select")
         "all" keeps every column. The others are "select", the methods of `reduct`, "entropy",
         "neighborhood", "fuzzy" and "dominance". A dict maps your own names to options of `reduct`

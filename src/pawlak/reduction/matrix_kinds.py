@@ -1,6 +1,7 @@
 """The discernibility matrices, each a choice of the pairs of rows to store.
 
-U1 is the consistent rows and U2 the others. U1′ and U2′ keep one row of each class.
+U1 is the consistent rows and U2 the others. U1′ and U2′ keep one row of each class. Definitions
+and algorithms are numbered as in the paper on the core, which docs/papers.md restates.
 """
 
 from collections.abc import Callable

@@ -31,6 +31,7 @@ from pawlak.reduction.deadline import Deadline, OutOfTimeError
 from pawlak.relations.equality import Equality
 from pawlak.reporting.summary import Summary, main_columns, summarise
 from pawlak.table.decision_table import DecisionTable
+from pawlak.views.extra import require_extra
 
 T = TypeVar("T")
 
@@ -100,6 +101,7 @@ class Findings:
 
 def analyse(table: DecisionTable, options: ReportOptions) -> Findings:
     """Run every analysis of a report."""
+    require_extra("jinja2", "matplotlib")
     # Checked now, since some tables never reach the searches that use them.
     Deadline(options.time_limit)
     require_seed(options.seed)

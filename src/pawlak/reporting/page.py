@@ -17,7 +17,6 @@ from pawlak.reporting import verdict
 from pawlak.reporting.findings import Findings, ReportOptions, analyse
 from pawlak.table.decision_table import DecisionTable
 from pawlak.views import plots
-from pawlak.views.extra import needing_extra
 
 
 def report(
@@ -94,9 +93,8 @@ def is_report(path: Path) -> bool:
 
 
 def _page(findings: Findings, recipe: list[str]) -> str:
-    with needing_extra():
-        from pawlak.views.figures import svg
-        from pawlak.views.templating import asset, templates
+    from pawlak.views.figures import svg
+    from pawlak.views.templating import asset, templates
 
     progress.report("Writing the report")
     path = findings.table.source.path

@@ -1,16 +1,12 @@
 """The `report` extra, which pages and plots need."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from importlib.util import find_spec
 
 from pawlak.errors import PawlakError, how_to_install
 
 
-@contextmanager
-def needing_extra() -> Iterator[None]:
-    """Turn a failed import into the command that mends it."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        remedy = how_to_install("report")
-        raise PawlakError(f"Reports and plots need {error.name}. {remedy}") from error
+def require_extra(*packages: str) -> None:
+    """Refuse to go on if one of these packages is missing. None is imported."""
+    for package in packages:
+        if find_spec(package) is None:
+            raise PawlakError(f"Reports and plots need {package}. {how_to_install('report')}")

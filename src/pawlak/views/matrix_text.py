@@ -103,7 +103,7 @@ def counts_text(matrices: Sequence[Matrix]) -> Blocks:
 
 
 def simplified_text(matrix: Matrix) -> Blocks:
-    """The table of Definition 3."""
+    """The table with one row for each class of equal rows."""
     simplified = matrix.simplified("pyarrow")
     yield from heading(matrix.table)
     columns = [column.to_pylist() for column in simplified[:MOST_LISTED].columns]

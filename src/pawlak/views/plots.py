@@ -11,7 +11,7 @@ from pawlak.analysis.reduct_result import Reduct
 from pawlak.analysis.selection import Selected, Selection
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_count
-from pawlak.views.extra import needing_extra
+from pawlak.views.extra import require_extra
 from pawlak.views.wording import counted, percent, short_labels
 
 if TYPE_CHECKING:
@@ -194,8 +194,8 @@ def _gains(ax: "Axes | None", columns: Sequence[Ranked | Selected]) -> "Axes":
 def _rows(ax: "Axes | None", labels: Sequence[str]) -> "Axes":
     """Axes with a line for each label, from the top down."""
     if ax is None:
-        with needing_extra():
-            from matplotlib import pyplot
+        require_extra("matplotlib")
+        from matplotlib import pyplot
 
         ax = pyplot.figure(figsize=(6, height_for(len(labels))), layout="constrained").subplots()
     literal: dict[str, Any] = {"parse_math": False, "usetex": False}

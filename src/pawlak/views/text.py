@@ -110,7 +110,8 @@ def reduct_text(reduct: Reduct, select_command: str, *, explain: bool) -> Blocks
     table, advice = reduct.table, "To see which columns really matter, run:"
     if noise := reduct.noise:
         warning = (
-            "This reduct looks fitted to noise: it decides rows by singling them out. "
+            "This reduct may be fitted to noise: it decides rows by singling them out, so it says "
+            "little about new rows. "
             f"A row's closest match on it has another decision {noise.held_out:.0%} of the time, "
             f"and a random row {noise.at_random:.0%}. {advice}"
         )
