@@ -16,10 +16,13 @@ import pawlak
 N_ROWS = 100
 LOWERED = {
     "data.parsing.values.LONG_COLUMN": N_ROWS,
+    "data.preparation.LONG_COLUMN": N_ROWS,
     "data.parsing.values.MANY_VALUES": 21,
-    "data.symbols.CELLS_PER_BATCH": 1,
+    "data.blocks.CELLS_PER_BLOCK": 1,
     "data.symbols.SHORT_COLUMN": 1,
-    "data.symbols.SHARED_ROWS": 7,
+    "data.blocks.SHARED_ROWS": 7,
+    "data.blocks.FIRST_NUMBERS": 12,
+    "data.symbols.SHORT_CHUNK": 7,
     "data.symbols.MOST_JOINED_BYTES": 1,
     "data.frames.SHORT_FRAME": 1,
     "data.parsing.cleaning.HEAD": 1,

@@ -1,9 +1,9 @@
 """Choosing cuts. A number belongs to the bin below a cut that it equals."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ class Cutter:
         if (gaps := labelled.gaps()) or is_mdl_final:
             return gaps
         targets = _quantiles(len(labelled), self.n_bins)
-        return _equal_frequency(labelled.sorted_near(list(map(int, targets))), targets)
+        return _equal_frequency(labelled.sorted_near(targets), targets)
 
 
 def _quantiles(size: float, n_bins: int) -> list[float]:
@@ -72,14 +72,15 @@ def _equal_frequency(
 
     A target is a number of rows or, given the weight `before` each place, a weight.
     """
-    at = np.array(targets, np.intp) if before is None else before.searchsorted(targets, "right") - 1
-    values, places = ascending.take(at), set()
-    begins, ends = ascending.searchsorted(values, "left"), ascending.searchsorted(values, "right")
-    for target, begin, end in zip(targets, begins.tolist(), ends.tolist(), strict=True):
+    # A view gives plain floats, and for so few targets that is quicker than calling NumPy.
+    numbers, places = memoryview(ascending), set()
+    for target in targets:
+        value = numbers[int(target) if before is None else bisect_right(before, target) - 1]
+        begin, end = bisect_left(numbers, value), bisect_right(numbers, value)
         low, high = (begin, end) if before is None else (before[begin], before[end])
-        early = end == len(ascending) or (begin and target - low <= high - target)
+        early = end == len(numbers) or (begin and target - low <= high - target)
         places.add(begin if early else end)
-    return [(ascending.item(place - 1), ascending.item(place)) for place in sorted(places - {0})]
+    return [(numbers[place - 1], numbers[place]) for place in sorted(places) if place]
 
 
 def _equal_width(numbers: Numbers, n_bins: int) -> list[Gap]:
@@ -98,17 +99,25 @@ def _equal_width(numbers: Numbers, n_bins: int) -> list[Gap]:
 
 def cuts_in(gaps: Iterable[Gap], kind: Kind) -> tuple[float, ...]:
     """A short number in each gap. It is the real cut, so what is printed selects the same rows."""
-    inside = _round_number if kind == "number" else _round_time
-    cuts = (inside(max(low, -LARGEST), min(high, LARGEST)) for low, high in gaps)
+    if kind == "number":
+        return tuple(sorted({_round_number(low, high) for low, high in gaps}))
+    cuts = (_round_time(max(low, -LARGEST), min(high, LARGEST)) for low, high in gaps)
     return tuple(sorted({cut // DAY * DAY if kind == "date" else cut for cut in cuts}))
 
 
 def _round_number(low: float, high: float) -> float:
-    middle, slack = low / 2 + high / 2, high / 8 - low / 8
-    if max(-low, high) > LARGEST / 2:
+    """The number with the fewest digits in the middle quarter of a gap, or else its lower end."""
+    if low < -LARGEST / 2 or high > LARGEST / 2:
+        low, high = max(low, -LARGEST), min(high, LARGEST)
         return low if high > -low else math.nextafter(high, low)
-    for cut in chain([0.0], (float(f"{middle:.{digits}e}") for digits in range(17))):
-        if abs(cut - middle) <= slack and low <= cut < high:
+    middle, slack = low / 2 + high / 2, high / 8 - low / 8
+    if abs(middle) <= slack:
+        return 0.0 if low <= 0 < high else low
+    # Coarser rounding either leaves the quarter or gives the same number.
+    step = 2 * slack or math.ulp(middle)
+    fewest = -min(math.ceil(math.log10(step)), math.floor(math.log10(abs(middle))))
+    for decimals in range(fewest, fewest + 3):
+        if abs((cut := round(middle, decimals)) - middle) <= slack and low <= cut < high:
             return cut
     return low
 

@@ -26,7 +26,7 @@ def code_decision(prepared: Sequence[Prepared]) -> CodedDecision:
     column = parts[0][0]
     for (codes, size), _ in parts[1:]:
         column = code_cells(column.codes.astype(np.int64) * size + codes).column
-    column, first_rows = by_first_appearance(column)
+    (column,), first_rows = by_first_appearance(column)
     values = [
         [_label(listed[c]) for c in codes[first_rows].tolist()] for (codes, _), listed in parts
     ]

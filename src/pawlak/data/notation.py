@@ -27,6 +27,7 @@ from pawlak.kernels.binning.cuts import Numbers
 MICROSECOND = dt.timedelta(microseconds=1)
 # A time of day, or a duration as Python and pandas write it.
 _ELAPSED = re.compile(r"(?:(-?\d+) days?,? ?\+?)?(?:(\d+):(\d\d)(?::(\d\d)(?:\.(\d+))?)?)?")
+LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 
 class UnreadableCellError(PawlakError):
@@ -194,7 +195,7 @@ def place_of(value: Any) -> float:
 
 def in_single_precision(value: Any) -> float | None:
     """The other number that a 32-bit float makes of this one, if it prints as this one."""
-    if not isinstance(value, float) or not abs(value) < np.finfo(np.float32).max.item():
+    if not isinstance(value, float) or not abs(value) < LARGEST_SINGLE:
         return None
     single = np.float32(value)
     return single.item() if float(str(single)) == value != single.item() else None

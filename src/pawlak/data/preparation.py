@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pawlak.data.attribute import Attribute
 from pawlak.data.binning import Cutter, cuts_in, given_cuts
+from pawlak.data.blocks import Block, map_columns, measured_columns
 from pawlak.data.cells import Cells, python_values
 from pawlak.data.encoder import Encoder, bins_of
+from pawlak.data.like_columns import LikeColumns
 from pawlak.data.ordering import in_order
 from pawlak.data.parsing.cleaning import BLANK, Cleaner
 from pawlak.data.parsing.spellings import Spellings
 from pawlak.data.parsing.text_quantities import read_as_quantity
 from pawlak.data.parsing.values import (
+    LONG_COLUMN,
     Values,
     clean,
     clean_declared,
@@ -29,6 +33,7 @@ from pawlak.data.roles.judging import Judge
 from pawlak.data.roles.principles import (
     AS_IS,
     BINNED_DECISION,
+    FEW_VALUES,
     FOR_KEYS,
     GIVEN,
     NEARLY_ALL,
@@ -37,7 +42,7 @@ from pawlak.data.roles.principles import (
     Verdict,
 )
 from pawlak.data.source import Name, Source
-from pawlak.data.symbols import Outcome, Symbols, code_cells, map_columns
+from pawlak.data.symbols import Outcome, Symbols, code_cells
 from pawlak.data.vocabulary import truth_spellings
 from pawlak.data.weights import weight_position
 from pawlak.errors import PawlakError
@@ -48,6 +53,7 @@ from pawlak.kernels.runtime.spill import release
 from pawlak.options import TableOptions
 
 FEWEST_DOUBTED_ROWS = 10
+BY_VALUES_ALONE = {verdict.reason for verdict in (FEW_VALUES, FOR_KEYS, AS_IS)}
 
 
 class Prepared(NamedTuple):
@@ -171,32 +177,86 @@ class Preparer:
         """Prepare condition columns. With `keep`, none is set aside for naming the rows."""
         cutter = None if self._options.bins == "md" and decision else self._cutter(decision)
 
+        like_columns = LikeColumns(self.source)
+
+        def read_uncoded(block: Block) -> dict[int, Any]:
+            if self.source.n_rows >= LONG_COLUMN or not decision or self._options.as_is:
+                return _with_many_values(block)
+            return self._measured(block, decision, cutter)
+
         def prepare(position: int, values: Values) -> Prepared:
             verdict, values = self._verdict(position, values, decision)
             if verdict.role == "identifier" and keep:
                 role: Role = "continuous" if verdict is SORTING_ROW_NUMBER else "category"
                 verdict = Verdict(role, "no other column is left")
-            if verdict.role == "continuous":
-                return self._stored(self._binned(position, values, verdict, cutter))
-            if verdict.role == "ordinal":
-                return self._stored(self._ordinal(position, values, verdict))
-            if verdict.role == "category":
-                return self._stored(self._category(position, values, verdict))
-            attribute = self._attribute(position, verdict, kind=values.kind)
-            if verdict is not SORTING_ROW_NUMBER:
-                return Prepared(attribute)
-            keeping = self.source.option("--roles", position, "continuous")
-            return Prepared(attribute, advice=f"Use {keeping} if {attribute.name} is a quantity.")
+            return self._condition(position, values, verdict, cutter)
 
-        return self._map(prepare, positions)
+        def prepare_once(position: int, cells: Cells | Symbols | Prepared) -> Prepared:
+            if isinstance(cells, Prepared):
+                return self._stored(cells)
+            if (
+                not isinstance(cells, Symbols)
+                or not self._may_be_like_others(position)
+                or not (likeness := like_columns.likeness(position, cells))
+            ):
+                return self._stored(self._read(prepare, position, cells))
+            if found := like_columns.find(likeness, position, cells.column.codes):
+                return self._stored(Prepared(*found))
+            attribute, column, spellings, *_ = prepared = self._read(prepare, position, cells)
+            # Other roles, and the choice among spellings, depend on how often each value occurs.
+            if column and not spellings and attribute.reason in BY_VALUES_ALONE:
+                like_columns.add(likeness, cells.column.codes, attribute, column.codes)
+            return self._stored(prepared)
+
+        return map_columns(prepare_once, self.source, positions, read_uncoded)
+
+    def _measured(
+        self, block: Block, decision: Column, cutter: Cutter | None
+    ) -> dict[int, Prepared]:
+        """Prepare a block's short columns of many fractions, which differ only in their cuts."""
+        source, prepared = self.source, {}
+        block = {
+            position: cells
+            for position, cells in block.items()
+            if self._may_be_like_others(position) and not source.is_categorical(position)
+        }
+        for alike, decimal in measured_columns(block, self._cleaner if source.raw_text else None):
+            first = next(iter(alike))
+            verdict, values = self._verdict(first, Values(None, alike[first], decimal), decision)
+            like = self._attribute(first, verdict, **_notation(values))
+            for position, numbers in alike.items():
+                attribute = like.changed(name=source.names[position])
+                prepared[position] = _cut_by(cutter, attribute, numbers)
+        return prepared
+
+    def _may_be_like_others(self, position: int) -> bool:
+        """Whether a column is short, and the user has said nothing about it."""
+        return self.source.n_rows < LONG_COLUMN and position not in self.given
+
+    def _condition(
+        self, position: int, values: Values, verdict: Verdict, cutter: Cutter | None
+    ) -> Prepared:
+        if verdict.role == "continuous":
+            return self._binned(position, values, verdict, cutter)
+        if verdict.role == "ordinal":
+            return self._ordinal(position, values, verdict)
+        if verdict.role == "category":
+            return self._category(position, values, verdict)
+        attribute = self._attribute(position, verdict, kind=values.kind)
+        if verdict is not SORTING_ROW_NUMBER:
+            return Prepared(attribute)
+        keeping = self.source.option("--roles", position, "continuous")
+        return Prepared(attribute, advice=f"Use {keeping} if {attribute.name} is a quantity.")
 
     def symbols(self, positions: Sequence[int]) -> list[Symbols]:
         """Code columns that are taken as they are."""
 
-        def stored(position: int, symbols: Symbols) -> Symbols:
+        def stored(_: int, symbols: Symbols) -> Symbols:
+            if not self.source.storage.on_disk:
+                return symbols
             return Symbols(self._stored_column(symbols.column), symbols.values)
 
-        return map_columns(stored, self.source, positions, lambda _: False)
+        return map_columns(stored, self.source, positions)
 
     def as_it_is(self, position: int, symbols: Symbols) -> Prepared:
         """The attribute of such a column, which lists its values and so is made on demand."""
@@ -221,7 +281,9 @@ class Preparer:
             return prepared
         if column := prepared.column:
             return prepared._replace(column=self._stored_column(column))
-        return prepared._replace(numbers=self.source.storage.keep(np.asarray(prepared.numbers)))
+        if prepared.numbers is None:
+            return prepared
+        return prepared._replace(numbers=self.source.storage.keep(prepared.numbers))
 
     def _stored_column(self, column: Column) -> Column:
         return Column(self.source.storage.keep(column.codes), column.size)
@@ -352,33 +414,35 @@ class Preparer:
             if any_value and values.is_missing().all():
                 raise PawlakError("it holds no numbers or dates to bin. Make it a category.")
         attribute = self._attribute(position, verdict, lenient=lenient, **_notation(values))
-        if position in self._cuts:
-            cuts = given_cuts(self._cuts[position], values.kind, Cleaner(self.source, mark="."))
-        elif cutter:
-            cuts = cuts_in(cutter.gaps(values.numbers), values.kind)
-        else:
-            return Prepared(attribute, numbers=values.numbers)
+        if position not in self._cuts:
+            return _cut_by(cutter, attribute, values.numbers)
+        cuts = given_cuts(self._cuts[position], values.kind, Cleaner(self.source, mark="."))
         return _cut(attribute, values.numbers, cuts)
 
     def _map(
         self, prepare: Callable[[int, Values], Outcome], positions: Sequence[int]
     ) -> list[Outcome]:
-        """Call a function with each column's position and values. An error names the column."""
+        """Call a function with each column's position and values."""
+        return map_columns(partial(self._read, prepare), self.source, positions, _with_many_values)
 
-        def named(position: int, cells: Cells | Symbols) -> Outcome:
-            given = self.given.get(position)
-            quantity = given is not None and given.role == "continuous"
-            cleans = quantity or (self.source.raw_text and not self._options.as_is)
-            is_nominal = self.source.is_categorical(position)
-            read = clean_declared if is_nominal and not quantity else clean
-            try:
-                return prepare(position, read(cells, self._cleaner if cleans else None))
-            except UnlikelyDecisionError:
-                raise
-            except PawlakError as error:
-                raise PawlakError(f"Column {self.source.names[position]!r}: {error}") from error
+    def _read(
+        self, prepare: Callable[[int, Values], Outcome], position: int, cells: Cells | Symbols
+    ) -> Outcome:
+        """Call a function with a column's position and values. An error names the column."""
+        given = self.given.get(position)
+        quantity = given is not None and given.role == "continuous"
+        cleans = quantity or (self.source.raw_text and not self._options.as_is)
+        read = clean_declared if self.source.is_categorical(position) and not quantity else clean
+        try:
+            return prepare(position, read(cells, self._cleaner if cleans else None))
+        except UnlikelyDecisionError:
+            raise
+        except PawlakError as error:
+            raise PawlakError(f"Column {self.source.names[position]!r}: {error}") from error
 
-        return map_columns(named, self.source, positions, has_many_values)
+
+def _with_many_values(block: Block) -> Block:
+    return {position: cells for position, cells in block.items() if has_many_values(cells)}
 
 
 def _notation(values: Values) -> dict[str, Any]:
@@ -398,9 +462,19 @@ def _merged_numbers(texts: Any, codes: Any, listed: list[Any]) -> Spellings:
     return Spellings([], [sorted(group) for group in groups.values() if len(group) > 1], [])
 
 
+def _cut_by(cutter: Cutter | None, attribute: Attribute, numbers: Numbers) -> Prepared:
+    """Cut a column, or with no cutter leave it waiting for `cut_together`."""
+    if not cutter:
+        return Prepared(attribute, numbers=numbers)
+    return _cut(attribute, numbers, cuts_in(cutter.gaps(numbers), attribute.kind))
+
+
 def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Prepared:
-    encoder = replace(attribute.encoder, cuts=cuts)
-    codes = encoder.bin_codes(numbers)
-    values = [*bins_of(cuts, attribute.kind), *([None] if codes.max() > len(cuts) else [])]
-    column = Column(codes.astype(code_type(len(values)), copy=False), len(values))
-    return Prepared(replace(attribute, encoder=replace(encoder, values=values)), column)
+    values: list[Any] = bins_of(cuts, attribute.kind)
+    attribute = attribute.changed(cuts=cuts, values=values)
+    codes = attribute.encoder.bin_codes(numbers)
+    if codes[codes.argmax()] > len(cuts):
+        values.append(None)
+    return Prepared(
+        attribute, Column(codes.astype(code_type(len(values)), copy=False), len(values))
+    )

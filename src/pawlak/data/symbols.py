@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -10,23 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pawlak import progress
 from pawlak.data.cells import Cells
-from pawlak.data.source import Source
-from pawlak.errors import PawlakError
 from pawlak.kernels.partition.coding import code_integers, renumbered, used_codes
 from pawlak.kernels.partition.columns import Column, code_type
 from pawlak.kernels.partition.texts import code_texts
-from pawlak.kernels.runtime.threads import parallel_map
 
 Outcome = TypeVar("Outcome")
 
-# A thread takes columns of about this many cells at a time.
-CELLS_PER_BATCH = 1 << 18
-# Up to this many rows, a column costs more in calls than in cells.
-SHORT_COLUMN = 1024
-# From this many, it is worth handing to another thread.
-SHARED_ROWS = 8192
+# The text kernel is compiled only for a column or a block of over this many cells.
+SHORT_COLUMN, SMALL_BLOCK = 1024, 1 << 16
+# Chunks that average fewer cells than this are joined first, unless they hold too many bytes.
+SHORT_CHUNK = 8192
 MOST_JOINED_BYTES = 1 << 24
 OFFSET_TYPES = {pa.string(): np.int32, pa.large_string(): np.int64}
 
@@ -38,38 +31,6 @@ class Symbols(NamedTuple):
     values: NDArray[Any] | pa.Array
 
 
-def map_columns(
-    function: Callable[[int, Any], Outcome],
-    source: Source,
-    positions: Sequence[int],
-    leave_uncoded: Callable[[Cells], bool],
-) -> list[Outcome]:
-    """Call a function, on threads, with each column's position and its `Symbols` or its cells."""
-    step = max(1, CELLS_PER_BATCH // source.n_rows)
-
-    def coded(position: int, cells: Cells) -> Symbols | Cells:
-        try:
-            return cells if leave_uncoded(cells) else code_cells(cells)
-        except (pa.ArrowNotImplementedError, TypeError) as error:
-            raise PawlakError(
-                f"Column {source.names[position]!r} holds lists or other compound values. "
-                "Give it the role ignore, or turn each cell into text."
-            ) from error
-
-    def map_batch(first: int) -> list[Outcome]:
-        if len(positions) > 8 * step:
-            progress.report(f"Reading column {first + 1:,} of {len(positions):,}")
-        outcomes = [function(p, coded(p, source.fetch(p))) for p in positions[first : first + step]]
-        source.storage.release()
-        return outcomes
-
-    firsts = range(0, len(positions), step)
-    # Short columns spend their time in Python, where threads only get in each other's way.
-    cells = len(positions) * source.n_rows // 4 if source.n_rows >= SHARED_ROWS else 0
-    with source.storage.limiting_threads(source.n_rows):
-        return [each for batch in parallel_map(map_batch, firsts, cells=cells) for each in batch]
-
-
 def _unwrapped(cells: Cells) -> Cells:
     """Integers with no null as NumPy's, which have the quickest coding."""
     if isinstance(cells, np.ndarray) or not pa.types.is_integer(cells.type) or cells.null_count:
@@ -77,8 +38,10 @@ def _unwrapped(cells: Cells) -> Cells:
     return cells.to_numpy()
 
 
-def code_cells(cells: Cells | pa.Array) -> Symbols:
-    """Code one column."""
+def code_cells(cells: Cells | pa.Array, n_columns: int = 1) -> Symbols:
+    """Code one column, or several that are joined end to end."""
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "iu":
+        return _code_integers(cells)
     cells = _unwrapped(pa.chunked_array([cells]) if isinstance(cells, pa.Array) else cells)
     if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
         return _code_by_hashing(pa.chunked_array([cells]))
@@ -86,7 +49,8 @@ def code_cells(cells: Cells | pa.Array) -> Symbols:
         return _code_objects(cells) if cells.dtype == object else _code_integers(cells)
     if pa.types.is_dictionary(cells.type):
         return _code_dictionary(cells)
-    long_text = len(cells) > SHORT_COLUMN and cells.type in OFFSET_TYPES and not cells.null_count
+    is_long = len(cells) > min(SHORT_COLUMN * n_columns, SMALL_BLOCK)
+    long_text = is_long and cells.type in OFFSET_TYPES and not cells.null_count
     return (long_text and _code_texts(cells)) or _code_by_hashing(cells)
 
 
@@ -112,7 +76,7 @@ def _code_texts(cells: pa.ChunkedArray) -> Symbols | None:
 
     # A wide file comes in short chunks, and a call for each would keep the threads waiting.
     small = cells.get_total_buffer_size() < MOST_JOINED_BYTES
-    short = small and cells.num_chunks > 1 + len(cells) // SHARED_ROWS
+    short = small and cells.num_chunks > 1 + len(cells) // SHORT_CHUNK
     chunks = [cells.combine_chunks()] if short else filter(len, cells.chunks)
     if not (coded := code_texts(map(buffers, chunks), len(cells))):
         return None

@@ -73,6 +73,9 @@ class UnbinnedPreparer(Preparer):
         super().__init__(binning.source, options, lenient=binning._lenient)
         self._criteria = criteria
 
+    def _may_be_like_others(self, position: int) -> bool:
+        return position not in self._criteria and super()._may_be_like_others(position)
+
     def _verdict(
         self, position: int, values: Values, decision: Column | None
     ) -> tuple[Verdict, Values]:

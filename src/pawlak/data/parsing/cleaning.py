@@ -1,5 +1,6 @@
 """Turning text as it was typed into the values that it means: numbers, times or words."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -101,6 +102,16 @@ class Cleaner:
         times, date_format = read_times(texts, head, self.date_format)
         return None if times is None else Meanings(times, date_format=date_format)
 
+    def fractions(self, texts: Any) -> Meanings | None:
+        """Read several joined columns as numbers, if each would be read in the same way alone."""
+        with suppress(PawlakError):
+            meanings = self.quantities(texts)
+            if meanings and pa.types.is_floating(meanings.values.type) and not meanings.signs:
+                # A column such as 1.234, 5.678 leaves its decimal mark to the file.
+                is_settled = self._settle_mark(f"1{meanings.decimal}234") == meanings.decimal
+                return meanings if is_settled else None
+        return None
+
     def _numbers(self, texts: Any, head: list[str]) -> Meanings | None:
         if self._stated_mark != "," and (numbers := plain_numbers(texts, head)):
             return Meanings(numbers)
@@ -121,7 +132,7 @@ class Cleaner:
         source = self.source
         columns = map(source.fetch, range(min(len(source.names), 200)))
         cells = {cell for column in columns for cell in python_values(column[:200])}
-        return evident_mark(cell for cell in cells if isinstance(cell, str))
+        return evident_mark([cell for cell in cells if isinstance(cell, str)])
 
     def _settle_mark(self, example: str) -> str:
         """Choose the decimal mark for a number such as 1,234, or raise if nothing shows it."""

@@ -1,7 +1,7 @@
 """Numbers as people type them: with either decimal mark, thousands marks, currency or percent."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -57,10 +57,15 @@ def without_unit(texts: Any, unit: str) -> Any:
     return pc.replace_substring_regex(texts, rf"(\d) ?\Q{unit}\E$", r"\1") if unit else texts
 
 
-def evident_mark(texts: Iterable[str]) -> str | None:
+def evident_mark(texts: Collection[str]) -> str | None:
     """The decimal mark, if some of these cells read only with it and none only with the other."""
-    evident = {marks.pop() for marks in map(marks_of, texts) if len(marks) == 1}
-    return evident.pop() if len(evident) == 1 else None
+    # A cell that reads with only one mark has that mark, or two of the other.
+    evident = [
+        mark
+        for mark, other in (".,", ",.")
+        if any(marks_of(t) == {mark} for t in texts if mark in t or t.count(other) > 1)
+    ]
+    return evident[0] if len(evident) == 1 else None
 
 
 def plain_numbers(texts: Any, head: list[str]) -> Any:

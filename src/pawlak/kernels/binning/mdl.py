@@ -5,7 +5,8 @@ buckets, and a bucket is sorted if a bound cannot rule out that the best split i
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,15 @@ class LabelledNumbers:
     """
 
     def __init__(self, numbers: Numbers, decision: Column) -> None:
-        self._mask = _label_mask(decision)
+        self._mask = _label_mask(decision.size)
         self._table = n_log_n_table(len(numbers))
         layout = _bucket_layout(numbers, decision.size)
         # Each label's count before each bucket, and the place where each bucket begins.
         self._tagged, self._before, self._edges = _fill_buckets(
             read_only(numbers), decision.codes, decision.size, self._mask, *layout
         )
-        self._is_sorted = np.zeros(len(self._edges) - 1, np.bool_)
+        self._buckets = np.arange(len(self._edges) - 1)
+        self._unsorted = set(range(len(self._buckets)))
 
     def gaps(self) -> list[Gap]:
         """Return the pairs of neighbouring values to cut between, in ascending order."""
@@ -47,15 +49,15 @@ class LabelledNumbers:
         while spans:
             # Each end of a span is given as the count of each label before it.
             begin, end = spans.pop()
-            span, buckets = (self._before, begin, end, self._table), np.arange(len(self._edges) - 1)
+            span, buckets = (self._before, begin, end, self._table), self._buckets
             if len(buckets) > 1:
                 buckets = buckets[_promising_buckets(*span)]
             self._sort(buckets.tolist())
-            middle = np.empty_like(begin)
-            place = _least_entropy(self._tagged, self._mask, *span, buckets, middle)
-            if place and _passes_mdl(middle - begin, end - middle):
+            sides = np.empty((2, len(begin)), np.int64)
+            place = _least_entropy(self._tagged, self._mask, *span, buckets, sides)
+            if place and _passes_mdl(sides):
                 places.append(place)
-                spans += [(begin, middle), (middle, end)]
+                spans += [(begin, middle := begin + sides[0]), (middle, end)]
         if not places:
             return []
         numbers = self.sorted_near(places)
@@ -64,30 +66,30 @@ class LabelledNumbers:
     def __len__(self) -> int:
         return len(self._tagged)
 
-    def sorted_near(self, places: list[int]) -> Numbers:
+    def sorted_near(self, places: Sequence[float]) -> Numbers:
         """Return the numbers, sorted at least in the buckets at and next to these positions."""
-        ends, count = self._edges.searchsorted(places, "right").tolist(), len(self._is_sorted)
-        self._sort(near for end in ends for near in range(max(end - 2, 0), min(end + 1, count)))
+        if self._unsorted:
+            ends = self._edges.searchsorted(places, "right").tolist()
+            self._sort([near for end in ends for near in range(end - 2, end + 1)])
         numbers: Numbers = (self._tagged & ~self._mask).view(np.float64)
         return numbers
 
-    def _sort(self, buckets: Iterable[int]) -> None:
-        numbers, edges = self._tagged.view(np.float64), self._edges
-        for bucket in buckets:
-            if not self._is_sorted[bucket]:
-                numbers[edges[bucket] : edges[bucket + 1]].sort()
-                self._is_sorted[bucket] = True
+    def _sort(self, buckets: list[int]) -> None:
+        for bucket in self._unsorted.intersection(buckets):
+            self._tagged[self._edges[bucket] : self._edges[bucket + 1]].view(np.float64).sort()
+            self._unsorted.remove(bucket)
 
 
-def _label_mask(decision: Column) -> Any:
+@cache
+def _label_mask(n_labels: int) -> Any:
     """The low bits of a number that hold its row's label."""
-    return unsigned((1 << (decision.size - 1).bit_length()) - 1)
+    return unsigned((1 << (n_labels - 1).bit_length()) - 1)
 
 
 def without_label_bits(numbers: Numbers, decision: Column) -> Numbers:
     """The numbers as `LabelledNumbers` sees them, so that weights and repeats give equal cuts."""
     bits: Words = (numbers + 0.0).clip(-LARGEST, LARGEST).view(np.uint64)
-    return (bits & ~_label_mask(decision)).view(np.float64)  # type: ignore[no-any-return]
+    return (bits & ~_label_mask(decision.size)).view(np.float64)  # type: ignore[no-any-return]
 
 
 def weighted_gaps(ascending: Numbers, decision: Column, weights: Weights) -> list[Gap]:
@@ -100,11 +102,9 @@ def weighted_gaps(ascending: Numbers, decision: Column, weights: Weights) -> lis
         place = begin + _least_weighted_entropy(
             ascending[begin:end], labels[begin:end], weights[begin:end], whole
         )
-        sides = (
-            np.bincount(labels[s], weights[s], decision.size)
-            for s in (slice(begin, place), slice(place, end))
-        )
-        if place > begin and _passes_mdl(*sides):
+        halves = slice(begin, place), slice(place, end)
+        sides = np.array([np.bincount(labels[h], weights[h], decision.size) for h in halves])
+        if place > begin and _passes_mdl(sides):
             places.append(place)
             spans += [(begin, place), (place, end)]
     return [(ascending.item(place - 1), ascending.item(place)) for place in sorted(places)]
@@ -223,13 +223,13 @@ def _least_entropy(
     end: Ints,
     table: Ints,
     buckets: Ints,
-    middle: Ints,
+    sides: Ints,
 ) -> int:
     """Return the first position in these sorted buckets that splits a span best, or 0.
 
-    The label counts before that position are stored in `middle`.
+    The label counts on each side of it are stored in the two rows of `sides`.
     """
-    left, right, first = np.empty(len(begin), np.int64), np.empty(len(begin), np.int64), 0
+    left, right, first = sides[0], sides[1], 0
     for count in begin:
         first += count
     best, least, best_bucket = 0, INFINITE_ENTROPY, 0
@@ -247,10 +247,9 @@ def _least_entropy(
             within += table[on_left + ONE] - table[on_left]
             within -= table[on_right + ONE] - table[on_right]
     start, _, _ = _count_sides(before[best_bucket], begin, end, table, left, right)
-    for label in range(len(begin)):
-        middle[label] = begin[label] + left[label]
     for place in range(first + start, best):
-        middle[tagged[place] & mask] += 1
+        left[tagged[place] & mask] += 1
+        right[tagged[place] & mask] -= 1
     return best
 
 
@@ -273,13 +272,13 @@ def _count_sides(
 
 
 @kernel
-def _passes_mdl(left: Weights, right: Weights) -> bool:
+def _passes_mdl(sides: Weights) -> bool:
     """Whether a split with these label counts gains more bits than it takes to describe."""
     gain = cost = 0.0
     for side in range(3):  # The left side, the right side, and both.
         rows, kinds, within, sign = 0.0, 0, 0.0, 1 if side == 2 else -1
-        for label in range(len(left)):
-            count = float(left[label] * (side != 1) + right[label] * (side != 0))
+        for label in range(sides.shape[1]):
+            count = float(sides[0, label] + sides[1, label] if side == 2 else sides[side, label])
             rows, kinds = rows + count, kinds + (count > 0)
             within += _rounded_n_log_n(count)
         bits = (_rounded_n_log_n(rows) - within) / SCALE

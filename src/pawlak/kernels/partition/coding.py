@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Codes, Column, Rows, code_type
-from pawlak.kernels.runtime.bits import signed, unsigned
+from pawlak.kernels.runtime.bits import independent, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, read_only
 
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -31,16 +31,21 @@ def code_integers(cells: Integers) -> tuple[Column, Integers] | None:
 
 def used_codes(column: Column) -> Codes:
     """The codes that occur, in ascending order."""
-    new_codes = np.empty(column.size, column.codes.dtype)
-    return np.sort(column.codes[_first_rows(column.codes, new_codes)])
+    unwanted = np.empty((1, 0), column.codes.dtype)
+    rows, _ = _number_by_appearance(column.codes.reshape(1, -1), column.size, unwanted)
+    return np.sort(column.codes[rows])
 
 
-def by_first_appearance(column: Column) -> tuple[Column, Rows]:
-    """Renumber the used codes in order of first appearance. Also return each one's first row."""
-    new_codes = np.empty(column.size, column.codes.dtype)
-    rows = _first_rows(column.codes, new_codes)
-    codes = renumbered(column.codes, new_codes).astype(code_type(len(rows)), copy=False)
-    return Column(codes, len(rows)), rows
+def by_first_appearance(joined: Column, count: int = 1) -> tuple[list[Column], Rows]:
+    """Cut codes into `count` columns, and renumber each one's codes in order of first appearance.
+
+    Also return where in `joined` each new code first appears, column after column.
+    """
+    block = joined.codes.reshape(count, -1)
+    codes = np.empty_like(block)
+    rows, sizes = _number_by_appearance(block, joined.size, codes)
+    pairs = zip(codes, sizes.tolist(), strict=True)
+    return [Column(own.astype(code_type(size), copy=False), size) for own, size in pairs], rows
 
 
 def renumbered(codes: Codes, new_codes: Codes) -> Codes:
@@ -51,20 +56,32 @@ def renumbered(codes: Codes, new_codes: Codes) -> Codes:
 
 
 @kernel
-def _first_rows(codes: Codes, new_codes: Codes) -> Rows:
-    """Return the first row of each used code, and store its rank among those in `new_codes`."""
-    seen, rows, size = np.zeros(len(new_codes), np.bool_), np.empty(len(new_codes), np.uint32), 0
-    for row, code in enumerate(codes):
-        if not seen[code]:
-            seen[code], new_codes[code], rows[size], size = True, size, row, size + 1
-            if size == len(rows):
-                break
-    return rows[:size]
+def _number_by_appearance(block: Codes, size: int, result: Codes) -> tuple[Rows, Rows]:
+    """Return the flat position of each column's first use of each code, and the columns' counts.
+
+    A column is a row of `block`. As many new codes are stored as `result` has room for.
+    """
+    count, n_rows = block.shape
+    rows, sizes = np.empty(count * min(size, n_rows), np.uint32), np.empty(count, np.uint32)
+    last_user, new_codes, found = np.zeros(size, np.uint32), np.empty(size, np.uint32), 0
+    for column in range(count):
+        first = found
+        for row in range(n_rows):
+            code = block[column, row]
+            if last_user[code] <= column:
+                last_user[code], new_codes[code] = column + 1, found - first
+                rows[found], found = column * n_rows + row, found + 1
+                if found - first == size:
+                    break
+        sizes[column] = found - first
+        for row in independent(result.shape[1]):
+            result[column, row] = new_codes[block[column, row]]
+    return rows[:found], sizes
 
 
 @kernel
 def _look_up(codes: Codes, new_codes: Codes, result: Codes) -> None:
-    for row in range(len(codes)):
+    for row in independent(len(codes)):
         result[row] = new_codes[codes[row]]
 
 

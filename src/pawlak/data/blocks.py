@@ -1,0 +1,139 @@
+"""Going through a source's columns, a block of them at a time.
+
+A call to Arrow costs as much as a thousand cells do. So a block's short columns of one type are
+joined end to end, coded or read as one long column, and cut apart again.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pawlak import progress
+from pawlak.data.cells import Cells
+from pawlak.data.parsing.cleaning import Cleaner, Meanings, is_text
+from pawlak.data.parsing.values import LONG_COLUMN, on_number_line
+from pawlak.data.roles.principles import MOST_REPEATED_FRACTIONS
+from pawlak.data.source import Source
+from pawlak.data.symbols import MOST_JOINED_BYTES, Outcome, Symbols, code_cells
+from pawlak.errors import PawlakError
+from pawlak.kernels.binning.cuts import Numbers
+from pawlak.kernels.partition.coding import by_first_appearance
+from pawlak.kernels.runtime.threads import parallel_map
+
+# Columns by their positions in the source.
+Block: TypeAlias = dict[int, Cells]
+
+CELLS_PER_BLOCK = 1 << 18
+# From this many rows, a column is worth handing to another thread.
+SHARED_ROWS = 8192
+# These types have no parameters, so their numbers tell them apart. Integers need no Arrow call.
+JOINED_TYPES = {
+    kind.id for kind in (pa.string(), pa.large_string(), pa.float32(), pa.float64(), pa.bool_())
+}
+# How many of a column's first cells are searched for a fraction, and for many different numbers.
+FIRST_TEXTS, FIRST_NUMBERS = 8, 256
+FRACTION = r"^ *[-+]?\d*[.,]\d+([eE][-+]?\d+)? *$"
+
+
+def map_columns(
+    function: Callable[[int, Any], Outcome],
+    source: Source,
+    positions: Sequence[int],
+    read_uncoded: Callable[[Block], dict[int, Any]] = lambda _: {},
+) -> list[Outcome]:
+    """Call a function, on threads, with each column's position and its `Symbols`.
+
+    If `read_uncoded` gives something for a column, the function gets that in their place.
+    """
+    step = max(1, CELLS_PER_BLOCK // source.n_rows)
+
+    def code_alone(position: int, cells: Cells) -> Symbols:
+        try:
+            return code_cells(cells)
+        except (pa.ArrowNotImplementedError, TypeError) as error:
+            raise PawlakError(
+                f"Column {source.names[position]!r} holds lists or other compound values. "
+                "Give it the role ignore, or turn each cell into text."
+            ) from error
+
+    def map_block(first: int) -> list[Outcome]:
+        if len(positions) > 8 * step:
+            progress.report(f"Reading column {first + 1:,} of {len(positions):,}")
+        block = {position: source.fetch(position) for position in positions[first : first + step]}
+        done = read_uncoded(block)
+        for alike, joined in _joined({p: cells for p, cells in block.items() if p not in done}):
+            done.update(zip(alike, _code_together(joined, len(alike)), strict=True))
+        outcomes = [
+            function(p, done[p] if p in done else code_alone(p, cells))
+            for p, cells in block.items()
+        ]
+        source.storage.release()
+        return outcomes
+
+    firsts = range(0, len(positions), step)
+    # Short columns spend their time in Python, where threads only get in each other's way.
+    cells = len(positions) * source.n_rows // 4 if source.n_rows >= SHARED_ROWS else 0
+    with source.storage.limiting_threads(source.n_rows):
+        return [each for block in parallel_map(map_block, firsts, cells=cells) for each in block]
+
+
+def _joined(block: Block) -> list[tuple[list[int], pa.Array]]:
+    """For each type that several short columns have: their positions, and all their cells."""
+    by_type = defaultdict(list)
+    for position, cells in block.items():
+        if not isinstance(cells, np.ndarray) and len(cells) < LONG_COLUMN:
+            by_type[cells.type.id].append((position, cells))
+    groups = []
+    for kind, alike in by_type.items():
+        if kind in JOINED_TYPES and len(alike) > 1:
+            chunks = [cells.chunk(n) for _, cells in alike for n in range(cells.num_chunks)]
+            if pa.chunked_array(chunks, chunks[0].type).nbytes < MOST_JOINED_BYTES:
+                groups.append(([position for position, _ in alike], pa.concat_arrays(chunks)))
+    return groups
+
+
+def _code_together(joined: pa.Array, count: int) -> list[Symbols]:
+    """Code joined columns as `code_cells` would code each: by its values' first appearance."""
+    whole, values = code_cells(joined, n_columns=count)
+    columns, first_rows = by_first_appearance(whole, count)
+    values, symbols, first = values.take(whole.codes[first_rows]), [], 0
+    for column in columns:
+        symbols.append(Symbols(column, values.slice(first, column.size)))
+        first += column.size
+    return symbols
+
+
+def measured_columns(
+    block: Block, cleaner: Cleaner | None
+) -> Iterator[tuple[dict[int, Numbers], str]]:
+    """Read the short columns that plainly hold many different fractions, without coding them.
+
+    Yield the numbers of like columns, with their decimal mark. Text is read only with a cleaner.
+    """
+    for positions, joined in _joined(block):
+        meanings = Meanings(joined) if pa.types.is_floating(joined.type) else None
+        if cleaner and is_text(joined.type):
+            positions, joined = _starting_with_fractions(positions, joined)
+            meanings = cleaner.fractions(joined) if positions else None
+        if not meanings:
+            continue
+        # Adding zero turns -0.0 into 0.0, as coding does.
+        numbers = on_number_line(meanings.values).reshape(len(positions), -1) + 0.0
+        first = np.sort(numbers[:, :FIRST_NUMBERS])
+        has_many = (first[:, 1:] > first[:, :-1]).sum(axis=1) >= MOST_REPEATED_FRACTIONS
+        if places := np.flatnonzero(has_many & (np.floor(first) < first).any(axis=1)).tolist():
+            yield {positions[place]: numbers[place] for place in places}, meanings.decimal
+
+
+def _starting_with_fractions(positions: list[int], joined: pa.Array) -> tuple[list[int], pa.Array]:
+    """Those of some joined columns of text that have a fraction among their first cells."""
+    n_rows = len(joined) // len(positions)
+    rows = np.arange(0, len(joined), n_rows)[:, None] + np.arange(min(n_rows, FIRST_TEXTS))
+    matches = pc.match_substring_regex(joined.take(rows.ravel()), FRACTION)
+    is_kept = matches.to_numpy(zero_copy_only=False).astype(bool).reshape(rows.shape).any(axis=1)
+    kept = np.array(positions)[is_kept].tolist()
+    return kept, joined.filter(is_kept.repeat(n_rows)) if 0 < len(kept) < len(rows) else joined
