@@ -87,7 +87,7 @@ AFFIXES = st.sampled_from(["", "\0", "abcdefg", "abcdefgh", "é" * 9])
         st.lists(st.tuples(AFFIXES, st.text("ab\0", max_size=2), AFFIXES).map("".join)), min_size=1
     ),
     st.sampled_from(
-        [{"SHORT_COLUMN": 0}, {"SHORT_COLUMN": 0, "SHARED_ROWS": 1}, {"SHARED_ROWS": 1}]
+        [{"SHORT_COLUMN": 0}, {"SHORT_COLUMN": 0, "SHORT_CHUNK": 1}, {"SHORT_CHUNK": 1}]
     ),
 )
 def test_texts_that_differ_in_any_byte_get_different_codes(chunks, limits):

@@ -2,9 +2,9 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -73,7 +73,7 @@ def _equal_frequency(
     A target is a number of rows or, given the weight `before` each place, a weight.
     """
     # A view gives plain floats, and for so few targets that is quicker than calling NumPy.
-    numbers, places = memoryview(ascending), set()
+    numbers, places = cast(Sequence[float], ascending.data), set()
     for target in targets:
         value = numbers[int(target) if before is None else bisect_right(before, target) - 1]
         begin, end = bisect_left(numbers, value), bisect_right(numbers, value)

@@ -5,7 +5,8 @@ joined end to end, coded or read as one long column, and cut apart again.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,30 +14,62 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pawlak import progress
-from pawlak.data.cells import Cells
+from pawlak.data.cells import PLAIN_TYPES, Cells, CellsByRow
 from pawlak.data.parsing.cleaning import Cleaner, Meanings, is_text
 from pawlak.data.parsing.values import LONG_COLUMN, on_number_line
 from pawlak.data.roles.principles import MOST_REPEATED_FRACTIONS
 from pawlak.data.source import Source
-from pawlak.data.symbols import MOST_JOINED_BYTES, Outcome, Symbols, code_cells
+from pawlak.data.symbols import Outcome, Symbols, code_cells
 from pawlak.errors import PawlakError
 from pawlak.kernels.binning.cuts import Numbers
 from pawlak.kernels.partition.coding import by_first_appearance
 from pawlak.kernels.runtime.threads import parallel_map
 
-# Columns by their positions in the source.
-Block: TypeAlias = dict[int, Cells]
+# Some columns' positions, and all their cells end to end.
+Joined: TypeAlias = tuple[list[int], pa.Array]
 
 CELLS_PER_BLOCK = 1 << 18
 # From this many rows, a column is worth handing to another thread.
 SHARED_ROWS = 8192
-# These types have no parameters, so their numbers tell them apart. Integers need no Arrow call.
-JOINED_TYPES = {
-    kind.id for kind in (pa.string(), pa.large_string(), pa.float32(), pa.float64(), pa.bool_())
-}
 # How many of a column's first cells are searched for a fraction, and for many different numbers.
 FIRST_TEXTS, FIRST_NUMBERS = 8, 256
 FRACTION = r"^ *[-+]?\d*[.,]\d+([eE][-+]?\d+)? *$"
+
+
+class Block(dict[int, Cells]):
+    """The cells of the columns at some `positions` of a source, each fetched on first use."""
+
+    def __init__(self, source: Source, positions: Sequence[int]) -> None:
+        self.source, self.positions = source, positions
+        self._last_joined: tuple[list[int], list[Joined]] = [], []
+
+    def __missing__(self, position: int) -> Cells:
+        self[position] = cells = self.source.fetch(position)
+        return cells
+
+    def joined(self, positions: list[int]) -> list[Joined]:
+        """Of these columns, the short ones of each type that several have."""
+        if positions != self._last_joined[0]:
+            self._last_joined = positions, list(self._join(positions))
+        return self._last_joined[1]
+
+    def _join(self, positions: list[int]) -> Iterator[Joined]:
+        if self.source.n_rows >= LONG_COLUMN or len(positions) < 2:
+            return
+        if isinstance(self.source.fetch, CellsByRow):
+            yield positions, self.source.fetch.joined(positions)
+            return
+        by_type = defaultdict(list)
+        for position in positions:
+            if not isinstance(cells := self[position], np.ndarray):
+                by_type[cells.type.id].append(position)
+        for kind, alike in by_type.items():
+            if kind in PLAIN_TYPES and len(alike) > 1:
+                columns: Iterable[pa.ChunkedArray] = map(self.get, alike)
+                chunks = [each.chunk(n) for each in columns for n in range(each.num_chunks)]
+                # Arrow refuses to join over 2 GB of text.
+                with suppress(pa.ArrowInvalid):
+                    yield alike, pa.concat_arrays(chunks)
 
 
 def map_columns(
@@ -63,13 +96,12 @@ def map_columns(
     def map_block(first: int) -> list[Outcome]:
         if len(positions) > 8 * step:
             progress.report(f"Reading column {first + 1:,} of {len(positions):,}")
-        block = {position: source.fetch(position) for position in positions[first : first + step]}
+        block = Block(source, positions[first : first + step])
         done = read_uncoded(block)
-        for alike, joined in _joined({p: cells for p, cells in block.items() if p not in done}):
+        for alike, joined in block.joined([p for p in block.positions if p not in done]):
             done.update(zip(alike, _code_together(joined, len(alike)), strict=True))
         outcomes = [
-            function(p, done[p] if p in done else code_alone(p, cells))
-            for p, cells in block.items()
+            function(p, done[p] if p in done else code_alone(p, block[p])) for p in block.positions
         ]
         source.storage.release()
         return outcomes
@@ -81,40 +113,31 @@ def map_columns(
         return [each for block in parallel_map(map_block, firsts, cells=cells) for each in block]
 
 
-def _joined(block: Block) -> list[tuple[list[int], pa.Array]]:
-    """For each type that several short columns have: their positions, and all their cells."""
-    by_type = defaultdict(list)
-    for position, cells in block.items():
-        if not isinstance(cells, np.ndarray) and len(cells) < LONG_COLUMN:
-            by_type[cells.type.id].append((position, cells))
-    groups = []
-    for kind, alike in by_type.items():
-        if kind in JOINED_TYPES and len(alike) > 1:
-            chunks = [cells.chunk(n) for _, cells in alike for n in range(cells.num_chunks)]
-            if pa.chunked_array(chunks, chunks[0].type).nbytes < MOST_JOINED_BYTES:
-                groups.append(([position for position, _ in alike], pa.concat_arrays(chunks)))
-    return groups
-
-
 def _code_together(joined: pa.Array, count: int) -> list[Symbols]:
     """Code joined columns as `code_cells` would code each: by its values' first appearance."""
     whole, values = code_cells(joined, n_columns=count)
     columns, first_rows = by_first_appearance(whole, count)
-    values, symbols, first = values.take(whole.codes[first_rows]), [], 0
+    used = whole.codes[first_rows]
+    listed: pa.Array = values.take(used)
+    # Columns with the same values share one array of them, which is slow to make.
+    shared: dict[bytes, pa.Array] = {}
+    symbols, first, keys, width = [], 0, used.tobytes(), used.itemsize
     for column in columns:
-        symbols.append(Symbols(column, values.slice(first, column.size)))
+        if (key := keys[first * width : (first + column.size) * width]) not in shared:
+            shared[key] = listed.slice(first, column.size)
+        symbols.append(Symbols(column, shared[key]))
         first += column.size
     return symbols
 
 
 def measured_columns(
-    block: Block, cleaner: Cleaner | None
+    groups: list[Joined], cleaner: Cleaner | None
 ) -> Iterator[tuple[dict[int, Numbers], str]]:
     """Read the short columns that plainly hold many different fractions, without coding them.
 
     Yield the numbers of like columns, with their decimal mark. Text is read only with a cleaner.
     """
-    for positions, joined in _joined(block):
+    for positions, joined in groups:
         meanings = Meanings(joined) if pa.types.is_floating(joined.type) else None
         if cleaner and is_text(joined.type):
             positions, joined = _starting_with_fractions(positions, joined)
@@ -129,7 +152,7 @@ def measured_columns(
             yield {positions[place]: numbers[place] for place in places}, meanings.decimal
 
 
-def _starting_with_fractions(positions: list[int], joined: pa.Array) -> tuple[list[int], pa.Array]:
+def _starting_with_fractions(positions: list[int], joined: pa.Array) -> Joined:
     """Those of some joined columns of text that have a fraction among their first cells."""
     n_rows = len(joined) // len(positions)
     rows = np.arange(0, len(joined), n_rows)[:, None] + np.arange(min(n_rows, FIRST_TEXTS))

@@ -1,7 +1,8 @@
 """One column's cells: in the few array types that the rest handles, and as Python values."""
 
 import datetime as dt
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +11,43 @@ from numpy.typing import NDArray
 
 Cells: TypeAlias = NDArray[Any] | pa.ChunkedArray
 
+# The usual types, by their numbers, which are quick to compare. None has a parameter.
+PLAIN_TYPES = {
+    kind.id for kind in (pa.string(), pa.large_string(), pa.float32(), pa.float64(), pa.bool_())
+}
+
+
+@dataclass(frozen=True, eq=False)
+class CellsByRow:
+    """A `Source.fetch` for a table whose texts are in one array, row after row."""
+
+    texts: pa.Array
+    # Where each row starts in the array, and where each column stands in a row.
+    starts: NDArray[np.intp]
+    places: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, texts: pa.Array, width: int) -> Self:
+        """All the rows and columns of a table of this width."""
+        return cls(texts, np.arange(0, len(texts), width), np.arange(width))
+
+    def __call__(self, position: int) -> pa.ChunkedArray:
+        return pa.chunked_array([self.joined([position]).cast(pa.string())])
+
+    def joined(self, positions: list[int]) -> pa.Array:
+        """The cells of some columns, end to end."""
+        return self.texts.take(np.add.outer(self.places[positions], self.starts).ravel())
+
+    def of_rows(self, rows: NDArray[np.integer[Any]]) -> Self:
+        """Some of the rows."""
+        return replace(self, starts=self.starts[rows])
+
 
 def in_common_type(cells: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     """The same values in an Arrow type that all of Arrow's kernels take."""
     cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+    if cells.type.id in PLAIN_TYPES:
+        return cells
     if isinstance(cells.type, pa.BaseExtensionType):
         storage = [chunk.storage for chunk in cells.chunks]
         return in_common_type(pa.chunked_array(storage, cells.type.storage_type))

@@ -1,6 +1,9 @@
 """A table's condition attributes and their codes."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any
 
 from pawlak import progress
 from pawlak.data.preparation import Prepared, Preparer
@@ -16,6 +19,13 @@ class Conditions:
 
     Taken as it is, a column is coded on first use. Otherwise its role depends on its values, and
     all the columns are prepared together.
+
+    Attributes
+    ----------
+    positions
+        Where the conditions stand in the source, in ascending order.
+    columns
+        Their codes.
     """
 
     def __init__(
@@ -25,52 +35,59 @@ class Conditions:
         decision: Column | None,
         options: TableOptions,
     ) -> None:
-        self._preparer, self._decision = preparer, decision
-        ignored = {p: attribute for p in candidates if (attribute := preparer.unused(p))}
-        self.prepared = {position: Prepared(attribute) for position, attribute in ignored.items()}
-        self.positions = [position for position in candidates if position not in ignored]
+        self._preparer, source = preparer, preparer.source
+        unused = preparer.unused_columns
+        # Like columns share one attribute here. `prepared` gives each its own name.
+        self._unnamed = {p: Prepared(unused[p]) for p in candidates if p in unused}
+        self.positions = [position for position in candidates if position not in unused]
         if not self.positions:
             raise PawlakError(
-                f"{preparer.source.title} has no column besides the decision to explain it by. "
+                f"{source.title} has no column besides the decision to explain it by. "
                 "Add a condition column."
             )
-        self._symbols: dict[int, Symbols] | None = {}
-        if not options.as_is or preparer.given or options.relation != "equality":
-            self._symbols = None
-            with thread_pool():
-                self._prepare_all()
+        # The values of the columns that have been coded as they are.
+        self._values: dict[int, Any] = {}
+        if options.as_is and not preparer.given and options.relation == "equality":
+            load = partial(_code_as_they_are, preparer, self.positions, self._values)
+            self.columns = Columns(len(self.positions), source.n_rows, load)
+            return
+        with thread_pool():
+            prepared = self._prepare_all(decision)
+        self._unnamed.update(zip(self.positions, prepared, strict=True))
+        self.positions = [p for p in self.positions if self._unnamed[p].column]
+        self.columns = Columns.of([each.column for each in prepared if each.column], source.n_rows)
 
-    def _prepare_all(self) -> None:
+    def _prepare_all(self, decision: Column | None) -> list[Prepared]:
         progress.report("Looking at the columns")
-        prepared = self._preparer.conditions(self.positions, self._decision)
+        preparer = self._preparer
+        prepared = preparer.unnamed_conditions(self.positions, decision)
         if all(each.attribute.role == "identifier" for each in prepared):
-            prepared[-1:] = self._preparer.conditions(
-                self.positions[-1:], self._decision, keep=True
-            )
-        if self._decision and any(each.numbers is not None for each in prepared):
-            prepared = self._preparer.cut_together(prepared, self._decision)
-        self.prepared.update(zip(self.positions, prepared, strict=True))
-        self.positions = [position for position in self.positions if self.prepared[position].column]
+            prepared[-1:] = preparer.unnamed_conditions(self.positions[-1:], decision, keep=True)
+        if decision and any(each.numbers is not None for each in prepared):
+            return preparer.cut_together(prepared, decision)
+        return prepared
 
-    def _load_columns(self, numbers: Sequence[int]) -> list[Column]:
-        positions = [self.positions[number] for number in numbers]
-        if self._symbols is None:
-            return [column for position in positions if (column := self.prepared[position].column)]
-        self._load_symbols(positions)
-        return [self._symbols[position].column for position in positions]
-
-    def _load_symbols(self, positions: Sequence[int]) -> None:
-        assert self._symbols is not None
-        if new := [position for position in positions if position not in self._symbols]:
-            self._symbols.update(zip(new, self._preparer.symbols(new), strict=True))
-
-    def columns(self) -> Columns:
-        """The codes, which are loaded on first use."""
-        return Columns(len(self.positions), self._preparer.source.n_rows, self._load_columns)
+    @cached_property
+    def prepared(self) -> dict[int, Prepared]:
+        """The candidates by position, apart from any taken as they are and not yet `prepare`d."""
+        names = self._preparer.source.names
+        return {position: each.named(names[position]) for position, each in self._unnamed.items()}
 
     def prepare(self, positions: Sequence[int]) -> dict[int, Prepared]:
         """`prepared`, once it holds these columns."""
-        if self._symbols is not None:
-            self._load_symbols(new := [p for p in positions if p not in self.prepared])
-            self.prepared |= {p: self._preparer.as_it_is(p, self._symbols[p]) for p in new}
+        new = [position for position in positions if position not in self.prepared]
+        columns = self.columns.take([bisect_left(self.positions, position) for position in new])
+        for position, column in zip(new, columns, strict=True):
+            symbols = Symbols(column, self._values[position])
+            self.prepared[position] = self._preparer.as_it_is(position, symbols)
         return self.prepared
+
+
+def _code_as_they_are(
+    preparer: Preparer, positions: list[int], values: dict[int, Any], numbers: list[int]
+) -> list[Column]:
+    """Code the conditions with these numbers, and add their values to `values`."""
+    wanted = [positions[number] for number in numbers]
+    coded = preparer.symbols(wanted)
+    values.update(zip(wanted, (each.values for each in coded), strict=True))
+    return [each.column for each in coded]

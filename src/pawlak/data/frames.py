@@ -1,6 +1,7 @@
 """pandas, Polars, Arrow, NumPy and dicts of columns as a `Source`, and results as frames."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import replace
 from functools import partial
@@ -171,19 +172,38 @@ def _from_pandas(frame: Any) -> Source:
     dtypes = frame.dtypes.tolist()
     declared = _categories(zip(names, dtypes, strict=True))
     if len(frame) > SHORT_FRAME:
-        numbered = frame.copy(deep=False)
-        numbered.columns = range(len(names))
-        return Source(names, len(frame), partial(_listed_column, numbered), declared=declared)
-    places: dict[Any, list[int]] = {}
+        columns = frame.copy(deep=False)
+        columns.columns = range(len(names))
+    else:
+        columns = _columns_of(frame, dtypes)
+    return Source(names, len(frame), partial(_listed_column, columns), declared=declared)
+
+
+def _columns_of(frame: Any, dtypes: list[Any]) -> list[Any]:
+    """A pandas frame's columns. Those of each NumPy type are taken out as one matrix."""
+    places: dict[Any, list[int]] = defaultdict(list)
     for place, dtype in enumerate(dtypes):
-        places.setdefault(dtype if isinstance(dtype, np.dtype) else None, []).append(place)
+        places[dtype if isinstance(dtype, np.dtype) else None].append(place)
+    if 2 * len(places.get(None, ())) > len(dtypes):
+        return [_plain_series(series) for _, series in frame.items()]
     columns: dict[int, Any] = {}
     for dtype, alike in places.items():
         part = frame if len(places) == 1 else frame.take(alike, axis=1)
-        cells = (column for _, column in part.items()) if dtype is None else part.to_numpy().T
+        if dtype is None:
+            cells = _columns_of(part, [dtypes[place] for place in alike])
+        elif dtype in (np.float32, np.float64):
+            cells = _float_columns(part.to_numpy())
+        else:
+            cells = part.to_numpy().T
         columns.update(zip(alike, cells, strict=True))
-    fetch = partial(_listed_column, [columns[position] for position in range(len(names))])
-    return Source(names, len(frame), fetch, declared=declared)
+    return [columns[place] for place in range(len(dtypes))]
+
+
+def _float_columns(matrix: Any) -> list[pa.ChunkedArray]:
+    """A matrix's columns as slices of one Arrow array, since converting each takes longer."""
+    n_rows, width = matrix.shape
+    joined = pa.chunked_array([pa.array(matrix.T.ravel(), from_pandas=True)])
+    return [joined.slice(place * n_rows, n_rows) for place in range(width)]
 
 
 def cells_of(column: Any) -> Cells:
@@ -216,7 +236,17 @@ def _plain_series(series: Any) -> Any:
     return (series.cat.rename_categories(str) if is_category else series.astype("string")).array
 
 
-def _to_arrow(column: Iterable[Any]) -> Any:
+def _to_arrow(column: Any) -> Any:
+    # Arrow's own conversion of pandas' categories takes several times as long.
+    if type(column).__name__ == "Categorical" and column.categories.dtype.kind in "Oi":
+        codes = column.codes
+        indices = pa.array(codes, mask=codes < 0 if codes.min(initial=0) < 0 else None)
+        categories = _to_arrow(column.categories.values)
+        if isinstance(categories, pa.ChunkedArray):
+            categories = categories.combine_chunks()
+        return pa.DictionaryArray.from_arrays(
+            indices, categories, ordered=column.ordered, safe=False
+        )
     cells = pa.array(column, from_pandas=True)
     # Arrow fits every object to the first one's type, which would merge a date with a time on it.
     untyped = getattr(column, "dtype", object) == np.dtype(object)

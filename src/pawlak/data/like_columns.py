@@ -55,10 +55,8 @@ class LikeColumns:
             code_of = dict(zip(likeness.values, new_codes.tolist(), strict=True))
             self._levels[likeness.context, frozenset(likeness.values)] = attribute, code_of
 
-    def find(
-        self, likeness: Likeness, position: int, own: Codes
-    ) -> tuple[Attribute, Column] | None:
-        """A column's attribute and codes, if one like it has been added."""
+    def find(self, likeness: Likeness, own: Codes) -> tuple[Attribute, Column] | None:
+        """If a like column has been added: its attribute, and the codes that `own` become."""
         if not (example := self._examples.get(likeness)):
             if not (levels := self._levels.get((likeness.context, frozenset(likeness.values)))):
                 return None
@@ -66,4 +64,4 @@ class LikeColumns:
             example = self._examples[likeness] = _Example(levels[0], new_codes)
         like, new = example
         column = Column(own if new is None else renumbered(own, new), len(like.encoder.values))
-        return like.changed(name=self._source.names[position]), column
+        return like, column

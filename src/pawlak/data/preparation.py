@@ -68,6 +68,12 @@ class Prepared(NamedTuple):
     numbers: Numbers | None = None
     advice: str | None = None
 
+    def named(self, name: Name) -> Prepared:
+        """The same column under this name."""
+        if self.attribute.name == name:
+            return self
+        return Prepared(self.attribute.changed(name=name), *self[1:])
+
     def take(self, rows: Ints) -> Prepared:
         """The same attribute, with the codes of some rows."""
         assert self.column
@@ -107,8 +113,10 @@ class Preparer:
                     f"Column {source.names[position]!r} cannot be both {first.role} "
                     f"({first.reason}) and {verdict.role}. Give one."
                 )
-        marked = [*self.given, *map(source.position, source.declared.keys() & source.names)]
-        self.judge = Judge(source, self._cleaner, set(filter(self.unused, marked)))
+        ignored = {name for name, kind in source.declared.items() if kind == "ignored"}
+        marked = [*self.given, *map(source.position, ignored.intersection(source.names))]
+        self.unused_columns = {p: attribute for p in marked if (attribute := self.unused(p))}
+        self.judge = Judge(source, self._cleaner, set(self.unused_columns))
 
     def _cutter(self, decision: Column | None) -> Cutter:
         return Cutter(self._options.bins, self._options.n_bins, decision, self.source.weights)
@@ -171,10 +179,18 @@ class Preparer:
             f"{self.source.option('--roles', position, 'category')} to keep each value as a class."
         )
 
-    def conditions(
+    def conditions(self, positions: Sequence[int], decision: Column | None) -> list[Prepared]:
+        """Prepare condition columns."""
+        pairs = zip(positions, self.unnamed_conditions(positions, decision), strict=True)
+        return [each.named(self.source.names[position]) for position, each in pairs]
+
+    def unnamed_conditions(
         self, positions: Sequence[int], decision: Column | None, *, keep: bool = False
     ) -> list[Prepared]:
-        """Prepare condition columns. With `keep`, none is set aside for naming the rows."""
+        """As `conditions`, but like columns share the attribute of the first until `named`.
+
+        With `keep`, none is set aside for naming the rows.
+        """
         cutter = None if self._options.bins == "md" and decision else self._cutter(decision)
 
         like_columns = LikeColumns(self.source)
@@ -200,7 +216,7 @@ class Preparer:
                 or not (likeness := like_columns.likeness(position, cells))
             ):
                 return self._stored(self._read(prepare, position, cells))
-            if found := like_columns.find(likeness, position, cells.column.codes):
+            if found := like_columns.find(likeness, cells.column.codes):
                 return self._stored(Prepared(*found))
             attribute, column, spellings, *_ = prepared = self._read(prepare, position, cells)
             # Other roles, and the choice among spellings, depend on how often each value occurs.
@@ -215,12 +231,13 @@ class Preparer:
     ) -> dict[int, Prepared]:
         """Prepare a block's short columns of many fractions, which differ only in their cuts."""
         source, prepared = self.source, {}
-        block = {
-            position: cells
-            for position, cells in block.items()
+        free = [
+            position
+            for position in block.positions
             if self._may_be_like_others(position) and not source.is_categorical(position)
-        }
-        for alike, decimal in measured_columns(block, self._cleaner if source.raw_text else None):
+        ]
+        cleaner = self._cleaner if source.raw_text else None
+        for alike, decimal in measured_columns(block.joined(free), cleaner):
             first = next(iter(alike))
             verdict, values = self._verdict(first, Values(None, alike[first], decimal), decision)
             like = self._attribute(first, verdict, **_notation(values))
@@ -441,8 +458,9 @@ class Preparer:
             raise PawlakError(f"Column {self.source.names[position]!r}: {error}") from error
 
 
-def _with_many_values(block: Block) -> Block:
-    return {position: cells for position, cells in block.items() if has_many_values(cells)}
+def _with_many_values(block: Block) -> dict[int, Cells]:
+    long = block.positions if block.source.n_rows >= LONG_COLUMN else ()
+    return {position: block[position] for position in long if has_many_values(block[position])}
 
 
 def _notation(values: Values) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property
+from itertools import count
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -19,7 +20,7 @@ from pawlak.data.preparation import Prepared, Preparer
 from pawlak.data.source import Name, Source, abridge, listed_names
 from pawlak.data.weights import read_weights
 from pawlak.errors import PawlakError
-from pawlak.kernels.partition.columns import Column, Columns, Ints, Weights
+from pawlak.kernels.partition.columns import Column, Ints, Weights
 from pawlak.options import TableOptions
 
 MOST_ADVICE = 5
@@ -41,9 +42,10 @@ def locate_decision(preparer: Preparer, decision: Decision) -> list[int]:
     """Where the decision's columns stand."""
     source = preparer.source
     if isinstance(decision, Default):
-        places = reversed(list(enumerate(source.names)))
         used = (
-            n for p, n in places if not preparer.unused(p) and source.declared.get(n) != "ignored"
+            name
+            for position, name in zip(count(len(source.names) - 1, -1), reversed(source.names))
+            if position not in preparer.unused_columns and source.declared.get(name) != "ignored"
         )
         decision = source.decision or next(used, source.names[-1])
     named = [] if decision is None else listed_names(decision)
@@ -142,13 +144,9 @@ class PreparedTable:
         return self._find_conditions()
 
     @cached_property
-    def _columns(self) -> Columns:
-        return self._conditions.columns()
-
-    @cached_property
     def _decision(self) -> CodedDecision:
         if not self.decision_positions:
-            return CodedDecision(number_classes(self._columns)[0], [])
+            return CodedDecision(number_classes(self._conditions.columns)[0], [])
         return code_decision(self._decisions)
 
     @cached_property
@@ -156,7 +154,11 @@ class PreparedTable:
         """The codes. With no decision, each class of equal rows has a decision of its own."""
         source = self._preparer.source
         return Dataset(
-            self._columns, self._decision.column, source.weights, self._row_ids, source.storage
+            self._conditions.columns,
+            self._decision.column,
+            source.weights,
+            self._row_ids,
+            source.storage,
         )
 
     @property

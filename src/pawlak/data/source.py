@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pawlak.data.cells import Cells, python_values
+from pawlak.data.cells import Cells, CellsByRow, python_values
 from pawlak.data.storage import IN_MEMORY, Budget, Storage
 from pawlak.errors import PawlakError, option
 
@@ -23,7 +23,6 @@ Name: TypeAlias = str | int
 Declared: TypeAlias = Literal["nominal", "ordinal", "numeric", "ignored"]
 
 MAX_ROWS = 2**31 - 1
-PASSED_OVER = "Passed over blank"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +37,8 @@ class Source:
     row_numbers: int | NDArray[np.integer[Any]] = 0
     # Gives the numbers of a file's rows that have every cell empty, and are not among these.
     blank_rows: Callable[[], Sequence[int]] = tuple
+    # The one of the `notes` that says that they were left out.
+    blank_rows_note: str | None = None
     # Whether text cells are as a person typed them, and so need cleaning and may be numbers.
     raw_text: bool = False
     # The decimal mark of such cells if it is known, and the character that separated them.
@@ -145,7 +146,9 @@ class Source:
         return replace(
             self,
             n_rows=len(positions),
-            fetch=partial(_fetch_some, self.fetch, positions),
+            fetch=self.fetch.of_rows(positions)
+            if isinstance(self.fetch, CellsByRow)
+            else partial(_fetch_some, self.fetch, positions),
             row_numbers=self.storage.keep(kept),
             blank_rows=tuple,
             weights=None if self.weights is None else self.weights[positions],
@@ -165,7 +168,7 @@ class Source:
             fetch=partial(_fetch_some, self.fetch, rows),
             row_numbers=numbers,
             blank_rows=tuple,
-            notes=tuple(note for note in self.notes if not note.startswith(PASSED_OVER)),
+            notes=tuple(note for note in self.notes if note != self.blank_rows_note),
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -21,6 +21,7 @@ SHORT_COLUMN, SMALL_BLOCK = 1024, 1 << 16
 # Chunks that average fewer cells than this are joined first, unless they hold too many bytes.
 SHORT_CHUNK = 8192
 MOST_JOINED_BYTES = 1 << 24
+FEW_TEXTS = 64
 OFFSET_TYPES = {pa.string(): np.int32, pa.large_string(): np.int64}
 
 
@@ -98,6 +99,11 @@ def _code_by_hashing(cells: pa.ChunkedArray) -> Symbols:
 
 def _code_dictionary(cells: pa.ChunkedArray) -> Symbols:
     """A dictionary may repeat a value, hold unused ones, and differ from chunk to chunk."""
+    if cells.num_chunks == 1 and not cells.null_count and _are_few_texts(cells.chunk(0).dictionary):
+        chunk = cells.chunk(0)
+        column, used = _code_integers(chunk.indices.to_numpy())
+        is_whole = column.size == len(chunk.dictionary)
+        return Symbols(column, chunk.dictionary if is_whole else chunk.dictionary.take(used))
     dictionaries, indices, offset = [], [], 0
     for chunk in cells.chunks:
         dictionary, numbers = chunk.dictionary, chunk.indices
@@ -113,6 +119,12 @@ def _code_dictionary(cells: pa.ChunkedArray) -> Symbols:
         codes[done : done + len(numbers)] = renumbered(numbers, lookup)
         offset, done = offset + len(dictionary), done + len(numbers)
     return drop_unused(Symbols(Column(codes, size), values))
+
+
+def _are_few_texts(values: pa.Array) -> bool:
+    """Whether these are different texts, and so few that Python tells that sooner than Arrow."""
+    is_few = len(values) <= FEW_TEXTS and values.type in OFFSET_TYPES
+    return is_few and len(set(values.to_pylist())) == len(values)
 
 
 def drop_unused(symbols: Symbols) -> Symbols:

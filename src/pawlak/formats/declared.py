@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pawlak.data.cells import CellsByRow
 from pawlak.data.source import Declared, Source
 from pawlak.errors import PawlakError
 from pawlak.formats.content import Content
@@ -159,11 +159,7 @@ def dense_columns(rows: list[Line], width: int, missing: Iterable[str], content:
 
 def columns_in(tokens: pa.Array, width: int, missing: Iterable[str]) -> Fetch:
     """Arrange a flat list of tokens, row after row, into `width` columns."""
-    return partial(_column, token_values(tokens, missing), width)
-
-
-def _column(cells: pa.Array, width: int, place: int) -> pa.ChunkedArray:
-    return pa.chunked_array([cells.take(np.arange(place, len(cells), width)).cast(pa.string())])
+    return CellsByRow.of(token_values(tokens, missing), width)
 
 
 def with_roles(source: Source, attributes: Sequence[DeclaredColumn]) -> Source:

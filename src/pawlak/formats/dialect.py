@@ -52,6 +52,13 @@ class CsvDialect:
         cells: list[str] = []
         at, more = len(line) - len(line.lstrip()) if self.separator == BLANKS else 0, True
         while more and len(cells) <= MAX_COLUMNS:
+            if self.separator != BLANKS:
+                # The cells before the next quote need no pattern.
+                quote = line.find(self.quote, at)
+                end = line.rfind(self.separator, at, None if quote < 0 else quote)
+                if end >= 0:
+                    cells += line[at:end].split(self.separator, MAX_COLUMNS)
+                    at = end + 1
             if opened := opening.match(line, at):
                 found, parts, length = _matched(quoted, line, opened.end()), [], 0
                 while not found[2] and found.end() == len(line):
@@ -98,15 +105,16 @@ def find_dialect(lines: Sequence[str], separator: str | None) -> CsvDialect:
 
     # A quoted cell may hold separators and lines of prose, and may run on past these lines.
     quoted_cell = f"{cell_start}{quote}(?:[^{quote}]++|{quote}{quote})*+(?:{quote}|\\Z)"
-    filled = [line for line in re.split("[\r\n]", re.sub(quoted_cell, "x", text)) if line.strip()]
+    unquoted = re.sub(quoted_cell, "x", text) if quote in text else text
+    filled = [line for line in unquoted.replace("\r", "\n").split("\n") if line.strip()]
     filled = [line for line in filled if not line.startswith("#")] or filled
     scores = {mark: _score(mark, filled) for mark in CANDIDATES if mark in text}
     best = max(scores, key=lambda mark: scores[mark], default=",")
     score = scores.get(best, 0)
     # Blanks also occur next to other separators and inside text, so they are the last choice.
     regular = score >= (1.2 if best == "\t" else 2) * len(filled)
-    beside = sum(bool(re.search(r"[;|]|,(?!\d)|\D,", line)) for line in filled)
-    has_no_other = not regular and beside * 2 < len(filled)
+    beside = (bool(re.search(r"[;|]|,(?!\d)|\D,", line)) for line in filled)
+    has_no_other = not regular and sum(beside) * 2 < len(filled)
     if has_no_other and _score(BLANKS, filled) > max(score, len(filled)):
         return CsvDialect(BLANKS, quote)
     return CsvDialect(best if score else ",", quote)

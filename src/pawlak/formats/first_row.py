@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
 from pawlak.data.parsing.numbers import is_missing_mark, is_number
@@ -72,10 +72,15 @@ class ComparedCell(NamedTuple):
 def compare_with_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> list[ComparedCell]:
     """Pair each non-missing cell of a row with the counts of the texts below it."""
     others = [other for other in below if len(other) >= len(row)]
-    places = [place for place, cell in enumerate(row) if not is_missing_mark(cell)]
-    if len(places) > 2 * COMPARED_COLUMNS:
-        places = places[:COMPARED_COLUMNS] + places[-COMPARED_COLUMNS:]
-    return [ComparedCell(row[place], Counter(other[place] for other in others)) for place in places]
+    places = {
+        place
+        for order in (range(len(row)), reversed(range(len(row))))
+        for place in islice((p for p in order if not is_missing_mark(row[p])), COMPARED_COLUMNS)
+    }
+    return [
+        ComparedCell(row[place], Counter(other[place] for other in others))
+        for place in sorted(places)
+    ]
 
 
 def odds_of_names(cells: Sequence[ComparedCell]) -> float:

@@ -22,12 +22,18 @@ def gather(
     batches: Iterable[pa.RecordBatch],
     schema: pa.Schema,
     content: Content,
-    checked: Callable[[pa.Table], pa.Table] = lambda table: table,
+    check: Callable[[list[pa.ChunkedArray]], object] | None = None,
 ) -> pa.Table:
     """Join batches into one table, spilling groups of them to disk if the budget requires it.
 
-    `checked` is applied to each group before it is kept, and may raise.
+    `check` is given the columns of each group before it is kept, and may raise.
     """
+
+    def checked(group: pa.Table) -> pa.Table:
+        if check:
+            check(group.columns)
+        return group
+
     budget, fits = content.budget, fits_in_memory(content)
     groups: list[pa.Table] = []
     waiting: list[pa.RecordBatch] = []

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 from pawlak.data.parsing.numbers import is_number
 from pawlak.data.source import abridge
@@ -22,16 +22,17 @@ SAVED_INDEX = "Unnamed: 0"
 SPACES = " \t\r\n\xa0\u3000\ufeff\x1a"
 
 
-class NumberedRow(NamedTuple):
+@dataclass
+class NumberedRow:
     """A row's number as a spreadsheet shows it, and its cells without spaces round them."""
 
     number: int
     cells: list[str]
 
-    @property
+    @cached_property
     def filled(self) -> list[str]:
         """The cells that are not empty."""
-        return [cell for cell in self.cells if cell]
+        return list(filter(None, self.cells))
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,9 @@ def find_heading(head: Sequence[Sequence[str]], options: FileOptions, title: str
         notes.append(f"Took row {first.number} as the column names. Use --no-header if it is data.")
     if below and below[0].number not in options.keep_rows:
         _refuse_second_header(first, below, title)
-    names = [" ".join(map(str.strip, name.splitlines())) for name in first.cells]
+    names = [
+        n if n.isprintable() else " ".join(map(str.strip, n.splitlines())) for n in first.cells
+    ]
     if names[0] == "#" and below and len(below[0].cells) == len(names) - 1:
         del names[0]  # NumPy writes its header as a comment.
     elif _lacks_row_names(names, below):

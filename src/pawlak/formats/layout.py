@@ -1,9 +1,9 @@
 """A text file's layout, as judged from its first rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 
 import pyarrow as pa
 from pyarrow import csv
@@ -21,6 +21,8 @@ FEWEST_HEAD_ROWS = 12
 DIALECT_LINES = 60
 # Each block costs some work for each column, so wide files get large blocks.
 ROWS_PER_BLOCK = 2048
+# Up to this many rows, Arrow's work for each column costs more than splitting lines in Python.
+MOST_SHORT_ROWS = 400
 SMALLEST_BLOCK, LARGE_BLOCK, LARGEST_BLOCK = 1 << 20, 1 << 22, 1 << 26
 
 
@@ -29,21 +31,37 @@ class Layout:
     """What a parser must know of a file, as judged from its first rows.
 
     `is_plain` says that Arrow can parse those rows, and `has_quotes` that they hold a quote.
+    `is_short_and_wide` says that there are few rows, more columns, and hardly any quotes.
     """
 
     dialect: CsvDialect
     heading: Heading
     lines_above: int
-    # A dictionary for few values and plain text for many. Trailing separators add columns.
-    schema: pa.Schema
+    # The first rows below the heading, and their cells' number, trailing separators included.
+    first_rows: list[list[str]]
+    width: int
     block_size: int
     is_plain: bool
     has_quotes: bool
+    is_short_and_wide: bool
 
-    def arrow_options(self) -> tuple[csv.ReadOptions, csv.ParseOptions, csv.ConvertOptions]:
+    def schema(self, as_text: Container[int] = ()) -> pa.Schema:
+        """Plain text for these columns and any with many values, and otherwise a dictionary."""
+        rows, text = self.first_rows, pa.string()
+
+        def has_many_values(place: int) -> bool:
+            return 2 * len({row[place] if place < len(row) else None for row in rows}) > len(rows)
+
+        return pa.schema(
+            (str(place), text if place in as_text or has_many_values(place) else DICTIONARY)
+            for place in range(self.width)
+        )
+
+    def arrow_options(self) -> tuple[csv.ReadOptions, csv.ParseOptions]:
         """Options under which each row of the file, blank or short, is one row of the table."""
+        names = list(map(str, range(self.width)))
         reading = csv.ReadOptions(
-            column_names=self.schema.names, skip_rows=self.lines_above, block_size=self.block_size
+            column_names=names, skip_rows=self.lines_above, block_size=self.block_size
         )
         parsing = csv.ParseOptions(
             delimiter=self.dialect.separator,
@@ -55,7 +73,7 @@ class Layout:
         # Before version 27 Arrow refuses a short row, which leaves the file to the slower parser.
         if hasattr(parsing, "pad_short_rows"):
             parsing.pad_short_rows = True
-        return reading, parsing, csv.ConvertOptions(column_types=self.schema)
+        return reading, parsing
 
 
 def find_layout(content: Content, options: FileOptions, heading: Heading | None = None) -> Layout:
@@ -84,17 +102,19 @@ def find_layout(content: Content, options: FileOptions, heading: Heading | None 
     above = ends[min(heading.rows_above, len(head))]
     rows, text = head[heading.rows_above :], "".join(taken[above:])
     width = max([len(heading.names), *map(len, rows)])
-    many = [len(set(cells)) * 2 > len(rows) for cells in zip_longest(*rows)]
-    types = (pa.string() if m else DICTIONARY for m, _ in zip_longest(many, range(width)))
-    block_size = ROWS_PER_BLOCK * len(text) // max(len(rows), 1)
+    row_length = len(text) / max(len(rows), 1)
+    block_size = int(ROWS_PER_BLOCK * row_length)
+    is_short = content.largest_size() < min(width, MOST_SHORT_ROWS) * row_length
     return Layout(
         dialect,
         heading,
         above,
-        pa.schema((str(place), kind) for place, kind in enumerate(types)),
+        rows,
+        width,
         min(max(block_size, SMALLEST_BLOCK), LARGEST_BLOCK),
         dialect.is_plain(text),
         dialect.quote in text,
+        is_short and text.count(dialect.quote) < width,
     )
 
 

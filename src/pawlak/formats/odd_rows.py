@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pawlak.data.parsing.numbers import is_number, try_cast
+from pawlak.formats.grid import TextGrid, trimmed_row
 from pawlak.formats.heading import SPACES, doubtful_row_error, ragged_row_error
-from pawlak.formats.texts import FEW_ROWS, Positions, rows_where, text_at
+from pawlak.formats.texts import FEW_ROWS, Positions, rows_where
 
 TOTALS = (
     *("total", "totals", "grand total", "subtotal", "sum", "totale", "totaal", "summe", "gesamt"),
@@ -22,7 +23,7 @@ SUMMARIES = (*TOTALS, "average", "mean", "平均")
 
 
 def refuse_odd_rows(
-    columns: Sequence[pa.ChunkedArray],
+    grid: TextGrid,
     names: Sequence[str],
     to_check: NDArray[np.bool_],
     first: int,
@@ -34,7 +35,7 @@ def refuse_odd_rows(
     """
 
     def cells_of(row: int) -> list[str]:
-        return [text_at(column, row) for column in columns]
+        return list(trimmed_row(grid, row))
 
     def among(rows: Positions) -> list[int]:
         return list(map(int, rows[to_check[rows]][:FEW_ROWS]))
@@ -44,28 +45,29 @@ def refuse_odd_rows(
 
     if not to_check.any():
         return
-    if columns[-1].null_count and (short := among(np.flatnonzero(columns[-1].is_null()))):
+    last_column = grid.column(-1)
+    if last_column.null_count and (short := among(np.flatnonzero(last_column.is_null()))):
         if _is_total(cells_of(short[0]), TOTALS):
             raise doubtful_row_error(short[0] + first, "a totals row", title)
-        length = sum(column[short[0]].is_valid for column in columns)
-        raise ragged_row_error(short[0] + first, length, len(columns), title)
+        length = sum(cell is not None for cell in grid.row(short[0]))
+        raise ragged_row_error(short[0] + first, length, len(names), title)
 
-    labelled = {row: cells_of(row) for row in among(rows_where(columns[0], is_label))}
+    labelled = {row: cells_of(row) for row in among(rows_where(grid.column(0), is_label))}
     headers = [row for row, cells in labelled.items() if cells == names]
     # Among letters, or where a column is named after its value, a row may equal the header.
-    if headers and max(map(len, names)) > 2 and _occur_together(columns, names):
+    if headers and max(map(len, names)) > 2 and _occur_together(grid, names):
         raise doubtful_row_error(headers[0] + first, "the header again", title)
     totals = [row for row, cells in labelled.items() if _is_total(cells, TOTALS)]
     if totals and all("" in labelled[row] for row in totals):
         raise doubtful_row_error(totals[0] + first, "a totals row", title)
 
     last = len(to_check) - 1 - int(to_check[::-1].argmax())
-    if last >= 2 and (what := _last_row_kind(columns, cells_of(last), last, to_check)):
+    if last >= 2 and (what := _last_row_kind(grid, cells_of(last), last, to_check)):
         raise doubtful_row_error(last + first, what, title)
 
 
 def _last_row_kind(
-    columns: Sequence[pa.ChunkedArray], cells: Sequence[str], last: int, rows: NDArray[np.bool_]
+    grid: TextGrid, cells: Sequence[str], last: int, rows: NDArray[np.bool_]
 ) -> str | None:
     """Describe the last row if it is a footer or a total, and otherwise return None."""
     place = next((place for place, cell in enumerate(cells) if cell), 0)
@@ -73,9 +75,9 @@ def _last_row_kind(
     alone = len(cells) > 2 and not any(cells[place + 1 :]) and not is_number(label)
     is_footer = alone and re.search(r"[ :]|^[#*`=]", label)
     is_total = label.lower().rstrip(": ") in TOTALS or _is_total(cells, SUMMARIES)
-    if (is_footer or is_total) and len(_rows_with(columns[place], label)) == 1:
+    if (is_footer or is_total) and len(_rows_with(grid.column(place), label)) == 1:
         return "a totals row" if is_total else "a footer"
-    filled = [column for column, cell in zip(columns, cells, strict=True) if cell][-3:]
+    filled = [grid.column(place) for place in [p for p, cell in enumerate(cells) if cell][-3:]]
     is_sum = len(filled) > 1 and all(
         _adds_up(column, rows, last, start)
         for start in (max(0, last - FEW_ROWS), 0)
@@ -88,9 +90,11 @@ def _rows_with(column: pa.ChunkedArray, text: str) -> Positions:
     return rows_where(column, lambda texts: pc.equal(texts, text))
 
 
-def _occur_together(columns: Sequence[pa.ChunkedArray], names: Sequence[str]) -> bool:
+def _occur_together(grid: TextGrid, names: Sequence[str]) -> bool:
     """Whether the first and the last name occur in the same rows only."""
-    return np.array_equal(_rows_with(columns[0], names[0]), _rows_with(columns[-1], names[-1]))
+    return np.array_equal(
+        _rows_with(grid.column(0), names[0]), _rows_with(grid.column(-1), names[-1])
+    )
 
 
 def _is_total(cells: Sequence[str], labels: Iterable[str]) -> bool:

@@ -51,11 +51,6 @@ def padded(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.string()).fill_null("") if column.null_count else column
 
 
-def text_at(column: pa.ChunkedArray, row: int) -> str:
-    """One cell, without spaces round it."""
-    return str(column[row].as_py() or "").strip(SPACES)
-
-
 def take_texts(column: pa.ChunkedArray, rows: Positions) -> pa.ChunkedArray:
     """Select rows by rising position. Arrow's `take` would first copy all chunks into one."""
     if len(rows) and rows[-1] - rows[0] == len(rows) - 1:

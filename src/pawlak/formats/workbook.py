@@ -16,6 +16,7 @@ from pawlak.data.source import Source, abridge
 from pawlak.errors import PawlakError, option
 from pawlak.formats.body import find_body
 from pawlak.formats.content import Content
+from pawlak.formats.grid import ColumnGrid
 from pawlak.formats.heading import HEAD_ROWS, find_heading
 from pawlak.formats.sheet_markup import Markup, Place, cell_name, ods_markup, xlsx_markup
 from pawlak.options import FileOptions
@@ -53,7 +54,7 @@ def read_workbook(content: Content, options: FileOptions) -> Source:
             )
     cells = list(zip(*rows[heading.rows_above :], strict=True)) or [()] * len(heading.names)
     texts = [pa.chunked_array([[_text(c, mark) for c in column]], pa.string()) for column in cells]
-    body = find_body(texts, heading, options, content.title)
+    body = find_body(ColumnGrid(texts), heading, options, content.title)
 
     columns, has_numbers = [], False
     for place in body.places:
@@ -69,6 +70,7 @@ def read_workbook(content: Content, options: FileOptions) -> Source:
         content.path,
         body.row_numbers,
         partial(tuple, body.blank),
+        body.blank_note,
         raw_text=True,
         decimal=mark if has_numbers else options.decimal,
         notes=(*notes, *body.notes),
