@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 import pawlak
-from pawlak.kernels.rules.search import improve_rule
 from pawlak.kernels.runtime import compile as compiling
 from pawlak.views.selection import selection_record
 
@@ -94,5 +93,4 @@ def answers():
 
 if __name__ == "__main__":
     compiling.SECONDS_PER_BYTE = compiling.LONGEST_UNCOMPILED_AXIS = math.inf
-    improve_rule.seconds_to_compile = math.inf
     print(json.dumps(answers()))

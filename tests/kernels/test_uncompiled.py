@@ -111,6 +111,13 @@ def test_short_runs_add_up_across_processes(kernel):
     assert made.stats.cache_hits
 
 
+def test_a_cache_that_names_a_type_that_is_gone_is_replaced(kernel, tmp_path):
+    kernel(inverse, 0)(2.0)
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(index.read_bytes().replace(b"Float", b"Fleet"))
+    assert kernel(inverse, 0)(2.0) == kernel(inverse)(2.0) == 0.5
+
+
 def test_large_arguments_are_compiled_for_at_once(kernel):
     made = kernel(fill)
     made(np.zeros(10**6), 0, 10**6)

@@ -19,8 +19,10 @@ WORD = 64
 VECTOR_LENGTH = 32
 
 
-def _wrap_to_unsigned(number: Any) -> np.uint64:
+def _wrap_to_unsigned(number: Any) -> Any:
     """Cast as compiled code does. NumPy itself refuses a negative Python integer."""
+    if isinstance(number, np.ndarray | np.uint64):
+        return number.astype(np.uint64, copy=False)
     return np.uint64(int(number) % 2**WORD)
 
 
@@ -49,8 +51,10 @@ def lowest_bit(word: Any) -> int:
     return (int(word) & -int(word)).bit_length() - 1
 
 
-def bit_count(word: Any) -> int:
-    """How many bits are set."""
+def bit_count(word: Any) -> Any:
+    """How many bits are set, in a word or in each word of a loop over `independent`."""
+    if type(word) is np.ndarray:
+        return np.bitwise_count(word).astype(np.int64)
     return int(word).bit_count()
 
 
@@ -73,11 +77,6 @@ def add_equal(
 
 def prefetch(array: Any, offset: int) -> None:
     """Start to fetch the item at a flat offset into the cache."""
-
-
-def zero_unless(condition: Any, number: Any) -> Any:
-    """A 32-bit float if the condition holds and otherwise 0, for a loop over `independent`."""
-    return np.where(condition, number, np.float32(0))[()]
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, to: Any) -> Any:
@@ -138,9 +137,6 @@ def _compile_as(function: Any, emit: Any) -> None:
 
 _compile_as(lowest_bit, lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
 _compile_as(bit_count, lambda builder, word: builder.ctpop(word))
-overload(zero_unless, inline="always")(
-    lambda condition, number: lambda condition, number: number if condition else np.float32(0)
-)
 overload(load_word, inline="always")(lambda data, offset: lambda data, offset: _load(data, offset))
 overload(prefetch, inline="always")(
     lambda array, offset: lambda array, offset: _prefetch(array, offset)

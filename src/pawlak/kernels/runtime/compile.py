@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -45,14 +45,6 @@ def kernel(function: Function) -> Function:
     return cast(Function, _Kernel(function, targetoptions=dict(OPTIONS)))
 
 
-def eager_kernel(function: Function) -> Function:
-    """A kernel that is compiled at its first use, since even a small table keeps it busy."""
-    made = kernel(function)
-    if isinstance(made, _Kernel):
-        made.seconds_to_compile = 0
-    return made
-
-
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
     """Runs uncompiled until that has taken about as long as compiling would, and then compiles.
 
@@ -61,7 +53,6 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._not_cached: set[tuple[Any, ...]] = set()
         try:
             self.enable_caching()
         except RuntimeError:
@@ -73,15 +64,29 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
             return super()._compile_for_args(*arguments)
         return self._run_or_compile
 
+    def compile(self, signature: Any) -> Any:
+        """Compile or load. Numba calls this also for a kernel that another one calls."""
+        _ = self._index
+        return super().compile(signature)
+
+    @cached_property
+    def _index(self) -> Collection[Any]:
+        """The keys of the code that was on disk at first."""
+        if not self.stats.cache_path:
+            return ()
+        try:
+            return set(self._cache._cache_file._load_index())
+        except (AttributeError, ImportError):
+            # Numba unpickles an outdated index too, which may name a type that is gone.
+            self._cache.flush()
+            return ()
+
     def _is_cached(self, arguments: tuple[Any, ...]) -> bool:
         # Trying to load the code would set up the compiler, which takes longer than a small job.
-        signature = tuple(map(numba.typeof, arguments))
-        if self.stats.cache_path and signature not in self._not_cached:
-            key = self._cache._index_key(signature, self.targetctx.codegen())
-            if key in self._cache._cache_file._load_index():
-                return True
-            self._not_cached.add(signature)
-        return False
+        if not self._index:
+            return False
+        signature = tuple(map(self.typeof_pyval, arguments))
+        return self._cache._index_key(signature, self.targetctx.codegen()) in self._index
 
     def _run_or_compile(self, *arguments: Any) -> Any:
         seconds_left = self.seconds_to_compile - self._time_spent.seconds

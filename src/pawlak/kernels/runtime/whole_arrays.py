@@ -45,6 +45,12 @@ def where(condition: Any, value: Any, otherwise: Any) -> Any:
     return np.where(condition, value, otherwise)
 
 
+@_compiled_as(lambda value: value)
+def for_inner_loop(value: Any) -> Any:
+    """An outer loop's value, for use with the items of a loop over `independent` inside it."""
+    return value[:, None]
+
+
 @_compiled_as(lambda total, amount: total + amount)
 def running_sum(total: Any, amount: Any) -> Any:
     """The sum of the amounts up to each item. `total` is the previous turn's, and starts at 0."""

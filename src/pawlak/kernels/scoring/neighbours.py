@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Ints
-from pawlak.kernels.runtime.bits import independent, lesser, zero_unless
-from pawlak.kernels.runtime.compile import kernel
+from pawlak.kernels.runtime.bits import independent, lesser
+from pawlak.kernels.runtime.compile import kernel, step
+from pawlak.kernels.runtime.whole_arrays import append_if, for_inner_loop, where
 
 Floats: TypeAlias = NDArray[np.float32]
 
-ONE = np.float32(1)
+ZERO, ONE = np.float32(0), np.float32(1)
 # Smaller floats are slow to multiply.
 LEAST_SIMILARITY = np.float32(1e-25)
 
@@ -41,18 +42,17 @@ def weaken(
             for i in independent(n_held):
                 distance = lesser(abs(place - held_places[i]), ONE)
                 vote = votes[i] * scale[i] * (ONE - slope * distance)
-                vote = zero_unless(vote > LEAST_SIMILARITY, vote)
+                vote = where(vote > LEAST_SIMILARITY, vote, ZERO)
                 votes[i] = vote
                 part[i] += vote
         _close_class(part, labels, label, sums[0], sums[1])
     return sums
 
 
-@kernel
+@step
 def _close_class(part: Floats, labels: Ints, label: int, own: Floats, every: Floats) -> None:
-    for i in range(len(part)):
-        if labels[i] == label:
-            own[i] = part[i]
+    for i in independent(len(part)):
+        own[i] = where(labels[i] == label, part[i], own[i])
         every[i] += part[i]
         part[i] = 0
 
@@ -68,10 +68,10 @@ def distance_sums(
     for label in range(len(starts) - 1):
         for row in range(starts[label], starts[label + 1]):
             votes = similarity[row]
-            for column in range(n_columns):
-                part, held, place = parts[column], held_places[column], places[column, row]
+            for column in independent(n_columns):
+                place = for_inner_loop(places[column, row])
                 for i in independent(n_held):
-                    part[i] += votes[i] * lesser(abs(place - held[i]), ONE)
+                    parts[column, i] += votes[i] * lesser(abs(place - held_places[column, i]), ONE)
         for column in range(n_columns):
             _close_class(parts[column], labels, label, sums[0, column], sums[1, column])
     return sums
@@ -96,6 +96,7 @@ def sampled_distance_sums(
     labels = row_labels[held_rows]
     stride, due = strides[1].copy(), strides[1] * offsets
     other_due, current = due.copy(), -1
+    numbers, drawing = np.arange(n_held), np.empty(n_held + 1, np.int64)
     for row in range(len(row_labels)):
         if row_labels[row] != current:
             for i in range(n_held):
@@ -108,17 +109,23 @@ def sampled_distance_sums(
         votes, voter = similarity[row], places_by_row[row]
         for i in independent(n_held):
             due[i] -= votes[i]
-        for i in range(n_held):
-            if due[i] < 0:
-                share = np.ceil(-due[i] / stride[i]) * stride[i]
-                due[i] += share
-                layer = 0 if labels[i] == current else 1
-                held = held_rows[i]
-                for column in independent(n_columns):
-                    distance = lesser(abs(voter[column] - places_by_row[held, column]), ONE)
-                    sums[layer, i, column] += share * distance
+        n_drawing = 0
+        for i in independent(n_held):
+            n_drawing = append_if(drawing, n_drawing, numbers[i], due[i] < ZERO)
+        for turn in independent(n_drawing):
+            i = drawing[turn]
+            share = np.ceil(-due[i] / stride[i]) * stride[i]
+            due[i] += share
+            layer, held, share = (
+                where(labels[i] == current, 0, 1),
+                held_rows[i],
+                for_inner_loop(share),
+            )
+            for column in independent(n_columns):
+                distance = lesser(abs(voter[column] - places_by_row[held, column]), ONE)
+                sums[layer, i, column] += share * distance
     # Adding whole arrays here would take seconds to compile.
-    for i in range(n_held):
+    for i in independent(n_held):
         for column in independent(n_columns):
             sums[1, i, column] += sums[0, i, column]
     return sums

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Codes, Column, Rows
 from pawlak.kernels.partition.splitting import bits_of
-from pawlak.kernels.runtime.bits import ONE, WORD, Words, signed, unsigned
+from pawlak.kernels.runtime.bits import ONE, WORD, Words, independent, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.spill import gather
 from pawlak.kernels.runtime.threads import parallel_map
+from pawlak.kernels.runtime.whole_arrays import append_if
 
 # To sift is to drop the sets that contain a known set. This many are sifted at a time, and the
 # batch is compacted after every few known sets.
@@ -146,7 +147,7 @@ def without_supersets(sets: Words, known: Words) -> Words:
 def _spread(codes: Codes, planes: Words, bit: int) -> None:
     """Store bit p of each row's code in `planes[p]`, at the attribute's `bit`."""
     for plane in range(len(planes)):
-        for row in range(len(codes)):
+        for row in independent(len(codes)):
             planes[plane, row] |= (unsigned(codes[row]) >> unsigned(plane) & ONE) << unsigned(bit)
 
 
@@ -165,26 +166,23 @@ def _sift(batch: Words, count: int, known: Words, kept: Words, n_kept: int) -> i
             for k in range(SIFTS_PER_COMPACTION):
                 wanted[k] = known[min(first + k, len(known) - 1), word]
             carried = unsigned(-1 if word else 0)
-            for place in range(count):
+            for place in independent(count):
                 absent, flags = ~batch[word, place], lacks[place] & carried
                 for k in range(SIFTS_PER_COMPACTION):
                     flags |= unsigned(wanted[k] & absent != 0) << unsigned(k)
                 lacks[place] = flags
-        left = unsigned(0)
-        for place in range(count):
-            left += unsigned(lacks[place] == lacks_all)
-        if signed(left) < count:
-            for word in range(width):
-                left = unsigned(0)
-                for place in range(count):
-                    batch[word, left] = batch[word, place]
-                    left += unsigned(lacks[place] == lacks_all)
-        count = signed(left)
+        left = 0
+        for word in range(width):
+            line, left = batch[word], 0
+            for place in independent(count):
+                left = append_if(line, left, line[place], lacks[place] == lacks_all)
+        count = left
         if not count:
             break
     for word in range(width):
-        for place in range(unsigned(count)):
-            kept[unsigned(n_kept) + place, word] = batch[word, place]
+        free = kept[n_kept:]
+        for place in independent(count):
+            free[place, word] = batch[word, place]
     return n_kept + count
 
 
@@ -195,9 +193,10 @@ def _sift_sets(sets: Words, known: Words) -> Words:
     batch, kept, n_kept = np.empty((width, BATCH), np.uint64), np.empty_like(sets), signed(0)
     for first in range(0, len(sets), BATCH):
         count = min(BATCH, len(sets) - first)
-        for place in range(count):
-            for word in range(width):
-                batch[word, place] = sets[first + place, word]
+        part = sets[first:]
+        for word in range(width):
+            for place in independent(count):
+                batch[word, place] = part[place, word]
         n_kept = _sift(batch, count, known, kept, n_kept)
     return kept[:n_kept]
 
@@ -217,15 +216,13 @@ def _sift_pairs(bits: Words, first_row: int, begins: Rows, ends: Rows, known: Wo
         other = signed(begins[row])
         while other < ends[row]:
             run = min(BATCH - count, ends[row] - other)
-            source, target = unsigned(other), unsigned(count)
             for word in range(width):
+                targets = batch[word, count:]
                 for plane in range(depth):
                     own, carried = bits[word, plane, first_row + row], unsigned(-1 if plane else 0)
-                    for step in range(unsigned(run)):
-                        differing = own ^ bits[word, plane, source + step]
-                        batch[word, target + step] = (
-                            batch[word, target + step] & carried | differing
-                        )
+                    others = bits[word, plane, other:]
+                    for step in independent(run):
+                        targets[step] = targets[step] & carried | own ^ others[step]
             other, count = other + run, count + run
             if count == BATCH:
                 n_kept, count = _sift(batch, count, known, kept, n_kept), signed(0)

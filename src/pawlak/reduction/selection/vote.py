@@ -17,7 +17,8 @@ from pawlak.kernels.scoring.neighbours import Floats
 from pawlak.reduction.selection.sample import STEPS_PER_DEVIATION, Sample
 
 MOST_HELD_OUT = 1536
-HELD_AT_ONCE = 128
+# Held-out rows are taken in blocks: of this many, or of more while that makes few votes.
+HELD_AT_ONCE, VOTES_AT_ONCE = 128, 1 << 18
 # How much of a vote the greatest distance may take away in one step.
 STRENGTHS = (0.45, 0.8, 0.98)
 # The share of each prediction that is just the class's frequency, so that no class is ruled out.
@@ -55,7 +56,8 @@ class Vote:
     def __init__(self, sample: Sample) -> None:
         self.sample, n_rows = sample, len(sample.labels)
         held = self._held = np.linspace(0, n_rows - 1, min(n_rows, MOST_HELD_OUT)).astype(np.int64)
-        self._blocks = [slice(i, i + HELD_AT_ONCE) for i in range(0, len(held), HELD_AT_ONCE)]
+        width = HELD_AT_ONCE * max(1, VOTES_AT_ONCE // (HELD_AT_ONCE * n_rows))
+        self._blocks = [slice(i, i + width) for i in range(0, len(held), width)]
         self._labels, weights = sample.labels[held], sample.weights[held]
         # Uneven weights are worth fewer observations than there are rows (Kish).
         self._evidence = weights * (weights.sum() / np.square(weights).sum())
