@@ -19,7 +19,7 @@ from pawlak.data.preferences import COST, PLAIN, Criterion
 from pawlak.data.unbinned import SortedNumbers
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Column, Ints, Weights
-from pawlak.kernels.rules.domlem import UNUSED, Examples, SortedRows, cover, matching
+from pawlak.kernels.rules.domlem import UNUSED, Examples, SortedRows, cover
 from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, starts_of
 from pawlak.models.rules import Rules
@@ -194,10 +194,13 @@ def _one_side(
     n_ordered = np.array(
         [0 if c.direction == PLAIN else c.encoder.n_ordered for c in criteria], np.int64
     )
-    is_reversed = [(each.direction == COST) == is_upward for each in criteria]
+    is_reversed = np.array([(each.direction == COST) == is_upward for each in criteria], np.bool_)
+    n_reversed = (n_ordered * is_reversed)[:, None]
 
-    def oriented(a: int, codes: Any) -> Any:
-        return np.where(is_reversed[a] & (codes < n_ordered[a]), n_ordered[a] - 1 - codes, codes)
+    def oriented(attributes: int | Ints, codes: Any) -> Any:
+        """Turn a criterion's codes into the kernel's, where higher is better, or back."""
+        size = n_reversed[attributes]
+        return np.where(codes < size, size - 1 - codes, codes)
 
     codes = np.empty((len(criteria), relation.n_distinct), np.int32)
     for a, each in enumerate(criteria):
@@ -210,13 +213,14 @@ def _one_side(
         is_outside = ~union.holds(relation.grades)
         allowed = float(relation.allowed(weights[is_outside].sum()))
         examples = Examples(weights, is_outside, boundary.lower(union), allowed)
-        for rule in cover(by_code, examples, is_covered):
-            rows, tested = matching(by_code, rule), np.flatnonzero(rule[:, 0] != UNUSED).tolist()
+        for rule, rows in cover(by_code, examples, is_covered):
+            (tested,) = (rule[:, 0] != UNUSED).nonzero()
             inside, outside = np.bincount(is_outside[rows], weights[rows], 2).tolist()
             is_short = limits.max_length is None or len(tested) <= limits.max_length
             is_sure = inside >= limits.min_confidence * (inside + outside)
             if is_short and is_sure and inside >= limits.least_support:
-                tests = [(a, *sorted(oriented(a, rule[a]).tolist())) for a in tested]
+                ranges = oriented(tested, rule[tested]).tolist()
+                tests = [(a, *sorted(ends)) for a, ends in zip(tested, ranges, strict=True)]
                 found.append(_Found(union, tests, inside, outside))
                 furthest[rows[~union.holds(furthest[rows])]] = union.grade
     return found, furthest

@@ -6,6 +6,7 @@ tested for equality. A rule is a range of codes for each attribute, with `UNUSED
 those that it does not test.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -58,34 +59,48 @@ class Examples(NamedTuple):
     allowed: float
 
 
-def cover(rows: SortedRows, examples: Examples, is_covered: Flags) -> list[Small]:
-    """Rules for the certain rows that are not covered yet, with none to spare. Marks those rows."""
+class _Frontier(NamedTuple):
+    """How far down each attribute's order the targets have been covered.
+
+    `tops[a]` is the place of the highest target, and `wrong[a]` the weight outside the union that
+    a threshold at its code would match. The rows from place `unweighed[a]` down are not in that.
+    """
+
+    tops: Ints
+    unweighed: Ints
+    wrong: Floats
+
+
+def cover(rows: SortedRows, examples: Examples, is_covered: Flags) -> Iterator[tuple[Small, Ints]]:
+    """Yield rules for the certain rows that are not covered yet, with none to spare.
+
+    Each comes with the rows that it matches, which are marked as covered at the end.
+    """
     is_wanted = examples.is_certain & ~is_covered
     is_target, n_targets = is_wanted.copy(), np.count_nonzero(is_wanted)
     n_matching, outside_bits = np.zeros(len(is_covered), np.int32), from_flags(examples.is_outside)
     tallies, rules = np.zeros((2, rows.codes.max(initial=0) + 1)), []
+    tops = (rows.ascending < rows.n_ordered[:, None]).sum(axis=1) - 1
+    frontier = _Frontier(tops, tops.copy(), np.zeros(len(tops)))
     is_needless = examples.weights[examples.is_outside].sum() <= examples.allowed
     while n_targets:
         progress.report(f"Making rules: {n_targets:,} rows of this union are left")
         rules.append(rule := np.full((len(rows.codes), 2), UNUSED, np.int32))
         if not is_needless:
-            _simplify(
-                rows, examples, outside_bits, rule, _grow(rows, examples, is_target, tallies, rule)
-            )
-        matched = matching(rows, rule)
+            added = _grow(rows, examples, is_target, frontier, tallies, rule)
+            _simplify(rows, examples, outside_bits, rule, added)
+        matched = _matching(rows, rule)
         n_matching[matched] += 1
         n_targets -= np.count_nonzero(is_target[matched])
         is_target[matched] = False
-    kept = []
     # The first rules tend to be the narrowest, so they are the first to be dropped.
     for rule in rules:
-        matched = matching(rows, rule)
-        if (is_wanted[matched] & (n_matching[matched] == 1)).any():
-            kept.append(rule)
+        matched = _matching(rows, rule)
+        if (n_matching[matched[is_wanted[matched]]] == 1).any():
+            yield rule, matched
         else:
             n_matching[matched] -= 1
     is_covered |= n_matching > 0
-    return kept
 
 
 @kernel
@@ -138,7 +153,7 @@ def _intersect(rule: Small, each: Words, besides: int, bits: Words) -> None:
 
 
 @kernel
-def matching(rows: SortedRows, rule: Small) -> Ints:
+def _matching(rows: SortedRows, rule: Small) -> Ints:
     """The rows that meet all of a rule's conditions."""
     each, n_found = np.empty((len(rule) + 1, rows.planes.shape[2]), np.uint64), 0
     for a in range(len(rule)):
@@ -156,30 +171,49 @@ def matching(rows: SortedRows, rule: Small) -> Ints:
 
 
 @step
-def _first_threshold(
-    rows: SortedRows, examples: Examples, a: int, is_target: Flags
-) -> tuple[float, float, int]:
-    """As `_best_threshold` among all the rows, of which it reads only the highest."""
-    wrong, right, best = 0.0, 0.0, -1
-    place = _place_of(rows, a, rows.n_ordered[a]) - 1
-    while place >= 0:
-        code, outside, targets = rows.ascending[a, place], 0.0, 0.0
+def _advance(
+    rows: SortedRows, examples: Examples, is_target: Flags, frontier: _Frontier, a: int
+) -> None:
+    """Move an attribute's frontier down to its highest target."""
+    top, place = frontier.tops[a], frontier.unweighed[a]
+    while top >= 0 and not is_target[rows.order[a, top]]:
+        top -= 1
+    while 0 <= top <= place:
+        code, outside = rows.ascending[a, place], 0.0
         while place >= 0 and rows.ascending[a, place] == code:
             row, place = rows.order[a, place], place - 1
             outside += examples.weights[row] * examples.is_outside[row]
+        frontier.wrong[a] += outside
+    frontier.tops[a], frontier.unweighed[a] = top, place
+    if top < 0:
+        frontier.wrong[a] = np.inf
+
+
+@step
+def _first_threshold(
+    rows: SortedRows, examples: Examples, is_target: Flags, frontier: _Frontier, a: int
+) -> tuple[float, float, int]:
+    """As `_best_threshold` among all the rows, of which it reads only those at the frontier."""
+    right, best, place = 0.0, -1, frontier.tops[a]
+    while place >= 0:
+        code, targets = rows.ascending[a, place], 0.0
+        while place >= 0 and rows.ascending[a, place] == code:
+            row, place = rows.order[a, place], place - 1
+            if right and examples.is_outside[row]:
+                return frontier.wrong[a], right, best
             targets += examples.weights[row] * is_target[row]
-        if outside and right:
-            break
-        wrong, right = wrong + outside, right + targets
-        best = code if targets else best
-    return wrong if right else np.inf, right, best
+        right, best = right + targets, code if targets else best
+    return frontier.wrong[a], right, best
 
 
 @step
 def _best_threshold(
-    rows: SortedRows, examples: Examples, a: int, targets: Rows, outside: Rows
+    rows: SortedRows, examples: Examples, a: int, targets: Rows, outside: Rows, most_wrong: float
 ) -> tuple[float, float, int]:
-    """The weights of the rows outside and of the targets that it matches, and its code."""
+    """The weights of the rows outside and of the targets that it matches, and its code.
+
+    The first is infinite if there is no threshold, or if it would be over `most_wrong`.
+    """
     codes, weights, n_ordered = rows.codes, examples.weights, rows.n_ordered[a]
     top, highest_excluded, wrong, right = -1, -1, 0.0, 0.0
     for row in targets:
@@ -190,6 +224,8 @@ def _best_threshold(
         code = codes[a, row]
         highest_excluded = max(highest_excluded, code if code < top else -1)
         wrong += weights[row] * ((code >= top) & (code < n_ordered))
+        if wrong > most_wrong:
+            return np.inf, 0.0, 0
     for row in targets:
         code = codes[a, row]
         if highest_excluded < code < n_ordered:
@@ -246,7 +282,12 @@ def _sort_out(
 
 @kernel
 def _grow(
-    rows: SortedRows, examples: Examples, is_target: Flags, tallies: Floats, rule: Small
+    rows: SortedRows,
+    examples: Examples,
+    is_target: Flags,
+    frontier: _Frontier,
+    tallies: Floats,
+    rule: Small,
 ) -> Ints:
     """Add the condition that leaves the least outside the union, and then the most support.
 
@@ -255,16 +296,23 @@ def _grow(
     (n_attributes, n_rows), is_outside = rows.codes.shape, examples.is_outside
     targets, outside = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
     added, n_added, wrong = np.empty(n_attributes, np.int64), 0, np.inf
-    n_targets = n_outside = 0
+    n_targets, n_outside, least_wrong = 0, 0, np.inf
+    for a in range(n_attributes):
+        _advance(rows, examples, is_target, frontier, a)
+        least_wrong = min(least_wrong, frontier.wrong[a])
     while wrong > examples.allowed and n_added < n_attributes:
         wrong, right, chosen, low = np.inf, 0.0, 0, 0
         for a in range(n_attributes):
             if rule[a, 0] != UNUSED:
                 continue
             if n_added:
-                found = _best_threshold(rows, examples, a, targets[:n_targets], outside[:n_outside])
+                found = _best_threshold(
+                    rows, examples, a, targets[:n_targets], outside[:n_outside], wrong
+                )
             else:
-                found = _first_threshold(rows, examples, a, is_target)
+                found = np.inf, 0.0, 0
+                if frontier.wrong[a] == least_wrong:
+                    found = _first_threshold(rows, examples, is_target, frontier, a)
                 unordered = rows.order[a, _place_of(rows, a, rows.n_ordered[a]) :]
                 n_targets, n_outside = _sort_out(unordered, is_target, is_outside, targets, outside)
             equal = _best_value(
@@ -333,8 +381,12 @@ def _simplify(
             rule[a, 0] = UNUSED
     for a in added:
         if 0 <= rule[a, 0] < rows.n_ordered[a]:
-            _intersect(rule, each, UNUSED, bits)
-            wrong = _weigh_outside(examples, outside_bits, bits)
+            wrong = 0.0
+            if examples.allowed:
+                _intersect(rule, each, UNUSED, bits)
+                wrong = _weigh_outside(examples, outside_bits, bits)
             _intersect(rule, each, a, bits)
-            rule[a, 0] = _loosest(rows, examples, a, rule[a, 0], bits, wrong)
-            _meeting(rows, rule, a, each[a])
+            low = _loosest(rows, examples, a, rule[a, 0], bits, wrong)
+            if low < rule[a, 0]:
+                rule[a, 0] = low
+                _meeting(rows, rule, a, each[a])

@@ -115,7 +115,7 @@ def _shell_sort(groups: Array, keys: Array, items: Array) -> None:
             continue
         gap = 1 if is_sorted else end - begin
         while gap > 1:
-            gap = (gap + 1) // 3
+            gap = gap * 2 // 5 | 1
             for last in range(begin + gap, end):
                 for place in range(last - gap, begin - 1, -gap):
                     if (keys[place], items[place]) < (keys[place + gap], items[place + gap]):
