@@ -7,7 +7,7 @@ import pyarrow as pa
 from hypothesis import given, strategies as st
 
 from pawlak.options import TableOptions
-from pawlak.spark.sample import Sample
+from pawlak.spark.sample import ClassSample
 from tests.samples import samples
 
 
@@ -41,7 +41,7 @@ def sample_of(labels, n_pairs):
     classes = SimpleNamespace(count=len(labels), positive_region=0, conflicts=answer)
     classes.sample = lambda size: fetch([*labels][:size])
     classes.keys = SimpleNamespace(unpacked=numbers)
-    return Sample(table, classes), numbers
+    return ClassSample(table, classes), numbers
 
 
 @given(samples(), st.integers(1, 12))

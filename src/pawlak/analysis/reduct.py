@@ -18,15 +18,6 @@ from pawlak.reduction.gauges import OwnMeasure
 from pawlak.reduction.solver import ReductOptions
 from pawlak.table.decision_table import DecisionTable
 
-METHODS_TAKING = {
-    "order": ("segment-sig", "ordered"),
-    "min_significance": ("segment-sig",),
-    "trace": ("segment-sig",),
-    "costs": ("shortest",),
-    "time_limit": ("shortest",),
-    "epsilon": ("greedy", "ordered"),
-}
-
 
 def reduct(
     table: DecisionTable,
@@ -105,11 +96,17 @@ def reduct(
     require_choice("method", method, get_args(Method))
     if measure is not None and epsilon is None:
         epsilon = 0
-    values = (order, min_significance, trace or None, costs, time_limit, epsilon)
-    given = dict(zip(METHODS_TAKING, values, strict=True))
-    used = [option for option, value in given.items() if value is not None]
-    for option in used:
-        if method not in (methods := METHODS_TAKING[option]):
+    # The options that only some methods take, each with its value and those methods.
+    special: dict[str, tuple[object, tuple[Method, ...]]] = {
+        "order": (order, ("segment-sig", "ordered")),
+        "min_significance": (min_significance, ("segment-sig",)),
+        "trace": (trace or None, ("segment-sig",)),
+        "costs": (costs, ("shortest",)),
+        "time_limit": (time_limit, ("shortest",)),
+        "epsilon": (epsilon, ("greedy", "ordered")),
+    }
+    for option, (value, methods) in special.items():
+        if value is not None and method not in methods:
             raise PawlakError(f"The {method} method takes no {option}. Use {' or '.join(methods)}.")
     if epsilon is not None and (preserve != "positive-region" or precision is not None):
         kept = f"the {preserve}" if precision is None else "approximations at a precision"

@@ -58,11 +58,11 @@ class Regions(Result):
 
     attributes: tuple[Name, ...]
     n_decided: float
-    _numbers: list[int] | None
+    _attribute_numbers: list[int] | None
 
     @cached_property
     def _boundary(self) -> Boundary:
-        return self.table.relation.boundary(self._numbers)
+        return self.table.relation.boundary(self._attribute_numbers)
 
     @cached_property
     def _examples(self) -> tuple[Ints, Rows]:

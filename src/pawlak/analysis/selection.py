@@ -186,14 +186,15 @@ def select(
         allowed = sorted(set(data.attributes) - set(constraints.excluded))
         sample = _sample_of(table, seed)
 
+        def named(attributes: Iterable[int]) -> tuple[Name, ...]:
+            return tuple(table.conditions[attribute] for attribute in attributes)
+
         def among(attributes: Sequence[int], k: int | None) -> Selection:
             first = [attribute for attribute in required if attribute in attributes]
-            name = table.conditions.__getitem__
+            chosen = select_attributes(sample, attributes, first, k, seed)
             columns = (
-                Selected(name(a), gain, significant, *(tuple(map(name, each)) for each in others))
-                for a, gain, significant, *others in select_attributes(
-                    sample, attributes, first, k, seed
-                )
+                Selected(table.conditions[a], gain, significant, named(together), named(stand_ins))
+                for a, gain, significant, together, stand_ins in chosen
             )
             return Selection(table, tuple(columns))
 

@@ -77,7 +77,7 @@ def evaluate(
         return evaluate_fitted(model, table, threads)
     require_choice("model", model, get_args(ModelKind))
     require_count("folds", folds, 2)
-    options = _checked(model, options)
+    options = _checked_options(model, options)
     with analysing(table, threads):
         require_decision(table)
         require_few(table.decision_values)
@@ -100,7 +100,7 @@ def evaluate(
     )
 
 
-def _checked(model: ModelKind, options: dict[str, Any]) -> dict[str, Any]:
+def _checked_options(model: ModelKind, options: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, in a form that every fold can use."""
     known = list(inspect.signature(MAKERS[model]).parameters)[1:]
     for name in options.keys() - known:

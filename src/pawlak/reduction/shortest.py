@@ -86,16 +86,16 @@ class _Search:
             rise = (self.upper - self.lower) / 8
             low = self.lower + (rise // 1 if self.has_whole_costs else rise)
             # The low end is the easier to settle, and the only one that raises the bound at once.
-            settled = self._try(family, min(low, self._cheaper()), turns_allowed)
-            if low < self._cheaper():
-                settled |= self._try(family, self._cheaper(), turns_allowed // 4)
+            settled = self._search_within(family, min(low, self._improving_cost()), turns_allowed)
+            if low < self._improving_cost():
+                settled |= self._search_within(family, self._improving_cost(), turns_allowed // 4)
             turns_allowed *= 1 if settled else 2
 
-    def _cheaper(self) -> float:
+    def _improving_cost(self) -> float:
         """The greatest cost that would improve on the best reduct so far."""
         return self.upper - (1 if self.has_whole_costs else TOLERANCE * self.upper)
 
-    def _try(self, family: DifferenceSets, limit: float, turns_allowed: int) -> bool:
+    def _search_within(self, family: DifferenceSets, limit: float, turns_allowed: int) -> bool:
         """Look for a sufficient set within the limit. Say whether a bound moved."""
         while turns_allowed > 0:
             turns = hitting_sets(family.sets, self.costs[self.candidates], limit=limit)
@@ -109,7 +109,7 @@ class _Search:
             if hitting is None:
                 if not turns_allowed:
                     return False
-                proven = limit >= self._cheaper()
+                proven = limit >= self._improving_cost()
                 self.lower = self.upper if proven else max(self.lower, limit + self.has_whole_costs)
                 return True
             chosen = [self.candidates[place] for place in hitting]

@@ -150,7 +150,9 @@ class LocalSolver(Solver):
             chosen, needed, kept = better_than_chance(relation, constraints, measure, seed)
         problem = Problem.of(self.relation, options.preserve)
         details = {"measure": getattr(measure, "__name__", str(measure)), "kept": kept}
-        return _measured(Found(chosen, problem.witnesses(needed), 0, details=details), problem)
+        return _compared_with_whole(
+            Found(chosen, problem.witnesses(needed), 0, details=details), problem
+        )
 
     def _segment_sig(self, options: ReductOptions) -> Found:
         relation, least = Equality.required(self.relation, "SEGMENT-SIG"), options.min_significance
@@ -164,7 +166,9 @@ class LocalSolver(Solver):
                 options.trace,
             )
         )
-        return _measured(found, Problem.of(relation, options.preserve)) if least else found
+        return (
+            _compared_with_whole(found, Problem.of(relation, options.preserve)) if least else found
+        )
 
     def check(self, attributes: Sequence[int], preserve: Preserved) -> Checked:
         problem = Problem.of(self.relation, preserve)
@@ -190,6 +194,7 @@ class LocalSolver(Solver):
 
 
 def _found(problem: Problem, needed: dict[int, Pair]) -> Found:
+    """An exact reduct, from the attributes that it needs beyond the required ones."""
     chosen = [*problem.constraints.required, *needed]
     if problem.constraints.required:
         needed = indispensable(problem.under(Constraints()), chosen)
@@ -198,7 +203,7 @@ def _found(problem: Problem, needed: dict[int, Pair]) -> Found:
     return Found(chosen, problem.witnesses(needed), problem.decided_by(chosen, left))
 
 
-def _measured(found: Found, whole: Problem) -> Found:
+def _compared_with_whole(found: Found, whole: Problem) -> Found:
     """Say how a set that may have stopped short compares with the whole table."""
     left = whole.refine(whole.start, found.attributes)
     details = found.details | {"approximate": bool(left)}

@@ -52,7 +52,9 @@ class Survey:
             raise PawlakError(
                 f"The decision has over {MOST_DECISIONS:,} values. Bin it, or name another."
             )
-        self.estimated = self._correct() if len(self._sample) < profile.n_rows else []
+        self.estimated = (
+            self._correct_from_whole_table() if len(self._sample) < profile.n_rows else []
+        )
         self.attributes = list(map(self._completed, range(len(names))))
 
     def _prepared_sample(self, options: TableOptions) -> PreparedTable:
@@ -79,8 +81,8 @@ class Survey:
         missing = [None] if position in self._profile.with_missing else []
         return _with(attribute, values=[*bins_of(attribute.cuts, attribute.kind), *missing])
 
-    def _correct(self) -> list[Name]:
-        """Put what the whole table says in place of what the sample said, wherever it can."""
+    def _correct_from_whole_table(self) -> list[Name]:
+        """Replace the sample's roles and cuts. Return the columns whose cuts stay estimates."""
         cut = {self._source.locate(name) for name in self._options.cuts or ()}
         given = Preparer(self._source, self._options).given
         doubtful = [
@@ -89,8 +91,10 @@ class Survey:
             if each.role != "decision"
             and (each.binned and p not in cut if p in given else self._is_doubtful(p))
         ]
-        counted = self._from_counts([p for p in doubtful if self._frame.is_ordered(p)])
-        judged = self._from_distinct([p for p in doubtful if p not in given and p not in counted])
+        counted = self._by_exact_counts([p for p in doubtful if self._frame.is_ordered(p)])
+        judged = self._by_distinct_counts(
+            [p for p in doubtful if p not in given and p not in counted]
+        )
         for position, attribute in (counted | judged).items():
             self.attributes[position] = attribute
         if all(each.is_set_aside or each.role == "decision" for each in self.attributes):
@@ -113,6 +117,7 @@ class Survey:
         return estimated
 
     def _is_doubtful(self, position: int) -> bool:
+        """Whether the whole column might get another role than its sample did."""
         if self._options.as_is:
             return False
         low, high = self._profile.ranges.get(position, (0, MOST_REPEATED_FRACTIONS))
@@ -123,14 +128,16 @@ class Survey:
         present = max(len(cells) - cells.null_count, least_rows)
         return float(pc.count_distinct(cells).as_py() / present)
 
-    def _from_counts(self, positions: list[int]) -> dict[int, Attribute]:
+    def _by_exact_counts(self, positions: list[int]) -> dict[int, Attribute]:
         """Rows with the same value-by-decision counts get the same role and the same cuts."""
         repeating = [p for p in positions if self._share_different(p, MOST_PAIRS) < NEARLY_ALL]
         most = max(MOST_PAIRS, self._options.sample_size)
         tallies = self._frame.count_values(repeating, self.decisions, most) if repeating else {}
-        return {position: self._from_tally(position, each) for position, each in tallies.items()}
+        return {
+            position: self._from_value_counts(position, each) for position, each in tallies.items()
+        }
 
-    def _from_tally(self, position: int, tally: pa.Table) -> Attribute:
+    def _from_value_counts(self, position: int, tally: pa.Table) -> Attribute:
         cells, size = tally["number"], len(self.decisions.cells)
         if self.attributes[position].kind != "number":
             times = cells.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
@@ -143,7 +150,7 @@ class Survey:
         decision = Column(tally["decision"].to_numpy().astype(code_type(size)), size)
         return Preparer(source, self._options).conditions([position], decision)[0].attribute
 
-    def _from_distinct(self, positions: list[int]) -> dict[int, Attribute]:
+    def _by_distinct_counts(self, positions: list[int]) -> dict[int, Attribute]:
         """A sample may overlook rare values, or repeats of them. Only a full count settles it."""
         whole, n_rows = self._profile.ranges, self._profile.n_rows
 
@@ -163,7 +170,7 @@ class Survey:
                 Values(cells=self._sample.column(p)), decision=self.sample_table.data.decision
             )
             low, high = whole.get(p, (0, math.inf))
-            is_running = (
+            avoids_repeats = (
                 n_values == n_present and n_values**2 / (high - low + 1) / 2 >= TELLING_REPEATS
             )
             vars(column).update(
@@ -174,7 +181,7 @@ class Survey:
                 is_whole=p in whole,
                 is_mostly_unique=2 * n_unique > n_present,
                 counts_rows=low in (0, 1) and high - low + 1 == n_values == n_rows,
-                avoids_repeats=is_running,
+                avoids_repeats=avoids_repeats,
                 identity_tells_decision=False,
             )
             role, reason, _ = judge(self._names[p], column, first=p == 0)

@@ -95,12 +95,11 @@ def rules_listing(table: DecisionTable, rules: Rules, most: int) -> Blocks:
 
 def tree_listing(table: DecisionTable, tree: Tree, most: int) -> Blocks:
     """The top of a tree."""
-    yield from heading(table)
+    is_pruned_for_noise = bool(tree.notes)
+    yield from heading(table, with_consistency=not is_pruned_for_noise)
     size = f"{counted(tree.n_nodes, 'node')} (leaves {tree.n_leaves:,}, depth {tree.depth})"
-    is_tested = tree.held_out_accuracy is not None
-    yield labelled(
-        ("Tree", f"{size}, {_over(tree)}"), *_remarks(table, tree, is_tested and not tree.notes)
-    )
+    is_exact = tree.held_out_accuracy is not None and not is_pruned_for_noise
+    yield labelled(("Tree", f"{size}, {_over(tree)}"), *_remarks(table, tree, is_exact))
     yield BLANK
     yield Text(tree_text(tree, most, with_notes=False))
 
