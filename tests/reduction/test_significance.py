@@ -18,11 +18,11 @@ def gini(counts):
     return (sizes - (counts**2).sum(axis=1) / sizes).sum() / counts.sum()
 
 
-def outvoted(counts):
+def outside_majority(counts):
     return 1 - counts.max(axis=1).sum() / counts.sum()
 
 
-@given(samples(max_columns=4), st.sampled_from([*MEASURES, outvoted]))
+@given(samples(max_columns=4), st.sampled_from([*MEASURES, outside_majority]))
 def test_the_figures_equal_the_definitions(sample, measure):
     found, every = pawlak.significance(sample.table(), measure), everything(sample.rows)
     name = "accuracy" if callable(measure) else measure
@@ -61,7 +61,7 @@ def test_a_reduct_under_ones_own_measure_is_minimal(sample, epsilon, method):
     every = everything(sample.rows)
     worst, best = (oracle.disorder(*sample, each, "accuracy") for each in ([], every))
     allowed = best + (epsilon or 0) * (worst - best) + 1e-9
-    found = pawlak.reduct(sample.table(), method, measure=outvoted, epsilon=epsilon)
+    found = pawlak.reduct(sample.table(), method, measure=outside_majority, epsilon=epsilon)
     expected = oracle.minimal(every, lambda s: oracle.disorder(*sample, s, "accuracy") <= allowed)
     assert found.attributes in expected
     assert set(found.witnesses) == set(found.attributes)

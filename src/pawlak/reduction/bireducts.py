@@ -17,7 +17,7 @@ from pawlak.relations.equality import Equality
 
 def share_left_out(relation: Equality, conflicts: Cascade) -> float:
     """The share of the rows that must be left out to settle these conflicts."""
-    return conflicts.losses().outvoted / relation.data.total_weight
+    return conflicts.losses().outside_majority / relation.data.total_weight
 
 
 def with_epsilon(

@@ -17,7 +17,7 @@ LOSSES: dict[str, Callable[[Cascade], float]] = {
     "positive-region": Cascade.open_weight,
     "conflicts": lambda cascade: cascade.losses().pairs,
     "entropy": lambda cascade: cascade.losses().entropy,
-    "accuracy": lambda cascade: cascade.losses().outvoted,
+    "accuracy": lambda cascade: cascade.losses().outside_majority,
 }
 
 

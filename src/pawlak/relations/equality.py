@@ -144,7 +144,7 @@ class Equality(Relation[Cascade]):
         planes = Planes.of(self.data.columns.take(attributes), rows)
         place = np.empty(self.data.n_rows, np.uint32)
         place[rows] = np.arange(len(rows))
-        return lambda c: ConflictingPairs(planes.take(place[c.rows]), *c.earlier_rivals())
+        return lambda c: ConflictingPairs(planes.take(place[c.rows]), *c.earlier_opponents())
 
     def distinct(self, conflicts: Cascade, attributes: Sequence[int]) -> Cascade:
         return conflicts.distinct(self.data.columns.stream(attributes))

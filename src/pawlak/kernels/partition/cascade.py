@@ -23,12 +23,12 @@ NO_TABLE = np.empty(0, np.int64)
 class Losses(NamedTuple):
     """Three measures of what is undecided, by weight.
 
-    `pairs` counts pairs in one task with different labels, `outvoted` the rows outside their task's
-    majority, and `entropy` the conditional entropy times the rows, in units of 1 / SCALE bits.
+    `pairs` counts pairs in one task with different labels, `outside_majority` the rows outside
+    their task's majority, and `entropy` the conditional entropy times the rows, in 1 / SCALE bits.
     """
 
     pairs: float
-    outvoted: float
+    outside_majority: float
     entropy: float
 
 
@@ -118,7 +118,7 @@ class Cascade:
             return np.diff(segments), bounds
         return np.add.reduceat(self.weights[self.rows], segments[:-1]), bounds
 
-    def earlier_rivals(self) -> tuple[Starts, Starts]:
+    def earlier_opponents(self) -> tuple[Starts, Starts]:
         """For each position in `rows`, the start and end of its task's earlier segments."""
         segments = self.segment_starts()
         return self.starts[:-1].repeat(self.sizes), segments[:-1].repeat(np.diff(segments))
@@ -240,7 +240,7 @@ def _totals(
     rows: Rows, starts: Starts, labels: Labels, n_log_n: NDArray[np.int64]
 ) -> tuple[int, int, int]:
     """The fields of `Losses` for unweighted rows. The entropy is 0 if the table is empty."""
-    pairs = outvoted = entropy = 0
+    pairs = outside_majority = entropy = 0
     for task in range(len(starts) - 1):
         begin, end = signed(starts[task]), signed(starts[task + 1])
         first, majority = begin, 0
@@ -256,9 +256,9 @@ def _totals(
             pairs += size * (first - begin)
             entropy -= n_log_n[size] if len(n_log_n) else 0
             first, majority = first + size, max(majority, size)
-        outvoted += end - begin - majority
+        outside_majority += end - begin - majority
         entropy += n_log_n[end - begin] if len(n_log_n) else 0
-    return pairs, outvoted, entropy
+    return pairs, outside_majority, entropy
 
 
 @kernel

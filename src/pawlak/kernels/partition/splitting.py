@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Codes, Column, Labels, Rows, UInts, code_type
-from pawlak.kernels.runtime.bits import GOLDEN_RATIO, ONE, signed, unsigned
+from pawlak.kernels.runtime.bits import GOLDEN_RATIO, ONE, independent, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.spill import is_spilled, release
 from pawlak.kernels.runtime.threads import parallel_map
@@ -64,12 +64,13 @@ class _Keys:
         self.bits = sum([width for _, width in self._fields])
         self.direct = self.bits <= DIRECT_BITS
         self._all: Codes | None = None
+        self._by_row: Codes | None = None
         if len(columns) <= 2 or len(rows) <= PIECE // 8:
             return
         if len(rows) > n_rows // 4:
             # Packing in row order vectorises, which pays unless most rows are already gone.
             kind = np.uint32 if self.bits <= 32 else np.uint64
-            self._fields = [(_pack_every_row(self._fields, kind), 0)]
+            self._by_row = _pack_every_row(self._fields, kind)
         elif is_spilled(columns[0].codes):
             # Every piece would read every column from the disk again.
             self._all = self.at(slice(None))
@@ -78,8 +79,10 @@ class _Keys:
         """The keys of a span of the rows."""
         if self._all is not None:
             return self._all[span]
-        rows = self._rows[span]
-        keys: Codes = np.zeros(len(rows), np.uint32 if self.direct else np.uint64)
+        rows, kind = self._rows[span], np.uint32 if self.direct else np.uint64
+        if self._by_row is not None:
+            return self._by_row.take(rows).astype(kind, copy=False)
+        keys: Codes = np.zeros(len(rows), kind)
         for codes, width in self._fields:
             _append_codes_of_rows(keys, codes, width, rows)
             if len(self._fields) > 2:
@@ -185,14 +188,14 @@ def _pack_every_row(fields: list[tuple[Codes, int]], dtype: type) -> Codes:
 @kernel
 def _append_codes(keys: Codes, codes: Codes, bits: int) -> None:
     """Shift each key left by `bits`, and put its row's code in the freed bits."""
-    for row in range(len(keys)):
+    for row in independent(len(keys)):
         keys[row] = keys[row] << unsigned(bits) | codes[row]
 
 
 @kernel
 def _append_codes_of_rows(keys: Codes, codes: Codes, bits: int, rows: Rows) -> None:
     """As `_append_codes`, where key i belongs to row `rows[i]`."""
-    for place in range(len(keys)):
+    for place in independent(len(keys)):
         keys[place] = keys[place] << unsigned(bits) | codes[rows[place]]
 
 
@@ -218,7 +221,7 @@ def _move(rows: Rows, parts: UInts, cursors: UInts, moved: Rows) -> None:
         part = parts[place]
         parts[place] = cursors[part]
         cursors[part] += 1
-    for place in range(len(rows)):
+    for place in independent(len(rows)):
         moved[parts[place]] = rows[place]
 
 

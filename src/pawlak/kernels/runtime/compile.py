@@ -31,7 +31,7 @@ ALWAYS_COMPILE = "PAWLAK_ALWAYS_COMPILE"
 SECONDS_PER_BYTE = 0.0005
 # Larger arguments mean a large table, on which the kernel would soon use up its time anyway.
 LONGEST_UNCOMPILED_AXIS = 1 << 14
-MOST_UNCOMPILED_CELLS = 1 << 19
+MOST_UNCOMPILED_CELLS = 3 << 16
 
 
 def kernel(function: Function) -> Function:

@@ -19,7 +19,7 @@ from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Codes, Ints, Labels, Rows, UInts, Weights
 from pawlak.kernels.partition.information import SCALE, n_log_n_table
 from pawlak.kernels.partition.splitting import Starts
-from pawlak.kernels.runtime.bits import VECTOR_LENGTH, add_equal, signed, unsigned
+from pawlak.kernels.runtime.bits import VECTOR_LENGTH, add_equal, independent, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, step
 from pawlak.kernels.scoring.tiles import Scorer, Tiles
 
@@ -217,7 +217,7 @@ def _compare_small_tasks(
 @step
 def _flush(byte_counts: ByteCounts, totals: Ints) -> None:
     """Add one-byte counts to the totals before they overflow, and clear them."""
-    for column in range(len(totals)):
+    for column in independent(len(totals)):
         totals[column] += byte_counts[column]
         byte_counts[column] = 0
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.columns import Codes, Columns, Rows, UInts, Weights
-from pawlak.kernels.runtime.bits import VECTOR_LENGTH, WORD, Words, unsigned
+from pawlak.kernels.runtime.bits import VECTOR_LENGTH, WORD, Words, independent, unsigned
 from pawlak.kernels.runtime.compile import kernel
 from pawlak.kernels.runtime.spill import gather, is_spilled
 from pawlak.kernels.runtime.threads import parallel_map
@@ -98,8 +98,8 @@ def _transpose(columns: Codes, words: Words) -> None:
         for column in range(len(columns)):
             cells, shift = columns[column, first:], unsigned(column * bits % WORD)
             earlier = unsigned(-1 if shift else 0)
-            for row in range(len(lines)):
+            for row in independent(len(lines)):
                 block[row] = block[row] & earlier | unsigned(cells[row]) << shift
             if (column + 1) * bits % WORD == 0 or column + 1 == len(columns):
-                for row in range(len(lines)):
+                for row in independent(len(lines)):
                     lines[row, unsigned(column * bits // WORD)] = block[row]

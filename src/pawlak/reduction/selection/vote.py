@@ -18,7 +18,7 @@ from pawlak.reduction.selection.sample import STEPS_PER_DEVIATION, Sample
 
 MOST_HELD_OUT = 1536
 # Held-out rows are taken in blocks: of this many, or of more while that makes few votes.
-HELD_AT_ONCE, VOTES_AT_ONCE = 128, 1 << 18
+HELD_AT_ONCE, VOTES_AT_ONCE = 128, 3 << 16
 # How much of a vote the greatest distance may take away in one step.
 STRENGTHS = (0.45, 0.8, 0.98)
 # The share of each prediction that is just the class's frequency, so that no class is ruled out.
