@@ -8,6 +8,7 @@ import typer
 import pawlak
 from pawlak import progress
 from pawlak.cli.options import Json, Verbatim
+from pawlak.cli.output import TABLE, output_flag
 from pawlak.cli.running import show_exactly, show_json
 from pawlak.cli.table_options import GivenFile
 
@@ -23,17 +24,15 @@ def predict(
     ] = False,
     json: Json = False,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", help="Write the labelled table to this file.")
+        Path | None, output_flag("Write the labelled table to this file."), TABLE
     ] = None,
     verbatim: Verbatim = False,
 ) -> None:
     """Label each row of a file with a saved model, and print the table as CSV."""
     from pawlak.data.cells import python_values
-    from pawlak.formats.writing import check_table_target, csv_text, with_added, write_table
+    from pawlak.formats.writing import csv_text, with_added, write_table
     from pawlak.models.labelling import Labelling
 
-    if output:
-        check_table_target(output, given.file, model)
     loaded = pawlak.load(model)
     source = loaded.rows_of(pawlak.DecisionTable(given.read()))
     labelling = Labelling(loaded, source, probabilities, explain)

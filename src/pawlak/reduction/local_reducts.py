@@ -47,14 +47,14 @@ def local_reducts(
         if not len(opponents):
             yield LocalReducts(firsts[own[:1]], np.zeros((1, n_words(width)), np.uint64))
             continue
+        against, alike = bits.take(opponents, axis=2), bits.take(own, axis=2)
         for first in range(0, len(own), step):
             progress.report(f"Finding minimal rules: {n_done / len(wanted):.0%} of the rows")
             part = own[first : first + step]
-            families = minimal_differences(
-                bits, part, opponents, np.full(len(part), len(opponents))
-            )
+            every, before = np.full(len(part), len(opponents)), first + np.arange(len(part))
+            families = minimal_differences(bits, part, against, every, deadline.check)
             # An earlier row with the same opponents has already given the rules that match it.
-            earlier = minimal_differences(bits, part, own, first + np.arange(len(part)))
+            earlier = minimal_differences(bits, part, alike, before, deadline.check)
             for owners, sets in hitting_sets_of_each(*families, width, max_size):
                 deadline.check()
                 new = hit_all(sets, owners, *earlier)
