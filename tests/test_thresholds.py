@@ -22,6 +22,7 @@ LOWERED = {
     "data.symbols.SHORT_COLUMN": 1,
     "data.blocks.SHARED_ROWS": 7,
     "data.blocks.FIRST_NUMBERS": 12,
+    "data.symbols.SMALL_BLOCK": 1,
     "data.symbols.SHORT_CHUNK": 7,
     "data.symbols.MOST_JOINED_BYTES": 1,
     "data.frames.SHORT_FRAME": 1,

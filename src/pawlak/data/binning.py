@@ -75,8 +75,12 @@ def _equal_frequency(
     # A view gives plain floats, and for so few targets that is quicker than calling NumPy.
     numbers, places = cast(Sequence[float], ascending.data), set()
     for target in targets:
-        value = numbers[int(target) if before is None else bisect_right(before, target) - 1]
-        begin, end = bisect_left(numbers, value), bisect_right(numbers, value)
+        place = int(target) if before is None else bisect_right(before, target) - 1
+        value, begin, end = numbers[place], place, place + 1
+        if begin and numbers[begin - 1] == value:
+            begin = bisect_left(numbers, value, 0, begin)
+        if end < len(numbers) and numbers[end] == value:
+            end = bisect_right(numbers, value, end)
         low, high = (begin, end) if before is None else (before[begin], before[end])
         early = end == len(numbers) or (begin and target - low <= high - target)
         places.add(begin if early else end)

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pawlak import progress
-from pawlak.data.cells import PLAIN_TYPES, Cells, CellsByRow
+from pawlak.data.cells import PLAIN_TYPES, Cells, CellsByRow, own_copy
 from pawlak.data.parsing.cleaning import Cleaner, Meanings, is_text
 from pawlak.data.parsing.values import LONG_COLUMN, on_number_line
 from pawlak.data.roles.principles import MOST_REPEATED_FRACTIONS
@@ -115,7 +115,7 @@ def map_columns(
 
 def _code_together(joined: pa.Array, count: int) -> list[Symbols]:
     """Code joined columns as `code_cells` would code each: by its values' first appearance."""
-    whole, values = code_cells(joined, n_columns=count)
+    whole, values = code_cells(joined, is_block=True)
     columns, first_rows = by_first_appearance(whole, count)
     used = whole.codes[first_rows]
     listed: pa.Array = values.take(used)
@@ -124,7 +124,7 @@ def _code_together(joined: pa.Array, count: int) -> list[Symbols]:
     symbols, first, keys, width = [], 0, used.tobytes(), used.itemsize
     for column in columns:
         if (key := keys[first * width : (first + column.size) * width]) not in shared:
-            shared[key] = listed.slice(first, column.size)
+            shared[key] = own_copy(listed.slice(first, column.size))
         symbols.append(Symbols(column, shared[key]))
         first += column.size
     return symbols

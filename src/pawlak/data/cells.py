@@ -43,6 +43,11 @@ class CellsByRow:
         return replace(self, starts=self.starts[rows])
 
 
+def own_copy(part: pa.Array) -> pa.Array:
+    """A slice of an array in buffers of its own. Pickling a slice would store the whole array."""
+    return pa.concat_arrays([part])
+
+
 def in_common_type(cells: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     """The same values in an Arrow type that all of Arrow's kernels take."""
     cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])

@@ -171,21 +171,17 @@ def _from_pandas(frame: Any) -> Source:
     names = tuple(label if type(label) is str else _name_of(label) for label in labels)
     dtypes = frame.dtypes.tolist()
     declared = _categories(zip(names, dtypes, strict=True))
-    if len(frame) > SHORT_FRAME:
-        columns = frame.copy(deep=False)
-        columns.columns = range(len(names))
-    else:
-        columns = _columns_of(frame, dtypes)
-    return Source(names, len(frame), partial(_listed_column, columns), declared=declared)
+    fetch = partial(_listed_column, _columns_of(frame, dtypes))
+    return Source(names, len(frame), fetch, declared=declared)
 
 
 def _columns_of(frame: Any, dtypes: list[Any]) -> list[Any]:
-    """A pandas frame's columns. Those of each NumPy type are taken out as one matrix."""
+    """A pandas frame's columns. In a short one, those of a NumPy type are taken as one matrix."""
     places: dict[Any, list[int]] = defaultdict(list)
     for place, dtype in enumerate(dtypes):
         places[dtype if isinstance(dtype, np.dtype) else None].append(place)
-    if 2 * len(places.get(None, ())) > len(dtypes):
-        return [_plain_series(series) for _, series in frame.items()]
+    if len(frame) > SHORT_FRAME or 2 * len(places.get(None, ())) > len(dtypes):
+        return [_backing_array(series) for _, series in frame.items()]
     columns: dict[int, Any] = {}
     for dtype, alike in places.items():
         part = frame if len(places) == 1 else frame.take(alike, axis=1)
@@ -208,8 +204,9 @@ def _float_columns(matrix: Any) -> list[pa.ChunkedArray]:
 
 def cells_of(column: Any) -> Cells:
     """Integers stay in NumPy and mixed objects in an object array. All else becomes Arrow."""
-    if type(column) is not np.ndarray and hasattr(column, "iloc"):
-        column = _plain_series(column)
+    if type(column) is not np.ndarray:
+        column = _backing_array(column) if hasattr(column, "iloc") else column
+        column = column.to_dense() if type(column).__name__ == "SparseArray" else column
     if type(column) is np.ndarray:
         if not column.dtype.isnative:
             column = column.astype(column.dtype.newbyteorder())
@@ -224,12 +221,10 @@ def cells_of(column: Any) -> Cells:
     return in_common_type(cells)
 
 
-def _plain_series(series: Any) -> Any:
-    """Intervals (as from `pandas.cut`) and periods are known by their text."""
+def _backing_array(series: Any) -> Any:
+    """A pandas series as an array. Intervals (as from `pandas.cut`) and periods become text."""
     if isinstance(dtype := series.dtype, np.dtype):
         return series.to_numpy()
-    if dtype.name.startswith("Sparse"):
-        return series.sparse.to_dense().to_numpy()
     if not getattr(dtype, "categories", series).dtype.name.startswith(("interval", "period")):
         return series.array
     is_category = dtype.name == "category"

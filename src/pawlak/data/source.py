@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pawlak.data.cells import Cells, CellsByRow, python_values
+from pawlak.data.cells import Cells, CellsByRow, own_copy, python_values
 from pawlak.data.storage import IN_MEMORY, Budget, Storage
 from pawlak.errors import PawlakError, option
 
@@ -173,7 +173,7 @@ class Source:
 
     def __getstate__(self) -> dict[str, Any]:
         """The cells themselves, since an open file cannot be pickled."""
-        columns = list(map(self.fetch, range(len(self.names))))
+        columns = [_without_spare_bytes(self.fetch(p)) for p in range(len(self.names))]
         state = {each.name: getattr(self, each.name) for each in fields(self)}
         blank = partial(tuple, self.blank_rows())
         return state | {"fetch": partial(getitem, columns), "blank_rows": blank, "budget": None}
@@ -207,6 +207,12 @@ class Source:
         values = [python_values(column[position : position + 1])[0] for position in positions]
         self.storage.release()
         return values
+
+
+def _without_spare_bytes(cells: Cells) -> Cells:
+    if isinstance(cells, np.ndarray) or cells.get_total_buffer_size() <= 2 * cells.nbytes:
+        return cells
+    return pa.chunked_array(map(own_copy, cells.chunks), cells.type)
 
 
 def _fetch_some(

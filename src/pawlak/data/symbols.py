@@ -39,8 +39,8 @@ def _unwrapped(cells: Cells) -> Cells:
     return cells.to_numpy()
 
 
-def code_cells(cells: Cells | pa.Array, n_columns: int = 1) -> Symbols:
-    """Code one column, or several that are joined end to end."""
+def code_cells(cells: Cells | pa.Array, *, is_block: bool = False) -> Symbols:
+    """Code one column, or a block of short ones that are joined end to end."""
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "iu":
         return _code_integers(cells)
     cells = _unwrapped(pa.chunked_array([cells]) if isinstance(cells, pa.Array) else cells)
@@ -50,7 +50,7 @@ def code_cells(cells: Cells | pa.Array, n_columns: int = 1) -> Symbols:
         return _code_objects(cells) if cells.dtype == object else _code_integers(cells)
     if pa.types.is_dictionary(cells.type):
         return _code_dictionary(cells)
-    is_long = len(cells) > min(SHORT_COLUMN * n_columns, SMALL_BLOCK)
+    is_long = len(cells) > (SMALL_BLOCK if is_block else SHORT_COLUMN)
     long_text = is_long and cells.type in OFFSET_TYPES and not cells.null_count
     return (long_text and _code_texts(cells)) or _code_by_hashing(cells)
 

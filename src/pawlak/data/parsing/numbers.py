@@ -35,6 +35,7 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _MATCHERS = {mark: re.compile(pattern).match for mark, pattern in PATTERNS.items()}
+_HAS_DIGIT_OR_INF = re.compile("[0-9]|(?i:inf)").search
 
 
 def marks_of(text: str) -> set[str]:
@@ -44,7 +45,7 @@ def marks_of(text: str) -> set[str]:
 
 def is_number(text: str) -> bool:
     """Whether a cell reads as a number under either decimal mark."""
-    return bool(marks_of(text))
+    return bool(_HAS_DIGIT_OR_INF(text) and marks_of(text))
 
 
 def is_missing_mark(text: str) -> bool:

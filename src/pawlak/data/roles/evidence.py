@@ -169,15 +169,24 @@ class Evidence:
             return False
         if test(self._counts(slice(None))):
             return True
-        return self.n_values > MOST_CODES and bool(test(self._counts(self._distinct)))
+        if self.n_values <= MOST_CODES:
+            return False
+        # Looking for copies costs most, and rows with different decisions are none.
+        if self.decision and not test(self._decisions_of_each_value()):
+            return False
+        return bool(test(self._counts(self._distinct)))
+
+    def _decisions_of_each_value(self) -> NDArray[np.intp]:
+        codes, _, _ = self._pairs(slice(None), np.arange(self.values.symbols.column.size))
+        return self._without_missing(np.bincount(codes))
 
     def _counts(self, rows: Any) -> NDArray[np.intp]:
         codes, size = self.values.symbols.column
-        counts, missing = (
-            np.bincount(codes[rows], self._weights(rows), size),
-            self.values.missing_code,
-        )
-        return counts if missing is None else np.delete(counts, missing)
+        return self._without_missing(np.bincount(codes[rows], self._weights(rows), size))
+
+    def _without_missing(self, by_code: NDArray[np.intp]) -> NDArray[np.intp]:
+        missing = self.values.missing_code
+        return by_code if missing is None else np.delete(by_code, missing)
 
     def _weights(self, rows: Any) -> Ints | None:
         """Among distinct rows each counts once."""
@@ -189,7 +198,7 @@ class Evidence:
         decisions, n_decisions = self.decision
         keys = (places * n_decisions).take(self.values.symbols.column.codes[rows])
         keys += decisions[rows]
-        if len(places) * n_decisions > len(keys):
+        if len(places) * n_decisions > 4 * len(keys):
             keys, places = np.unique(keys, return_inverse=True)
             counts = np.bincount(places, self._weights(rows))
         else:

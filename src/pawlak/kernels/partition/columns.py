@@ -1,6 +1,7 @@
 """Columns of integer codes, which are all that kernels know of a table."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -33,6 +34,10 @@ def code_type(size: int) -> type[np.unsignedinteger[Any]]:
     return np.uint8 if size <= 1 << 8 else np.uint16 if size <= 1 << 16 else np.uint32
 
 
+def _listed(columns: Sequence[Column], wanted: list[int]) -> list[Column]:
+    return [columns[index] for index in wanted]
+
+
 class Columns:
     """Numbered columns of equal length, each loaded when it is first used."""
 
@@ -45,7 +50,7 @@ class Columns:
     @classmethod
     def of(cls, columns: Sequence[Column], n_rows: int) -> "Columns":
         """Wrap columns that are already coded."""
-        return cls(len(columns), n_rows, lambda wanted: [columns[index] for index in wanted])
+        return cls(len(columns), n_rows, partial(_listed, columns))
 
     def __len__(self) -> int:
         return self._count
