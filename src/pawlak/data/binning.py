@@ -19,45 +19,61 @@ from pawlak.errors import PawlakError
 from pawlak.kernels.binning.cuts import LARGEST, Gap, Numbers
 from pawlak.kernels.binning.mdl import LabelledNumbers, weighted_gaps, without_label_bits
 from pawlak.kernels.partition.columns import Column, Weights
+from pawlak.kernels.runtime.compile import LONGEST_UNCOMPILED_AXIS
 
 
 @dataclass(frozen=True)
 class Cutter:
-    """Cuts one column at a time. The MD heuristic, which needs all at once, is not done here."""
+    """Cuts each column by itself. The MD heuristic, which needs all at once, is not done here."""
 
     method: Binning
     n_bins: int
     decision: Column | None
     weights: Weights | None
 
-    def gaps(self, numbers: Numbers) -> list[Gap]:
-        """The gaps to cut, in ascending order."""
+    def gaps(self, block: Numbers) -> list[list[Gap]]:
+        """The gaps to cut, in ascending order, in each column. A column is a row of `block`."""
         if self.method == "equal-width":
-            return _equal_width(numbers, self.n_bins)
+            return [_equal_width(numbers, self.n_bins) for numbers in block]
         decision = None if self.method == "equal-frequency" else self.decision
-        # In "auto", a column that says nothing by itself is still cut: it may matter jointly.
-        is_mdl_final = self.method == "mdl" or (decision is not None and decision.size == 1)
         if self.weights is not None:
-            order = numbers.argsort()[: np.count_nonzero(numbers == numbers)]
-            ascending, weights = numbers[order], self.weights[order] * evidence_scale(self.weights)
-            if decision:
-                ascending = without_label_bits(ascending, decision)
-                gaps = weighted_gaps(
-                    ascending, decision._replace(codes=decision.codes[order]), weights
-                )
-                if gaps or is_mdl_final:
-                    return gaps
-            before = np.append(0, weights.cumsum())
-            return _equal_frequency(ascending, _quantiles(before[-1], self.n_bins), before)
+            weights = self.weights * evidence_scale(self.weights)
+            return [self._weighted_gaps(numbers, decision, weights) for numbers in block]
         if not decision:
-            ascending = np.sort(numbers)
-            ascending = ascending[: ascending.searchsorted(np.nan)]
-            return _equal_frequency(ascending, _quantiles(len(ascending), self.n_bins))
-        labelled = LabelledNumbers(numbers, decision)
-        if (gaps := labelled.gaps()) or is_mdl_final:
+            present = (numbers[: numbers.searchsorted(np.nan)] for numbers in np.sort(block))
+            return [_equal_frequency(each, _quantiles(len(each), self.n_bins)) for each in present]
+        # In larger parts, a small table would have to wait for the kernels to be compiled.
+        step = max(1, LONGEST_UNCOMPILED_AXIS // block.shape[1])
+        parts = (block[first : first + step] for first in range(0, len(block), step))
+        return [gaps for part in parts for gaps in self._labelled_gaps(part, decision)]
+
+    def _labelled_gaps(self, block: Numbers, decision: Column) -> list[list[Gap]]:
+        labelled = LabelledNumbers(block, decision)
+        gaps = labelled.gaps()
+        if self._is_mdl_final(decision) or all(gaps):
             return gaps
-        targets = _quantiles(len(labelled), self.n_bins)
-        return _equal_frequency(labelled.sorted_near(targets), targets)
+        sizes = enumerate(labelled.sizes())
+        targets = {n: _quantiles(size, self.n_bins) for n, size in sizes if not gaps[n]}
+        for column, ascending in zip(targets, labelled.sorted_near(targets), strict=True):
+            gaps[column] = _equal_frequency(ascending, targets[column])
+        return gaps
+
+    def _is_mdl_final(self, decision: Column) -> bool:
+        """In "auto", a column that says nothing by itself is still cut: it may matter jointly."""
+        return self.method == "mdl" or decision.size == 1
+
+    def _weighted_gaps(
+        self, numbers: Numbers, decision: Column | None, weights: Weights
+    ) -> list[Gap]:
+        order = numbers.argsort()[: np.count_nonzero(numbers == numbers)]
+        ascending, weights = numbers[order], weights[order]
+        if decision:
+            ascending = without_label_bits(ascending, decision)
+            gaps = weighted_gaps(ascending, decision._replace(codes=decision.codes[order]), weights)
+            if gaps or self._is_mdl_final(decision):
+                return gaps
+        before = np.append(0, weights.cumsum())
+        return _equal_frequency(ascending, _quantiles(before[-1], self.n_bins), before)
 
 
 def _quantiles(size: float, n_bins: int) -> list[float]:

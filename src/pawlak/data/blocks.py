@@ -7,6 +7,7 @@ joined end to end, coded or read as one long column, and cut apart again.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -132,10 +133,11 @@ def _code_together(joined: pa.Array, count: int) -> list[Symbols]:
 
 def measured_columns(
     groups: list[Joined], cleaner: Cleaner | None
-) -> Iterator[tuple[dict[int, Numbers], str]]:
+) -> Iterator[tuple[list[int], Numbers, str]]:
     """Read the short columns that plainly hold many different fractions, without coding them.
 
-    Yield the numbers of like columns, with their decimal mark. Text is read only with a cleaner.
+    Yield the positions of like columns, a row of numbers for each, and their decimal mark. Text is
+    read only if there is a cleaner.
     """
     for positions, joined in groups:
         meanings = Meanings(joined) if pa.types.is_floating(joined.type) else None
@@ -148,8 +150,9 @@ def measured_columns(
         numbers = on_number_line(meanings.values).reshape(len(positions), -1) + 0.0
         first = np.sort(numbers[:, :FIRST_NUMBERS])
         has_many = (first[:, 1:] > first[:, :-1]).sum(axis=1) >= MOST_REPEATED_FRACTIONS
-        if places := np.flatnonzero(has_many & (np.floor(first) < first).any(axis=1)).tolist():
-            yield {positions[place]: numbers[place] for place in places}, meanings.decimal
+        if (is_kept := has_many & (np.floor(first) < first).any(axis=1)).any():
+            kept = numbers if is_kept.all() else numbers[is_kept]
+            yield list(compress(positions, is_kept)), kept, meanings.decimal
 
 
 def _starting_with_fractions(positions: list[int], joined: pa.Array) -> Joined:
@@ -158,5 +161,5 @@ def _starting_with_fractions(positions: list[int], joined: pa.Array) -> Joined:
     rows = np.arange(0, len(joined), n_rows)[:, None] + np.arange(min(n_rows, FIRST_TEXTS))
     matches = pc.match_substring_regex(joined.take(rows.ravel()), FRACTION)
     is_kept = matches.to_numpy(zero_copy_only=False).astype(bool).reshape(rows.shape).any(axis=1)
-    kept = np.array(positions)[is_kept].tolist()
+    kept = list(compress(positions, is_kept))
     return kept, joined.filter(is_kept.repeat(n_rows)) if 0 < len(kept) < len(rows) else joined

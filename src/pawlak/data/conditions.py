@@ -37,7 +37,7 @@ class Conditions:
     ) -> None:
         self._preparer, source = preparer, preparer.source
         unused = preparer.unused_columns
-        # Like columns share one attribute here. `prepared` gives each its own name.
+        # Like columns have the name of the first here. `prepared` gives each its own.
         self._unnamed = {p: Prepared(unused[p]) for p in candidates if p in unused}
         self.positions = [position for position in candidates if position not in unused]
         if not self.positions:

@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -274,9 +275,13 @@ class Encoder(Notation):
     @cached_property
     def single_cuts(self) -> dict[int, float]:
         """A 32-bit 0.1 is a little over 0.1, yet belongs below a cut there."""
-        cuts = enumerate(self.cuts or ())
-        short = ((code, cut) for code, cut in cuts if cut % 1 and float(f"{cut:.6g}") == cut)
-        return {code: s for code, cut in short if (s := in_single_precision(cut)) and s > cut}
+        cuts = self.cuts or ()
+        # A 32-bit float prints as any number of up to 6 digits that it was made from.
+        return {
+            code: single
+            for code, single in enumerate(array("f", cuts))
+            if single > (cut := cuts[code]) and cut % 1 and float(f"{cut:.6g}") == cut
+        }
 
     def single_of(self, value: Any) -> float | None:
         """The 32-bit float that counts as this value, if that is another number."""

@@ -187,7 +187,7 @@ class Preparer:
     def unnamed_conditions(
         self, positions: Sequence[int], decision: Column | None, *, keep: bool = False
     ) -> list[Prepared]:
-        """As `conditions`, but like columns share the attribute of the first until `named`.
+        """As `conditions`, but like columns have the name of the first until they are `named`.
 
         With `keep`, none is set aside for naming the rows.
         """
@@ -230,20 +230,19 @@ class Preparer:
         self, block: Block, decision: Column, cutter: Cutter | None
     ) -> dict[int, Prepared]:
         """Prepare a block's short columns of many fractions, which differ only in their cuts."""
-        source, prepared = self.source, {}
+        source = self.source
+        prepared: dict[int, Prepared] = {}
         free = [
             position
             for position in block.positions
             if self._may_be_like_others(position) and not source.is_categorical(position)
         ]
         cleaner = self._cleaner if source.raw_text else None
-        for alike, decimal in measured_columns(block.joined(free), cleaner):
-            first = next(iter(alike))
-            verdict, values = self._verdict(first, Values(None, alike[first], decimal), decision)
+        for positions, numbers, decimal in measured_columns(block.joined(free), cleaner):
+            first = positions[0]
+            verdict, values = self._verdict(first, Values(None, numbers[0], decimal), decision)
             like = self._attribute(first, verdict, **_notation(values))
-            for position, numbers in alike.items():
-                attribute = like.changed(name=source.names[position])
-                prepared[position] = _cut_by(cutter, attribute, numbers)
+            prepared.update(zip(positions, _cut_block(cutter, like, numbers), strict=True))
         return prepared
 
     def _may_be_like_others(self, position: int) -> bool:
@@ -432,7 +431,7 @@ class Preparer:
                 raise PawlakError("it holds no numbers or dates to bin. Make it a category.")
         attribute = self._attribute(position, verdict, lenient=lenient, **_notation(values))
         if position not in self._cuts:
-            return _cut_by(cutter, attribute, values.numbers)
+            return _cut_block(cutter, attribute, values.numbers[None])[0]
         cuts = given_cuts(self._cuts[position], values.kind, Cleaner(self.source, mark="."))
         return _cut(attribute, values.numbers, cuts)
 
@@ -480,11 +479,12 @@ def _merged_numbers(texts: Any, codes: Any, listed: list[Any]) -> Spellings:
     return Spellings([], [sorted(group) for group in groups.values() if len(group) > 1], [])
 
 
-def _cut_by(cutter: Cutter | None, attribute: Attribute, numbers: Numbers) -> Prepared:
-    """Cut a column, or with no cutter leave it waiting for `cut_together`."""
+def _cut_block(cutter: Cutter | None, attribute: Attribute, block: Numbers) -> list[Prepared]:
+    """Cut like columns, which are the rows of a block. With no cutter, they wait uncut."""
     if not cutter:
-        return Prepared(attribute, numbers=numbers)
-    return _cut(attribute, numbers, cuts_in(cutter.gaps(numbers), attribute.kind))
+        return [Prepared(attribute, numbers=numbers) for numbers in block]
+    pairs, kind = zip(block, cutter.gaps(block), strict=True), attribute.kind
+    return [_cut(attribute, numbers, cuts_in(gaps, kind)) for numbers, gaps in pairs]
 
 
 def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Prepared:

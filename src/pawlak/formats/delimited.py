@@ -23,7 +23,7 @@ from pawlak.formats.texts import distinct_texts, may_contain
 from pawlak.options import BLANKS, FileOptions
 
 CELLS_PER_BATCH = 1 << 20
-JOINED_CHUNKS, MOST_JOINED_BYTES = 64, 1 << 21
+JOINED_CHUNKS, MOST_JOINED_BYTES = 64, 1 << 18
 # Arrow's parser takes this much memory for each column, however short it is.
 BYTES_PER_PARSED_COLUMN = 9000
 

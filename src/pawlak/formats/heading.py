@@ -66,7 +66,9 @@ def find_heading(head: Sequence[Sequence[str]], options: FileOptions, title: str
 
     has_header = options.header
     if has_header is None:
-        has_header = first.number not in options.keep_rows and _holds_names(first, below, title)
+        has_header = first.number not in options.keep_rows and _holds_names(
+            first, below, title, notes
+        )
     if not has_header:
         if options.header is None:
             if titles and len(titles[-1].filled) > 1 and titles[-1].filled[0][0] not in "#%":
@@ -77,8 +79,6 @@ def find_heading(head: Sequence[Sequence[str]], options: FileOptions, title: str
             )
         return Heading(("",) * len(first.cells), first.number - 1, tuple(notes), has_header=False)
 
-    if options.header is None and below and all(map(is_number, first.filled)):
-        notes.append(f"Took row {first.number} as the column names. Use --no-header if it is data.")
     if below and below[0].number not in options.keep_rows:
         _refuse_second_header(first, below, title)
     names = [
@@ -145,19 +145,26 @@ def _short_header_error(row: NumberedRow, width: int, title: str) -> PawlakError
     )
 
 
-def _holds_names(first: NumberedRow, below: Sequence[NumberedRow], title: str) -> bool:
-    """Whether the first row is a header. Raise if the evidence is too weak either way."""
+def _holds_names(
+    first: NumberedRow, below: Sequence[NumberedRow], title: str, notes: list[str]
+) -> bool:
+    """Whether the first row is a header. Raise if the evidence is too weak either way.
+
+    Append to `notes` if it is taken as one although no cell of it stands out from its column.
+    """
     # A header that comes again on each page must not make the names look like values.
     others = [row.cells for row in below if row.cells != first.cells]
     n_equal = len(below) - len(others)
     if n_equal > 1 and (below[0].cells == first.cells or n_equal > len(others) // 2):
         others = [row.cells for row in below]
-    odds = odds_of_names(compare_with_columns(first.cells, others))
+    odds = odds_of_names(cells := compare_with_columns(first.cells, others))
     if SURELY_DATA < odds < SURELY_NAMES:
         raise PawlakError(
             f"Row {first.number} of {title} ({abridge(first.filled, 5)}) could be data or the "
             "columns' names. Use --no-header if it is data, or --header if it holds names."
         )
+    if odds > 1 and below and not any(c.fit in ("word above numbers", "new word") for c in cells):
+        notes.append(f"Took row {first.number} as the column names. Use --no-header if it is data.")
     return odds > 1
 
 

@@ -128,7 +128,7 @@ class Evidence:
         # Each number counts once with each of its decisions, however often the row was copied.
         codes, decisions, _ = self._pairs(slice(None), np.arange(len(self._numbers)))
         labels = Column(decisions.astype(self.decision.codes.dtype), self.decision.size)
-        return bool(LabelledNumbers(self._numbers[codes], labels).gaps())
+        return bool(LabelledNumbers(self._numbers[None, codes], labels).gaps()[0])
 
     @Lazy
     def identity_tells_decision(self) -> bool:

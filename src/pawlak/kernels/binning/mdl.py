@@ -5,12 +5,12 @@ buckets, and a bucket is sorted if a bound cannot rule out that the best split i
 """
 
 import math
-from collections.abc import Sequence
-from functools import cache
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pawlak.kernels.binning.cuts import LARGEST, Gap, Numbers
 from pawlak.kernels.partition.columns import Codes, Column, Ints, Weights
@@ -26,61 +26,87 @@ INFINITE_ENTROPY, ROUNDING = 1 << 62, 8
 
 
 class LabelledNumbers:
-    """A column's numbers with their decisions, in ordered buckets that are sorted on demand.
+    """A block of columns with their decisions, in ordered buckets that are sorted on demand.
 
-    Each label is stored in the lowest bits of its number, since a plain sort is 4 times as fast as
-    an indirect one. Numbers that differ only in those bits count as equal.
+    Each row of `block` is a column. One long column has many buckets, and otherwise each column is
+    one. Each label is stored in the lowest bits of its number, since a plain sort is 4 times as
+    fast as an indirect one. Numbers that differ only in those bits count as equal.
     """
 
-    def __init__(self, numbers: Numbers, decision: Column) -> None:
+    def __init__(self, block: Numbers, decision: Column) -> None:
         self._mask = _label_mask(decision.size)
-        self._table = n_log_n_table(len(numbers))
-        layout = _bucket_layout(numbers, decision.size)
-        # Each label's count before each bucket, and the place where each bucket begins.
-        self._tagged, self._before, self._edges = _fill_buckets(
-            read_only(numbers), decision.codes, decision.size, self._mask, *layout
+        self._table = n_log_n_table(block.shape[1])
+        count, low, scale = _bucket_layout(block, decision.size)
+        self._tagged = np.empty(block.size, np.uint64)
+        # Each label's count before each bucket, where each bucket begins, and each column's first.
+        before = np.zeros((len(block) * count + 1, decision.size), np.int64)
+        edges, firsts = np.zeros(len(before), np.int64), np.zeros(len(block) + 1, np.int64)
+        buckets, cursors = np.empty(block.shape[1], np.uint16), np.empty(count + 1, np.int64)
+        counts = np.zeros((len(block), count + 1, decision.size), np.int64)
+        _fill_buckets(
+            read_only(block),
+            decision.codes,
+            self._mask,
+            (low, scale),
+            (buckets, cursors, counts),
+            (self._tagged, before, edges, firsts),
         )
-        self._buckets = np.arange(len(self._edges) - 1)
-        self._unsorted = set(range(len(self._buckets)))
+        self._before, self._edges = before[: firsts[-1] + 1], edges[: firsts[-1] + 1].tolist()
+        self._firsts: list[int] = firsts.tolist()
+        self._numbers = self._tagged.view(np.float64)
+        self._unsorted = set(range(self._firsts[-1]))
 
-    def gaps(self) -> list[Gap]:
-        """Return the pairs of neighbouring values to cut between, in ascending order."""
-        places, spans = [], [(self._before[0], self._before[-1])]
-        while spans:
+    def sizes(self) -> list[int]:
+        """How many numbers each column has, apart from NaN."""
+        return [self._edges[last] - self._edges[first] for first, last in pairwise(self._firsts)]
+
+    def gaps(self) -> list[list[Gap]]:
+        """For each column, the pairs of neighbouring values to cut between, in ascending order."""
+        buckets, before = np.arange(self._firsts[-1]), self._before
+        sides = np.empty((2, before.shape[1]), np.int64)
+        gaps = []
+        for first, last in pairwise(self._firsts):
             # Each end of a span is given as the count of each label before it.
-            begin, end = spans.pop()
-            span, buckets = (self._before, begin, end, self._table), self._buckets
-            if len(buckets) > 1:
-                buckets = buckets[_promising_buckets(*span)]
-            self._sort(buckets.tolist())
-            sides = np.empty((2, len(begin)), np.int64)
-            place = _least_entropy(self._tagged, self._mask, *span, buckets, sides)
-            if place and _passes_mdl(sides):
-                places.append(place)
-                spans += [(begin, middle := begin + sides[0]), (middle, end)]
-        if not places:
-            return []
-        numbers = self.sorted_near(places)
-        return [(numbers.item(place - 1), numbers.item(place)) for place in sorted(places)]
+            places, spans = [], [(before[first], before[last])]
+            while spans and first < last:
+                begin, end = spans.pop()
+                span, searched = (before, begin, end, self._table), buckets[first:last]
+                if last - first > 1:
+                    bounds = np.empty(len(searched), np.int64)
+                    least = _bound_entropies(*span, sides, bounds)
+                    searched = searched[bounds <= least]
+                self._sort(searched.tolist())
+                place = _least_entropy(self._tagged, self._mask, *span, searched, sides)
+                if place and _passes_mdl(sides):
+                    places.append(place)
+                    spans += [(begin, middle := begin + sides[0]), (middle, end)]
+            gaps.append([self._gap_at(place) for place in sorted(places)])
+        return gaps
 
-    def __len__(self) -> int:
-        return len(self._tagged)
+    def sorted_near(self, places: dict[int, list[float]]) -> Iterator[Numbers]:
+        """Yield these columns' numbers, sorted at least in and next to the buckets of `places`."""
+        for column, own in places.items() if self._unsorted else ():
+            self._sort_near([self._edges[self._firsts[column]] + place for place in own])
+        numbers = (self._tagged & ~self._mask).view(np.float64)
+        for column in places:
+            yield numbers[self._edges[self._firsts[column]] : self._edges[self._firsts[column + 1]]]
 
-    def sorted_near(self, places: Sequence[float]) -> Numbers:
-        """Return the numbers, sorted at least in the buckets at and next to these positions."""
-        if self._unsorted:
-            ends = self._edges.searchsorted(places, "right").tolist()
-            self._sort([near for end in ends for near in range(end - 2, end + 1)])
-        numbers: Numbers = (self._tagged & ~self._mask).view(np.float64)
-        return numbers
+    def _gap_at(self, place: int) -> Gap:
+        self._sort_near([place])
+        low, high = (self._tagged[place - 1 : place + 1] & ~self._mask).view(np.float64).tolist()
+        return low, high
+
+    def _sort_near(self, places: list[float]) -> None:
+        ends = [bisect_right(self._edges, place) for place in places]
+        self._sort([near for end in ends for near in range(end - 2, end + 1)])
 
     def _sort(self, buckets: list[int]) -> None:
-        for bucket in self._unsorted.intersection(buckets):
-            self._tagged[self._edges[bucket] : self._edges[bucket + 1]].view(np.float64).sort()
-            self._unsorted.remove(bucket)
+        for bucket in buckets:
+            if bucket in self._unsorted:
+                self._unsorted.remove(bucket)
+                self._numbers[self._edges[bucket] : self._edges[bucket + 1]].sort()
 
 
-@cache
 def _label_mask(n_labels: int) -> Any:
     """The low bits of a number that hold its row's label."""
     return unsigned((1 << (n_labels - 1).bit_length()) - 1)
@@ -135,9 +161,10 @@ def _rounded_n_log_n(n: float) -> float:
     return float(np.floor(n * math.log2(n) * SCALE + 0.5)) if n > 0 else 0.0
 
 
-def _bucket_layout(numbers: Numbers, n_labels: int) -> tuple[int, float, float]:
-    """Return the number of equal-width buckets, their lower end, and the buckets per unit."""
-    if len(numbers) < FEWEST_DEALT_ROWS:
+def _bucket_layout(block: Numbers, n_labels: int) -> tuple[int, float, float]:
+    """Return a column's number of equal-width buckets, their lower end and the buckets per unit."""
+    numbers = block[0]
+    if len(block) > 1 or len(numbers) < FEWEST_DEALT_ROWS:
         return 1, 0.0, 1.0
     count = min(MOST_BUCKETS, len(numbers) // (ROWS_PER_COUNT * n_labels) + 1)
     sample = numbers[:: len(numbers) // 1024 + 1]
@@ -149,36 +176,41 @@ def _bucket_layout(numbers: Numbers, n_labels: int) -> tuple[int, float, float]:
 
 @kernel
 def _fill_buckets(
-    numbers: Numbers, labels: Codes, n_labels: int, mask: int, count: int, low: float, scale: float
-) -> tuple[Words, Ints, Ints]:
+    block: Numbers,
+    labels: Codes,
+    mask: int,
+    layout: tuple[float, float],
+    scratch: tuple[Codes, Ints, Ints],
+    results: tuple[Words, Ints, Ints, Ints],
+) -> None:
     """Tag the numbers with their labels and order them by bucket, leaving out NaN.
 
-    Return the tagged numbers, each label's count before each bucket, and where each bucket begins.
-    Empty buckets are left out.
+    Empty buckets are left out. `LabelledNumbers` makes the arrays, which is quicker to compile.
     """
-    buckets, counts = np.empty(len(numbers), np.uint16), np.zeros((count + 1, n_labels), np.int64)
-    for row in range(len(numbers)):
-        offset = (np.uint64(_untagged_bits(numbers[row], mask)).view(np.float64) - low) * scale
-        nearest = np.int32(max(0.0, min(offset, count - 1.0)))
-        buckets[row] = nearest if numbers[row] == numbers[row] else count
-    for row in range(len(numbers)):
-        counts[buckets[row], labels[row]] += 1
-    before, edges = np.zeros((count + 1, n_labels), np.int64), np.zeros(count + 1, np.int64)
-    cursors, made = np.empty(count + 1, np.uint32), 0
-    for bucket in range(count):
-        cursors[bucket] = edges[made + 1] = edges[made]
-        for label in range(n_labels):
-            before[made + 1, label] = before[made, label] + counts[bucket, label]
-            edges[made + 1] += counts[bucket, label]
-        made += edges[made + 1] > edges[made]
-    tagged, cursors[count] = np.empty(len(numbers), np.uint64), edges[made]
-    for row in range(len(numbers)):
-        place = cursors[buckets[row]]
-        tagged[place], cursors[buckets[row]] = (
-            _untagged_bits(numbers[row], mask) | labels[row],
-            place + 1,
-        )
-    return tagged[: edges[made]], before[: made + 1], edges[: made + 1]
+    low, scale = layout
+    buckets, cursors, all_counts = scratch
+    tagged, before, edges, firsts = results
+    n_rows, n_labels, count, made = len(labels), before.shape[1], len(cursors) - 1, 0
+    for column in range(len(block)):
+        numbers, counts = block[column], all_counts[column]
+        for row in range(n_rows):
+            offset = (np.uint64(_untagged_bits(numbers[row], mask)).view(np.float64) - low) * scale
+            nearest = np.int32(max(0.0, min(offset, count - 1.0)))
+            buckets[row] = nearest if numbers[row] == numbers[row] else count
+        for row in range(n_rows):
+            counts[buckets[row], labels[row]] += 1
+        for bucket in range(count):
+            cursors[bucket] = edges[made + 1] = edges[made]
+            for label in range(n_labels):
+                before[made + 1, label] = before[made, label] + counts[bucket, label]
+                edges[made + 1] += counts[bucket, label]
+            made += edges[made + 1] > edges[made]
+        # NaN goes after the last bucket, where the next column overwrites it.
+        cursors[count], firsts[column + 1] = edges[made], made
+        for row in range(n_rows):
+            place = cursors[buckets[row]]
+            tagged[unsigned(place)] = _untagged_bits(numbers[row], mask) | labels[row]
+            cursors[buckets[row]] = place + 1
 
 
 @step
@@ -188,13 +220,15 @@ def _untagged_bits(number: float, mask: int) -> Any:
 
 
 @kernel
-def _promising_buckets(before: Ints, begin: Ints, end: Ints, table: Ints) -> NDArray[np.bool_]:
-    """Flag the buckets that may hold a split as good as the best one between buckets.
+def _bound_entropies(
+    before: Ints, begin: Ints, end: Ints, table: Ints, sides: Ints, bounds: Ints
+) -> int:
+    """Return the least entropy of a split between buckets, and store a lower bound for each bucket.
 
-    `begin` and `end` are the label counts before each end of the span, and `table` is n log n.
+    `begin` and `end` are the label counts before each end of the span, `table` is n log n, and
+    `sides` is room to work in.
     """
-    left, right = np.empty(len(begin), np.int64), np.empty(len(begin), np.int64)
-    bounds, least = np.empty(len(before) - 1, np.int64), INFINITE_ENTROPY
+    left, right, least = sides[0], sides[1], INFINITE_ENTROPY
     for bucket in range(len(bounds)):
         n_left, n_right, within = _count_sides(before[bucket], begin, end, table, left, right)
         bound, empty = table[n_left] + table[n_right] - within, True
@@ -208,10 +242,7 @@ def _promising_buckets(before: Ints, begin: Ints, end: Ints, table: Ints) -> NDA
                 leaving = table[n_right] - table[n_right - 1] - table[fewest + 1] + table[fewest]
                 bound, empty = bound + inside * min(joining - leaving - ROUNDING, 0), False
         bounds[bucket] = INFINITE_ENTROPY if empty else bound
-    promising = np.empty(len(bounds), np.bool_)
-    for bucket in range(len(bounds)):
-        promising[bucket] = bounds[bucket] <= least
-    return promising
+    return least
 
 
 @kernel
@@ -227,7 +258,7 @@ def _least_entropy(
 ) -> int:
     """Return the first position in these sorted buckets that splits a span best, or 0.
 
-    The label counts on each side of it are stored in the two rows of `sides`.
+    The two rows of `sides` get the label counts on each side of it.
     """
     left, right, first = sides[0], sides[1], 0
     for count in begin:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.kernels.partition.columns import Codes, Column, Rows, code_type
+from pawlak.kernels.partition.columns import Codes, Column, Rows, UInts, code_type
 from pawlak.kernels.runtime.bits import independent, signed, unsigned
 from pawlak.kernels.runtime.compile import kernel, read_only
 
@@ -32,7 +32,7 @@ def code_integers(cells: Integers) -> tuple[Column, Integers] | None:
 def used_codes(column: Column) -> Codes:
     """The codes that occur, in ascending order."""
     unwanted = np.empty((1, 0), column.codes.dtype)
-    rows, _ = _number_by_appearance(column.codes.reshape(1, -1), column.size, unwanted)
+    rows, _ = _first_uses(column.codes.reshape(1, -1), column.size, unwanted)
     return np.sort(column.codes[rows])
 
 
@@ -43,7 +43,7 @@ def by_first_appearance(joined: Column, count: int = 1) -> tuple[list[Column], R
     """
     block = joined.codes.reshape(count, -1)
     codes = np.empty_like(block)
-    rows, sizes = _number_by_appearance(block, joined.size, codes)
+    rows, sizes = _first_uses(block, joined.size, codes)
     pairs = zip(codes, sizes.tolist(), strict=True)
     return [Column(own.astype(code_type(size), copy=False), size) for own, size in pairs], rows
 
@@ -55,15 +55,23 @@ def renumbered(codes: Codes, new_codes: Codes) -> Codes:
     return result
 
 
-@kernel
-def _number_by_appearance(block: Codes, size: int, result: Codes) -> tuple[Rows, Rows]:
+def _first_uses(block: Codes, size: int, result: Codes) -> tuple[Rows, UInts]:
     """Return the flat position of each column's first use of each code, and the columns' counts.
 
-    A column is a row of `block`. As many new codes are stored as `result` has room for.
+    A column is a row of `block`. `result` gets as many of the new codes as it has room for.
     """
-    count, n_rows = block.shape
-    rows, sizes = np.empty(count * min(size, n_rows), np.uint32), np.empty(count, np.uint32)
-    last_user, new_codes, found = np.zeros(size, np.uint32), np.empty(size, np.uint32), 0
+    rows = np.empty(min(block.size, len(block) * size), np.uint32)
+    sizes = np.empty(len(block), np.uint32)
+    last_user, new_codes = np.zeros(size, np.uint32), np.empty(size, np.uint32)
+    return rows[: _number_by_appearance(block, last_user, new_codes, rows, sizes, result)], sizes
+
+
+@kernel
+def _number_by_appearance(
+    block: Codes, last_user: UInts, new_codes: UInts, rows: Rows, sizes: UInts, result: Codes
+) -> int:
+    """Fill in the last three arrays as `_first_uses` says, and return how many `rows` there are."""
+    (count, n_rows), size, found = block.shape, len(new_codes), 0
     for column in range(count):
         first = found
         for row in range(n_rows):
@@ -76,7 +84,7 @@ def _number_by_appearance(block: Codes, size: int, result: Codes) -> tuple[Rows,
         sizes[column] = found - first
         for row in independent(result.shape[1]):
             result[column, row] = new_codes[block[column, row]]
-    return rows[:found], sizes
+    return found
 
 
 @kernel
