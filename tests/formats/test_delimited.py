@@ -213,6 +213,22 @@ def test_a_first_row_that_could_be_either_is_asked_about(saved, text):
     assert counts == [text.count("\n"), text.count("\n") - 1]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_noted"),
+    [
+        ("9E,Endeavor\nAA,American\nAS,Alaska\n", True),
+        ("country,1999,2000\nx,745,2666\ny,37737,80488\nz,212258,213766\n", True),
+        ("code,seats\nAA,120\nAS,180\n", False),
+        ("name,band\nMick,Stones\nJohn,Beatles\nPaul,Beatles\n", False),
+    ],
+)
+def test_a_header_with_no_cell_unlike_its_column_is_noted(saved, text, is_noted):
+    source = read_source(path := saved(text))
+    assert source.n_rows == text.count("\n") - 1
+    assert any("--no-header" in note for note in source.notes) == is_noted
+    assert read_source(path, header=True).notes == ()
+
+
 def test_a_line_of_counts_above_a_table_with_no_header_is_the_one_blamed(saved):
     path = saved("rows=3,conditions=4,decisions=1\n" + "0.1,0.5,0,1,1\n0.2,0.4,1,1,2\n" * 2)
     with pytest.raises(pawlak.PawlakError, match=r"^Row 1 .* --skip-rows 1 "):

@@ -6,7 +6,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from pawlak import progress
-from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.preparation import Preparer
+from pawlak.data.prepared_column import Prepared
 from pawlak.data.symbols import Symbols
 from pawlak.errors import PawlakError
 from pawlak.kernels.partition.columns import Column, Columns

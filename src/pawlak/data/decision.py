@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pawlak.data.encoder import Bin
-from pawlak.data.preparation import Prepared
+from pawlak.data.prepared_column import Prepared
 from pawlak.data.symbols import code_cells
 from pawlak.kernels.partition.cascade import Cascade
 from pawlak.kernels.partition.coding import by_first_appearance

@@ -276,12 +276,10 @@ class Encoder(Notation):
     def single_cuts(self) -> dict[int, float]:
         """A 32-bit 0.1 is a little over 0.1, yet belongs below a cut there."""
         cuts = self.cuts or ()
-        # A 32-bit float prints as any number of up to 6 digits that it was made from.
-        return {
-            code: single
-            for code, single in enumerate(array("f", cuts))
-            if single > (cut := cuts[code]) and cut % 1 and float(f"{cut:.6g}") == cut
-        }
+        # The cheapest test comes first, since this is done for each column of a wide table.
+        raised = ((code, cuts[code]) for code, s in enumerate(array("f", cuts)) if s > cuts[code])
+        short = ((code, cut) for code, cut in raised if cut % 1 and float(f"{cut:.6g}") == cut)
+        return {code: single for code, cut in short if (single := in_single_precision(cut))}
 
     def single_of(self, value: Any) -> float | None:
         """The 32-bit float that counts as this value, if that is another number."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pawlak.data.preparation import Prepared
+from pawlak.data.prepared_column import Prepared
 from pawlak.data.source import abridge
 from pawlak.options import TableOptions
 

@@ -9,7 +9,8 @@ from pawlak.data.attribute import Attribute
 from pawlak.data.dataset import Dataset
 from pawlak.data.encoder import Encoder
 from pawlak.data.ordering import in_order
-from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.preparation import Preparer
+from pawlak.data.prepared_column import Prepared
 from pawlak.data.source import Source
 from pawlak.data.weights import weight_position
 from pawlak.errors import PawlakError

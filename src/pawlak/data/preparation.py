@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +12,9 @@ from pawlak.data.attribute import Attribute
 from pawlak.data.binning import Cutter, cuts_in, given_cuts
 from pawlak.data.blocks import Block, map_columns, measured_columns
 from pawlak.data.cells import Cells, python_values
-from pawlak.data.encoder import Encoder, bins_of
+from pawlak.data.encoder import Encoder
 from pawlak.data.like_columns import LikeColumns
-from pawlak.data.ordering import in_order
 from pawlak.data.parsing.cleaning import BLANK, Cleaner
-from pawlak.data.parsing.spellings import Spellings
 from pawlak.data.parsing.text_quantities import read_as_quantity
 from pawlak.data.parsing.values import (
     LONG_COLUMN,
@@ -28,12 +25,18 @@ from pawlak.data.parsing.values import (
     forced_numbers,
     has_many_values,
 )
+from pawlak.data.prepared_column import (
+    Prepared as Prepared,
+    as_category,
+    cut_at,
+    cut_block,
+    notation_of,
+)
 from pawlak.data.roles.evidence import Evidence
 from pawlak.data.roles.judging import Judge
 from pawlak.data.roles.principles import (
     AS_IS,
     BINNED_DECISION,
-    FEW_VALUES,
     FOR_KEYS,
     GIVEN,
     NEARLY_ALL,
@@ -43,41 +46,16 @@ from pawlak.data.roles.principles import (
 )
 from pawlak.data.source import Name, Source
 from pawlak.data.symbols import Outcome, Symbols, code_cells
-from pawlak.data.vocabulary import truth_spellings
 from pawlak.data.weights import weight_position
 from pawlak.errors import PawlakError
-from pawlak.kernels.binning.cuts import Numbers, discerning_gaps
+from pawlak.kernels.binning.cuts import discerning_gaps
 from pawlak.kernels.partition.cascade import Cascade
-from pawlak.kernels.partition.columns import Column, Ints, code_type
+from pawlak.kernels.partition.columns import Column
 from pawlak.kernels.runtime.spill import release
 from pawlak.options import TableOptions
 
 FEWEST_DOUBTED_ROWS = 10
-BY_VALUES_ALONE = {verdict.reason for verdict in (FEW_VALUES, FOR_KEYS, AS_IS)}
-
-
-class Prepared(NamedTuple):
-    """An attribute and its codes. It has none if it is set aside, or while `numbers` await cuts.
-
-    `advice` tells the user how to overrule a choice that may not be what they meant.
-    """
-
-    attribute: Attribute
-    column: Column | None = None
-    spellings: Spellings | None = None
-    numbers: Numbers | None = None
-    advice: str | None = None
-
-    def named(self, name: Name) -> Prepared:
-        """The same column under this name."""
-        if self.attribute.name == name:
-            return self
-        return Prepared(self.attribute.changed(name=name), *self[1:])
-
-    def take(self, rows: Ints) -> Prepared:
-        """The same attribute, with the codes of some rows."""
-        assert self.column
-        return Prepared(self.attribute, self.column._replace(codes=self.column.codes[rows]))
+FEWEST_UNCLEANED_TEXTS = 1000
 
 
 class UnlikelyDecisionError(PawlakError):
@@ -193,8 +171,6 @@ class Preparer:
         """
         cutter = None if self._options.bins == "md" and decision else self._cutter(decision)
 
-        like_columns = LikeColumns(self.source)
-
         def read_uncoded(block: Block) -> dict[int, Any]:
             if self.source.n_rows >= LONG_COLUMN or not decision or self._options.as_is:
                 return _with_many_values(block)
@@ -207,22 +183,13 @@ class Preparer:
                 verdict = Verdict(role, "no other column is left")
             return self._condition(position, values, verdict, cutter)
 
-        def prepare_once(position: int, cells: Cells | Symbols | Prepared) -> Prepared:
-            if isinstance(cells, Prepared):
-                return self._stored(cells)
-            if (
-                not isinstance(cells, Symbols)
-                or not self._may_be_like_others(position)
-                or not (likeness := like_columns.likeness(position, cells))
-            ):
-                return self._stored(self._read(prepare, position, cells))
-            if found := like_columns.find(likeness, cells.column.codes):
-                return self._stored(Prepared(*found))
-            attribute, column, spellings, *_ = prepared = self._read(prepare, position, cells)
-            # Other roles, and the choice among spellings, depend on how often each value occurs.
-            if column and not spellings and attribute.reason in BY_VALUES_ALONE:
-                like_columns.add(likeness, cells.column.codes, attribute, column.codes)
-            return self._stored(prepared)
+        like_columns = LikeColumns(self.source, partial(self._read, prepare))
+
+        def prepare_once(position: int, cells: Any) -> Prepared:
+            if isinstance(cells, Symbols) and self._may_be_like_others(position):
+                return self._stored(like_columns.prepared(position, cells))
+            is_done = isinstance(cells, Prepared)
+            return self._stored(cells if is_done else self._read(prepare, position, cells))
 
         return map_columns(prepare_once, self.source, positions, read_uncoded)
 
@@ -241,8 +208,8 @@ class Preparer:
         for positions, numbers, decimal in measured_columns(block.joined(free), cleaner):
             first = positions[0]
             verdict, values = self._verdict(first, Values(None, numbers[0], decimal), decision)
-            like = self._attribute(first, verdict, **_notation(values))
-            prepared.update(zip(positions, _cut_block(cutter, like, numbers), strict=True))
+            like = self._attribute(first, verdict, **notation_of(values))
+            prepared.update(zip(positions, cut_block(cutter, like, numbers), strict=True))
         return prepared
 
     def _may_be_like_others(self, position: int) -> bool:
@@ -287,7 +254,7 @@ class Preparer:
         gaps = discerning_gaps(list(waiting.values()), cascade)
         for (place, numbers), found in zip(waiting.items(), gaps, strict=True):
             attribute = prepared[place].attribute
-            done[place] = self._stored(_cut(attribute, numbers, cuts_in(found, attribute.kind)))
+            done[place] = self._stored(cut_at(attribute, numbers, cuts_in(found, attribute.kind)))
             release(numbers)
         return done
 
@@ -344,10 +311,7 @@ class Preparer:
     def _verdict(
         self, position: int, values: Values, decision: Column | None
     ) -> tuple[Verdict, Values]:
-        # Text that differs in nearly every row is set aside, and need not be cleaned first.
-        is_judged = decision and position not in self.given and values.kind == "symbol"
-        is_judged = is_judged and self.judge.counts is None
-        if not (is_judged and values.symbols.column.size > NEARLY_ALL * self.source.n_rows > 1000):
+        if not (decision and self._is_plainly_identifier(position, values)):
             values = self._tidied(position, values)
         if position in self.given:
             return self.given[position], values
@@ -360,35 +324,16 @@ class Preparer:
             return FOR_KEYS, values
         return self.judge.condition(position, values, decision)
 
+    def _is_plainly_identifier(self, position: int, values: Values) -> bool:
+        """Whether a long column's text differs in nearly every row, so that cleaning is wasted."""
+        if position in self.given or values.kind != "symbol" or self.judge.counts is not None:
+            return False
+        return values.symbols.column.size > NEARLY_ALL * self.source.n_rows > FEWEST_UNCLEANED_TEXTS
+
     def _category(self, position: int, values: Values, verdict: Verdict) -> Prepared:
         if values.texts is not None:
             values = clean(code_cells(values.texts), self._cleaner)
-        column, distinct = values.symbols
-        listed, spellings, kind = python_values(distinct), {}, values.kind
-        if kind not in ("symbol", "number") and str in map(type, listed):
-            # Python cannot hold some of these times, so all are known by their text.
-            listed, kind = [None if time is None else str(time) for time in listed], "symbol"
-        if values.typed:
-            texts, codes = values.typed
-            pairs = zip(texts.to_pylist(), codes.tolist(), strict=True)
-            spellings = {t: code for t, code in pairs if t is not None and t != str(listed[code])}
-        if kind == "symbol" and verdict is not AS_IS:
-            spellings = truth_spellings(listed) | spellings
-        merged = values.spellings
-        if values.kind == "number" and values.typed and len(values.typed[0]) > len(listed):
-            merged = _merged_numbers(*values.typed, listed)
-        attribute = self._attribute(
-            position,
-            verdict,
-            values=listed,
-            ordered=verdict.ordered,
-            spellings=spellings,
-            **({} if kind == "symbol" else _notation(values)),
-        )
-        if verdict.ordered and (None in listed or listed != sorted(listed)):
-            encoder, column = in_order(attribute.encoder, column, None)
-            attribute = replace(attribute, encoder=encoder)
-        return Prepared(attribute, column, merged)
+        return as_category(self._attribute(position, verdict), values, ordered=verdict.ordered)
 
     def _ordinal(self, position: int, values: Values, verdict: Verdict) -> Prepared:
         prepared, levels = self._category(position, values, verdict), self.levels(position)
@@ -399,9 +344,7 @@ class Preparer:
                 "text has no order of its own. Give its values from lowest to highest, as in "
                 f"{self.source.option('--levels', position, listed)}"
             )
-        assert prepared.column
-        encoder, column = in_order(attribute.encoder, prepared.column, levels)
-        return prepared._replace(attribute=replace(attribute, encoder=encoder), column=column)
+        return prepared.in_order(levels)
 
     def levels(self, position: int) -> list[Any] | None:
         """A column's levels, if the user or its type gives them."""
@@ -429,11 +372,11 @@ class Preparer:
             values = forced_numbers(values, self.source.decimal)
             if any_value and values.is_missing().all():
                 raise PawlakError("it holds no numbers or dates to bin. Make it a category.")
-        attribute = self._attribute(position, verdict, lenient=lenient, **_notation(values))
+        attribute = self._attribute(position, verdict, lenient=lenient, **notation_of(values))
         if position not in self._cuts:
-            return _cut_block(cutter, attribute, values.numbers[None])[0]
+            return cut_block(cutter, attribute, values.numbers[None])[0]
         cuts = given_cuts(self._cuts[position], values.kind, Cleaner(self.source, mark="."))
-        return _cut(attribute, values.numbers, cuts)
+        return cut_at(attribute, values.numbers, cuts)
 
     def _map(
         self, prepare: Callable[[int, Values], Outcome], positions: Sequence[int]
@@ -460,39 +403,3 @@ class Preparer:
 def _with_many_values(block: Block) -> dict[int, Cells]:
     long = block.positions if block.source.n_rows >= LONG_COLUMN else ()
     return {position: block[position] for position in long if has_many_values(block[position])}
-
-
-def _notation(values: Values) -> dict[str, Any]:
-    """An encoder's fields for how these numbers or times are written."""
-    cells = values.coded.values if values.coded else values.cells
-    zoned = bool(getattr(getattr(cells, "type", None), "tz", None))
-    shared = ("kind", "decimal", "date_format", "unit", "signs")
-    return {name: getattr(values, name) for name in shared} | {"zoned": zoned}
-
-
-def _merged_numbers(texts: Any, codes: Any, listed: list[Any]) -> Spellings:
-    """3.1 and 3.10 are one number, but as a category they might have been two codes."""
-    groups: dict[int, set[str]] = {}
-    for text, code in zip(python_values(texts), codes.tolist(), strict=True):
-        if listed[code] is not None:
-            groups.setdefault(code, set()).add(text.strip())
-    return Spellings([], [sorted(group) for group in groups.values() if len(group) > 1], [])
-
-
-def _cut_block(cutter: Cutter | None, attribute: Attribute, block: Numbers) -> list[Prepared]:
-    """Cut like columns, which are the rows of a block. With no cutter, they wait uncut."""
-    if not cutter:
-        return [Prepared(attribute, numbers=numbers) for numbers in block]
-    pairs, kind = zip(block, cutter.gaps(block), strict=True), attribute.kind
-    return [_cut(attribute, numbers, cuts_in(gaps, kind)) for numbers, gaps in pairs]
-
-
-def _cut(attribute: Attribute, numbers: Numbers, cuts: tuple[float, ...]) -> Prepared:
-    values: list[Any] = bins_of(cuts, attribute.kind)
-    attribute = attribute.changed(cuts=cuts, values=values)
-    codes = attribute.encoder.bin_codes(numbers)
-    if codes[codes.argmax()] > len(cuts):
-        values.append(None)
-    return Prepared(
-        attribute, Column(codes.astype(code_type(len(values)), copy=False), len(values))
-    )

@@ -16,7 +16,8 @@ from pawlak.data.dataset import Dataset
 from pawlak.data.decision import CodedDecision, code_decision, number_classes
 from pawlak.data.missing_marks import ANY_MARK, LOST_MARK, rows_marked, without_marks
 from pawlak.data.notes import column_notes
-from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.preparation import Preparer
+from pawlak.data.prepared_column import Prepared
 from pawlak.data.source import Name, Source, abridge, listed_names
 from pawlak.data.weights import read_weights
 from pawlak.errors import PawlakError

@@ -10,7 +10,8 @@ import numpy as np
 from pawlak.data.parsing.text_quantities import read_as_quantity
 from pawlak.data.parsing.times import time_at
 from pawlak.data.parsing.values import Kind, Values, clean
-from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.preparation import Preparer
+from pawlak.data.prepared_column import Prepared
 from pawlak.data.roles.principles import Verdict, is_labelled
 from pawlak.kernels.binning.cuts import Numbers, bin_codes
 from pawlak.kernels.partition.columns import Column, code_type

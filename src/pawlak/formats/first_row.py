@@ -46,6 +46,11 @@ class ComparedCell(NamedTuple):
         return "new word" if 0 < len(self.below) * 2 <= self.below.total() else "unclear"
 
     @property
+    def stands_out(self) -> bool:
+        """Whether it is a word that one more row of data would probably not have."""
+        return not is_number(self.text) and _word_odds(self) > 2
+
+    @property
     def chance_of_new(self) -> float:
         """The chance that one more row of data has a value unlike those below (Good and Turing)."""
         once = sum(count == 1 for count in self.below.values())

@@ -163,7 +163,7 @@ def _holds_names(
             f"Row {first.number} of {title} ({abridge(first.filled, 5)}) could be data or the "
             "columns' names. Use --no-header if it is data, or --header if it holds names."
         )
-    if odds > 1 and below and not any(c.fit in ("word above numbers", "new word") for c in cells):
+    if odds > 1 and below and not any(cell.stands_out for cell in cells):
         notes.append(f"Took row {first.number} as the column names. Use --no-header if it is data.")
     return odds > 1
 
