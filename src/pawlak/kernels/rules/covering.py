@@ -4,14 +4,24 @@ A box is a rule's conjunction of tests, `tests[begin:end]`. `found` is scratch s
 numbers, and `cover` counts the rules that match each row.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pawlak.kernels.partition.columns import Codes, Ints, Labels, Weights
 from pawlak.kernels.rules.index import BASE, Index
-from pawlak.kernels.runtime.bits import ALL, NOTHING, ONE, WORD, Words, lowest_bit, signed, unsigned
+from pawlak.kernels.runtime.bits import (
+    ALL,
+    NOTHING,
+    ONE,
+    WORD,
+    Words,
+    bit_count,
+    lowest_bit,
+    signed,
+    unsigned,
+)
 from pawlak.kernels.runtime.compile import kernel, step
 from pawlak.kernels.trees.grid import Tests
 
@@ -21,7 +31,7 @@ NO_LABEL = NO_TEST = -1
 class GeneralisationSteps(NamedTuple):
     """How a test may widen: along its attribute's bins, or up a hierarchy of concepts.
 
-    A concept is (low, high, parent). Concept `offsets[a] + code` is that value by itself.
+    A concept is (low, high, parent). Lem2Goal `offsets[a] + code` is that value by itself.
     """
 
     n_bins: Ints
@@ -218,92 +228,172 @@ def reduce_boxes(
     return ends[: made + 1], tests[: ends[made]]
 
 
+class Lem2Goal(NamedTuple):
+    """The rows that LEM2 is to cover, with their codes and their weights, if any.
+
+    Attribute a has the values `offsets[a]:offsets[a + 1]`. `blocks` has the weight of all the
+    training rows with each value, or -1 where no rule may test it. If an attribute has few values,
+    `bits[lines[a] + code]` has a bit for each of `rows` with that code. Otherwise `lines[a]` is -1.
+    """
+
+    rows: Ints
+    codes: Codes
+    weights: Weights
+    offsets: Ints
+    blocks: Weights
+    lines: Ints
+    bits: Words
+
+
+class _Inside(NamedTuple):
+    """The uncovered rows of the goal that a growing rule matches: `masks[i]` of word `words[i]`.
+
+    `counts` has at least their weight with each value, and `ceilings` at least the highest count
+    of each attribute, or -1 if it is tested already. `places` is room to list the rows.
+    """
+
+    words: Ints
+    masks: Words
+    counts: Weights
+    ceilings: Weights
+    places: Ints
+
+
 @step
-def _count_values(
-    codes: Codes,
-    weights: Weights,
-    offsets: Ints,
-    rows: Ints,
-    begin: int,
-    end: int,
-    sign: int,
-    counts: Weights,
-) -> None:
-    """Add (`sign` 1) or subtract (-1) the weight of `rows[begin:end]` at each of their values."""
-    for place in range(begin, end):
-        row = unsigned(rows[place])
-        change = sign * weights[row] if len(weights) else sign
-        for a in range(codes.shape[1]):
-            counts[unsigned(offsets[a] + codes[row, a])] += change
+def _weight_of(goal: Lem2Goal, place: int) -> Any:
+    return goal.weights[place] if len(goal.weights) else 1
+
+
+@step
+def _list_places(inside: _Inside, n_words: int) -> int:
+    """Fill `places`, and return their number."""
+    count = 0
+    for i in range(n_words):
+        mask = inside.masks[i]
+        while mask:
+            inside.places[count], count = inside.words[i] * WORD + lowest_bit(mask), count + 1
+            mask &= mask - ONE
+    return count
+
+
+@step
+def _weigh(goal: Lem2Goal, line: int, inside: _Inside, n_words: int) -> Any:
+    """The weight of the rows inside that are also in one line of `goal.bits`."""
+    bits, total = goal.bits[line], 0
+    if not len(goal.weights):
+        for i in range(n_words):
+            total += bit_count(inside.masks[i] & bits[unsigned(inside.words[i])])
+        return total
+    weight = goal.weights[0] * 0
+    for i in range(n_words):
+        mask = inside.masks[i] & bits[inside.words[i]]
+        while mask:
+            weight += goal.weights[inside.words[i] * WORD + lowest_bit(mask)]
+            mask &= mask - ONE
+    return weight
+
+
+@step
+def _preferred(goal: Lem2Goal, counts: Weights, value: int, best: int) -> int:
+    """LEM2 takes the value with the most rows of the goal, and then the fewest rows in all."""
+    if goal.blocks[value] < 0 or (best >= 0 and counts[value] < counts[best]):
+        return best
+    if best < 0 or counts[value] > counts[best]:
+        return value
+    return value if (goal.blocks[value], value) < (goal.blocks[best], best) else best
+
+
+@step
+def _next_test(goal: Lem2Goal, inside: _Inside, n_words: int, is_counted: bool) -> tuple[int, int]:
+    """The attribute and the code that LEM2 tests next.
+
+    Counts only fall as a rule grows. So unless all `is_counted` already, a value is counted again
+    only if its earlier count could beat the best so far.
+    """
+    counts, best, attribute, n_places = inside.counts, -1, -1, 0
+    for a in range(len(goal.lines)):
+        if inside.ceilings[a] < (counts[best] if best >= 0 and not is_counted else 0):
+            continue
+        first, earlier, ceiling = goal.offsets[a], best, counts[0] * 0
+        if is_counted or goal.lines[a] >= 0:
+            for value in range(first, goal.offsets[a + 1]):
+                if not is_counted and counts[value] and (best < 0 or counts[value] >= counts[best]):
+                    counts[value] = _weigh(goal, goal.lines[a] + value - first, inside, n_words)
+                ceiling, best = max(ceiling, counts[value]), _preferred(goal, counts, value, best)
+        else:
+            n_places = n_places or _list_places(inside, n_words)
+            for place in inside.places[:n_places]:
+                counts[first + goal.codes[place, a]] = 0
+            for place in inside.places[:n_places]:
+                counts[first + goal.codes[place, a]] += _weight_of(goal, place)
+            for place in inside.places[:n_places]:
+                value = first + goal.codes[place, a]
+                ceiling, best = max(ceiling, counts[value]), _preferred(goal, counts, value, best)
+        inside.ceilings[a], attribute = ceiling, attribute if best == earlier else a
+    return attribute, best - goal.offsets[attribute]
+
+
+@step
+def _keep_inside(goal: Lem2Goal, a: int, code: int, inside: _Inside, n_words: int) -> int:
+    """Keep the rows inside that have a code, and return the new number of words."""
+    n_kept = 0
+    for i in range(n_words):
+        word, mask = inside.words[i], inside.masks[i]
+        if goal.lines[a] >= 0:
+            mask &= goal.bits[goal.lines[a] + code, word]
+        else:
+            left, mask = mask, NOTHING
+            while left:
+                bit, left = lowest_bit(left), left & (left - ONE)
+                mask |= unsigned(goal.codes[word * WORD + bit, a] == code) << unsigned(bit)
+        inside.words[n_kept], inside.masks[n_kept] = word, mask
+        n_kept += mask != NOTHING
+    return n_kept
 
 
 @kernel
 def lem2_boxes(
-    index: Index,
-    steps: GeneralisationSteps,
-    codes: Codes,
-    weights: Weights,
-    blocks: Weights,
-    label: int,
-    goal: Ints,
-    cover: Ints,
+    index: Index, steps: GeneralisationSteps, goal: Lem2Goal, label: int, most: int, cover: Ints
 ) -> tuple[Ints, Tests]:
-    """The next few rules of LEM2 for `goal`, the uncovered rows of one label.
-
-    `blocks` has the weight of the rows with each value, or -1 where no rule may test it.
-    """
-    offsets, width = steps.offsets, codes.shape[1]
-    most = max(1, min(len(goal), 256, 200_000_000 // (len(goal) * width + offsets[-1] + 1)))
+    """Up to `most` rules of LEM2 for the uncovered rows of one label. `goal.bits` starts as 0."""
+    (n_left, width), n_values, kind = goal.codes.shape, goal.offsets[-1], goal.blocks.dtype
     ends, tests, made = np.zeros(most + 1, np.int64), np.empty((most * width, 3), np.int32), 0
-    found = np.empty(len(index.codes) + 1, np.int64)
-    inside, outside = np.empty(len(goal), np.int64), np.empty(len(goal), np.int64)
-    in_goal, counts = np.zeros(offsets[-1], weights.dtype), np.empty(offsets[-1], weights.dtype)
-    used, n_goal = np.empty(width, np.int64), len(goal)
-    zero, more, fewer = signed(0), signed(1), signed(-1)
-    _count_values(codes, weights, offsets, goal, zero, n_goal, more, in_goal)
-    while n_goal and made < most:
-        begin = end = ends[made]
-        rows, n_inside = goal, n_goal
-        for value in range(len(counts)):
-            counts[value] = in_goal[value]
+    found, place_of = np.empty(len(cover) + 1, np.int64), np.empty(len(cover), np.int64)
+    uncovered, in_goal = np.zeros(goal.bits.shape[1], np.uint64), np.zeros(n_values, kind)
+    words, places = np.empty(len(uncovered), np.int64), np.empty(n_left, np.int64)
+    inside = _Inside(words, uncovered.copy(), in_goal.copy(), np.empty(width, kind), places)
+    for place in range(n_left):
+        word, bit = place // WORD, ONE << unsigned(place % WORD)
+        uncovered[word] |= bit
+        place_of[goal.rows[place]] = place
         for a in range(width):
-            used[a] = 0
+            in_goal[goal.offsets[a] + goal.codes[place, a]] += _weight_of(goal, place)
+            if goal.lines[a] >= 0:
+                goal.bits[goal.lines[a] + goal.codes[place, a], word] |= bit
+
+    while n_left and made < most:
+        begin = end = ends[made]
+        n_words, inside.ceilings[:] = len(uncovered), 0
+        for word in range(n_words):
+            inside.words[word], inside.masks[word] = word, uncovered[word]
+        for value in range(n_values):
+            inside.counts[value] = in_goal[value]
         while _search(index, tests, begin, end, label, found, signed(NO_TEST)):
-            best, attribute = -1, 0
-            for a in range(width):
-                if used[a]:
-                    continue
-                for value in range(offsets[a], offsets[a + 1]):
-                    lead = 1 if best < 0 else counts[value] - counts[best]
-                    if blocks[value] >= 0 and (
-                        lead > 0 or (lead == 0 and blocks[value] < blocks[best])
-                    ):
-                        best, attribute = value, a
-            code, used[attribute] = best - offsets[attribute], 1
-            tests[end, 0], tests[end, 1], tests[end, 2] = attribute, code, code
-            end, kept, left = end + 1, 0, 0
-            for place in range(n_inside):
-                row = inside[kept] = outside[left] = rows[place]
-                stays = codes[unsigned(row), attribute] == code
-                kept, left = kept + stays, left + 1 - stays
-            rows, n_inside = inside, kept
-            if left < kept:
-                _count_values(codes, weights, offsets, outside, zero, left, fewer, counts)
-            else:
-                for value in range(len(counts)):
-                    counts[value] = 0
-                _count_values(codes, weights, offsets, inside, zero, kept, more, counts)
+            a, code = _next_test(goal, inside, n_words, end == begin)
+            tests[end, 0], tests[end, 1], tests[end, 2] = a, code, code
+            end, inside.ceilings[a] = end + 1, -1
+            n_words = _keep_inside(goal, a, code, inside, n_words)
+            if not n_words:  # Rounding has spoilt `in_goal`, which the next call counts afresh.
+                return ends[: made + 1], tests[:begin]
         made += 1
         ends[made] = end = _generalise(index, steps, tests, begin, end, label, found)
-        for place in range(_rows_in(index, tests, begin, end, found)):
-            cover[found[place]] += 1
-            if cover[found[place]] == 1:
-                _count_values(codes, weights, offsets, found, place, place + 1, fewer, in_goal)
-        kept = 0
-        for place in range(n_goal):
-            goal[kept] = goal[place]
-            kept += not cover[goal[place]]
-        n_goal = kept
+        for row in found[: _rows_in(index, tests, begin, end, found)]:
+            cover[row] += 1
+            if cover[row] == 1:
+                place, n_left = place_of[row], n_left - 1
+                uncovered[place // WORD] ^= ONE << unsigned(place % WORD)
+                for a in range(width):
+                    in_goal[goal.offsets[a] + goal.codes[place, a]] -= _weight_of(goal, place)
     return ends[: made + 1], tests[: ends[made]]
 
 

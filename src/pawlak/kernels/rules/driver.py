@@ -10,13 +10,18 @@ from numpy.typing import NDArray
 from pawlak import progress
 from pawlak.kernels.partition.columns import NO_WEIGHTS, Codes, Ints, Labels, Rows, Weights
 from pawlak.kernels.rules import covering
-from pawlak.kernels.rules.covering import GeneralisationSteps
+from pawlak.kernels.rules.covering import GeneralisationSteps, Lem2Goal
 from pawlak.kernels.rules.index import Index
 from pawlak.kernels.runtime.bits import WORD
+from pawlak.kernels.runtime.bits import WORD
 from pawlak.kernels.runtime.threads import parallel_map
-from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, Tests
+from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, Tests, starts_of
 
 BOXES_PER_CALL = 512
+# LEM2 makes fewer rules in a call if their number times the cells of its goal would be over this.
+CELLS_PER_CALL = 2_000_000_000
+# It counts the rows with each value as bits, unless an attribute has more values than this.
+MOST_VALUES_AS_BITS = 17
 ROWS_PER_BLOCK = 1 << 15
 # Rules of different labels cover different rows, so groups of labels can run in parallel.
 LABEL_GROUPS = 8
@@ -82,12 +87,26 @@ class IndexedTrainingRows:
         by_label = self.labels.argsort(kind="stable")
         concepts = np.split(by_label, np.bincount(self.labels).cumsum()[:-1])
 
+        has_bits = self.grid.sizes <= MOST_VALUES_AS_BITS
+        firsts = starts_of(self.grid.sizes * has_bits)
+        lines = np.where(has_bits, firsts[:-1], -1)
+
         def rules_of_group(number: int, cover: Ints) -> Iterator[Boxes]:
             for label in range(number, len(concepts), LABEL_GROUPS):
-                goal = concepts[label]
-                while len(goal := goal[cover[goal] == 0]):
-                    task = (codes, self.weights, blocks, label, goal.copy(), cover)
-                    yield Boxes(*covering.lem2_boxes(self.index, steps, *task))
+                rows = concepts[label]
+                while len(rows := rows[cover[rows] == 0]):
+                    own = (
+                        codes.take(rows, axis=0),
+                        self.weights if weights is None else weights[rows],
+                    )
+                    bits = np.zeros((firsts[-1], -(-len(rows) // WORD)), np.uint64)
+                    goal = Lem2Goal(rows, *own, steps.offsets, blocks, lines, bits)
+                    most = min(
+                        len(rows),
+                        BOXES_PER_CALL,
+                        1 + CELLS_PER_CALL // (own[0].size + len(blocks) + 1),
+                    )
+                    yield Boxes(*covering.lem2_boxes(self.index, steps, goal, label, most, cover))
 
         return self._cover(rules_of_group)
 
