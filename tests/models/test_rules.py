@@ -81,6 +81,39 @@ def test_counts_are_true_where_the_summaries_have_several_words():
     assert (rules.predict(dict(enumerate(cells))) == decisions).all()
 
 
+@pytest.mark.parametrize("method", METHODS[:2])
+def test_ranges_of_many_bins_hold_the_right_rows_where_words_are_tested_together(method):
+    rng = np.random.default_rng(0)
+    old, new = rng.integers(0, [[5], [40], [300]], (2, 3, 5000))
+    decisions = (old[0] * 60 + old[1] * 7 + old[2] + rng.integers(0, 90, 5000)) // 250
+    cuts = {a: np.arange(size - 1) + 0.5 for a, size in enumerate((5, 40, 300))}
+    table = pawlak.DecisionTable(dict(enumerate([*old, decisions])), as_is=True, cuts=cuts)
+    rules = pawlak.rules(table, method)
+
+    def holds(rule, cells):
+        ends = [(c.attribute, c.value.low or -1, c.value.high or 999) for c in rule.conditions]
+        return np.all([(low < cells[a]) & (cells[a] <= high) for a, low, high in ends], axis=0)
+
+    first = np.full(5000, -1)
+    for number, rule in reversed(list(enumerate(rules))):
+        assert rule.counts == Counter(decisions[holds(rule, old)].tolist())
+        first[holds(rule, new)] = number
+    assert rules.decide(dict(enumerate(new)))[1].tolist() == first.tolist()
+
+
+@given(st.integers(0, 10**6), st.sampled_from([None, "count"]), st.sampled_from(["value", "lost"]))
+def test_lem2_is_the_same_whether_it_counts_bits_or_rows(seed, weights, missing):
+    rng = np.random.default_rng(seed)
+    frame = {name: rng.choice([*"pqr", None], 200) for name in "abcde"}
+    if weights:
+        frame[weights] = rng.integers(1, 4, 200)
+    frame["y"] = rng.integers(0, 2, 200)
+    table = pawlak.DecisionTable(frame, weight=weights, missing=missing)
+    by_bits = pawlak.rules(table, "lem2")
+    with mock.patch("pawlak.kernels.rules.driver.MOST_VALUES_AS_BITS", 0):
+        assert list(pawlak.rules(table, "lem2")) == list(by_bits)
+
+
 @given(samples(max_rows=40))
 def test_lem2_is_the_published_algorithm(sample):
     rows = oracle.consistent(*sample) or [0]

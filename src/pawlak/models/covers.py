@@ -22,7 +22,7 @@ from pawlak.kernels.trees.growing import Growth, grow_nodes
 from pawlak.kernels.trees.nodes import NONE
 from pawlak.models.hierarchy import Parents, with_concepts
 from pawlak.models.training import Training
-from pawlak.relations.equality import RELABELLINGS, number_runs
+from pawlak.relations.equality import Equality, number_runs
 from pawlak.relations.missing import Tolerance
 
 
@@ -31,7 +31,7 @@ class Covers(ABC):
 
     def __init__(self, training: Training, columns: list[Column], parents: Parents) -> None:
         self.data, self._on_step = training.relation.data, training.memory_check()
-        self.boundary = training.relation.boundary()
+        self._relation, self.boundary = training.relation, training.relation.boundary()
         self.schema, self._columns, self._steps = with_concepts(training.schema, columns, parents)
         n_bins, has_wildcards = self.schema.n_bins, self.schema.has_wildcards
         self.grid = Grid.of(self._columns, self.data.n_rows, n_bins, has_wildcards)
@@ -87,14 +87,14 @@ class _ClassCovers(Covers):
     @cached_property
     def _labels(self) -> Rows:
         """Each inconsistent class is labelled by its decisions and its majority."""
-        classes = cast(Cascade, self.boundary)
-        labels = classes.labels.copy()
-        if classes:
+        labels = cast(Equality, self._relation).class_labels("generalized-decision")
+        if classes := cast(Cascade, self.boundary):
             weights, bounds = classes.segment_weights()
-            tally = DecisionCounts(bounds, labels[classes.examples()[1]].astype(np.int64), weights)
-            sets = RELABELLINGS["generalized-decision"](classes).astype(np.int64)
-            fresh = np.unique(sets << 32 | tally.majority, return_inverse=True)[1]
-            labels[classes.rows] = (self.data.decision.size + fresh).repeat(classes.sizes)
+            decisions = classes.labels[classes.examples()[1]].astype(np.int64)
+            majorities = DecisionCounts(bounds, decisions, weights).majority.repeat(classes.sizes)
+            pairs = labels[classes.rows].astype(np.int64) << 32 | majorities
+            fresh = np.unique(pairs, return_inverse=True)[1]
+            labels[classes.rows] = self.data.decision.size + fresh
         return labels
 
     def _tree(self, seed: int) -> Growth:

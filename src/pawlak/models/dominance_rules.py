@@ -177,8 +177,8 @@ def dominance_rules(table: DecisionTable, attributes: Attributes, limits: Limits
         starts_of(ones), code_of[[predicted(each.union) for each in found]], ones
     )
     note = (
-        "A row gets the decision of the first rule that fits, but only the rules that lead away "
-        f"from the median, {classes[code_of[median]]}, move it from there."
+        f"The median decision is {classes[code_of[median]]!r}. To predict, the first rule that "
+        "puts a row above or below the median decides, and any other row gets the median."
     )
     return DominanceRules(schema, DOMLEM, (note,), boxes, tally, None, parameters)
 

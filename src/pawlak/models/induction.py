@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -20,7 +19,7 @@ from pawlak.models.dominance_rules import DOMLEM, dominance_rules
 from pawlak.models.hierarchy import Hierarchy, Parents, read_hierarchy
 from pawlak.models.list_search import Goal
 from pawlak.models.minimal_rules import gather_minimal_boxes
-from pawlak.models.noise import can_be_tested, look_for_noise
+from pawlak.models.noise import NoiseTest, can_be_tested, look_for_noise
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Schema
 from pawlak.models.thresholds import with_fine_bins
@@ -122,19 +121,16 @@ def rules(
             _require_domlem(table, method, for_lists | for_covers)
             return dominance_rules(table, attributes, limits)
         method, accuracy = _implied_method(method, for_lists, for_covers), None
-        if method == "compact" or (method is None and can_be_tested(table)):
+        if method is None and can_be_tested(table):
+            needs_list, accuracy = _test_for_noise(table, attributes)
+            method = "compact" if needs_list else None
+        if method == "compact":
             if not table.is_local:
                 raise PawlakError("Compact rules need the rows on this machine. Take a sample.")
             training = Training.of(table, "all" if attributes is None else attributes)
             Equality.required(training.relation, "A compact list")
-            needs_list = True
-            if method is None:
-                needs_list, accuracy = look_for_noise(
-                    table, training, partial(_exact_rules, attributes)
-                )
-            if needs_list:
-                goal = goal_of(training.schema, limits, **for_lists)
-                return compact_rules(with_fine_bins(table, training), goal)
+            goal = goal_of(training.schema, limits, **for_lists)
+            return compact_rules(with_fine_bins(table, training), goal)
         parents = {} if hierarchy is None else read_hierarchy(hierarchy, table.backend.header)
         training = Training.of(table, attributes, preserve, precision)
         found = induce(
@@ -161,13 +157,17 @@ def _require_domlem(table: DecisionTable, method: str | None, foreign: dict[str,
 
 def is_noisy(table: DecisionTable) -> bool:
     """Whether `rules` would give this table a compact list by default."""
-    if not can_be_tested(table):
-        return False
-    return look_for_noise(table, Training.of(table, "all"), partial(_exact_rules, None))[0]
+    return can_be_tested(table) and _test_for_noise(table, None).is_noisy
 
 
-def _exact_rules(attributes: Attributes, table: DecisionTable) -> Rules:
-    return induce(Training.of_part(table, attributes), "value-reduction", NO_LIMITS, {})
+def _test_for_noise(table: DecisionTable, attributes: Attributes) -> NoiseTest:
+    """Try exact rules on held-out rows."""
+
+    def exact_rules(part: DecisionTable) -> Rules:
+        return induce(Training.of_part(part, attributes), "value-reduction", NO_LIMITS, {})
+
+    training = Training.of(table, "all" if attributes is None else attributes)
+    return look_for_noise(table, training, exact_rules)
 
 
 def _implied_method(
@@ -271,7 +271,6 @@ def voting_rules(
     require_count("n_covers", n_covers, 1)
     first = 1 + require_seed(seed) % 2**20 * n_covers
     found = induce(training, "value-reduction", limits, {}, range(first, first + n_covers))
-
     return replace(found, votes=found.tally.counts)
 
 

@@ -1,7 +1,7 @@
 """Kernels that find the rows in a box, and use that to make, count and apply rules.
 
-A box is a rule's conjunction of tests, `tests[begin:end]`. `found` is scratch space for row
-numbers, and `cover` counts the rules that match each row.
+A box is a rule's conjunction of tests, `tests[begin:end]`. `cover` counts the rules that match
+each row.
 """
 
 from typing import Any, NamedTuple
@@ -26,6 +26,8 @@ from pawlak.kernels.runtime.compile import kernel, step
 from pawlak.kernels.trees.grid import Tests
 
 NO_LABEL = NO_TEST = -1
+# If the summary leaves more words of a group than this, testing all 64 together is quicker.
+MOST_WORDS_TESTED_SINGLY = 6
 
 
 class GeneralisationSteps(NamedTuple):
@@ -39,34 +41,107 @@ class GeneralisationSteps(NamedTuple):
     concepts: Ints
 
 
+class _Scratch(NamedTuple):
+    """Room for the rows that a search finds, for a group of words, and for a test's two ends.
+
+    `witnesses` has, for each attribute, its code in a row that keeps its test from being dropped.
+    """
+
+    rows: Ints
+    words: Words
+    narrowest: Ints
+    witnesses: Ints
+
+
+@kernel
+def _scratch(index: Index) -> _Scratch:
+    rows, witnesses = np.empty(len(index.codes), np.int64), np.empty(len(index.firsts), np.int64)
+    return _Scratch(rows, np.empty(WORD, np.uint64), np.empty(2, np.int64), witnesses)
+
+
 @step
 def _rows_in_range(
     planes: Words, word: int, first: int, last: int, low: int, high: int
 ) -> np.uint64:
     """The rows of a word whose code is from `low` to `high`, compared from the lowest digit up."""
-    line, under, at_most = unsigned(word), NOTHING, ALL
+    at = unsigned(word)
+    if last - first <= BASE + 1:
+        return np.uint64(
+            planes[unsigned(first + high + 1), at] & ~planes[unsigned(first + low), at]
+        )
+    under, at_most = NOTHING, ALL
     while first < last:
         below_low, below_high = unsigned(first + low % BASE), unsigned(first + high % BASE)
-        under = planes[line, below_low] | planes[line, below_low + ONE] & under
-        at_most = planes[line, below_high] | planes[line, below_high + ONE] & at_most
+        under = planes[below_low, at] | planes[below_low + ONE, at] & under
+        at_most = planes[below_high, at] | planes[below_high + ONE, at] & at_most
         first, low, high = first + BASE + 1, low // BASE, high // BASE
     return np.uint64(at_most & ~under)
 
 
+@step
+def _possible_by_summary(
+    index: Index, summary: Words, at: int, n_bits: int, tests: Tests, begin: int, end: int
+) -> np.uint64:
+    """The bits of word `at` of a summary (`zones` or `regions`) that every test allows."""
+    bits = ALL >> unsigned(-n_bits % WORD) if at == summary.shape[2] - 1 else ALL
+    for test in range(unsigned(begin), unsigned(end)):
+        a = unsigned(tests[test, 0])
+        first, shift = index.zone_starts[a], index.shifts[a]
+        bits &= summary[unsigned(first + (tests[test, 1] >> shift)), 0, unsigned(at)]
+        bits &= summary[unsigned(first + (tests[test, 2] >> shift)), 1, unsigned(at)]
+    return np.uint64(bits)
+
+
+@step
+def _possible_by_planes(
+    index: Index, group: int, tests: Tests, begin: int, end: int, rows: Words
+) -> np.uint64:
+    """The words of a group that may hold a row of a box, found by testing them all together.
+
+    A digit is tested only where the digits above it are the same at both ends of the range.
+    """
+    planes, firsts, word = index.planes, index.firsts, group * WORD
+    n_words, rows[:] = min(WORD, planes.shape[1] - word), ALL
+    for test in range(begin, end):
+        a, low, high = tests[test, 0], signed(tests[test, 1]), signed(tests[test, 2])
+        for first in range(firsts[a], firsts[a + 1], BASE + 1):
+            if low // BASE == high // BASE:
+                under, at_most = planes[first + low % BASE], planes[first + high % BASE + 1]
+                for i in range(n_words):
+                    rows[i] &= at_most[unsigned(word + i)] & ~under[unsigned(word + i)]
+            low, high = low // BASE, high // BASE
+    words = NOTHING
+    for i in range(n_words):
+        words |= unsigned(rows[i] != NOTHING) << unsigned(i)
+    return np.uint64(words)
+
+
+@step
+def _exclude(tests: Tests, test: int, code: int, narrowest: Ints) -> bool:
+    """Narrow a test to leave out a code, and say whether it has come down to `narrowest`."""
+    if code < narrowest[0]:
+        tests[test, 1] = max(tests[test, 1], signed(code) + 1)
+    else:
+        tests[test, 2] = min(tests[test, 2], signed(code) - 1)
+    return bool(tests[test, 1] == narrowest[0] and tests[test, 2] == narrowest[1])
+
+
 @kernel
 def _search(
-    index: Index, tests: Tests, begin: int, end: int, label: int, found: Ints, widened: int
+    index: Index, tests: Tests, begin: int, end: int, label: int, scratch: _Scratch, widened: int
 ) -> int:
     """Look for the rows in a box. What is done with them depends on `label` and `widened`.
 
-    With `NO_LABEL`, list them in `found` and return their number. With a label, return 1 if some
-    row in the box has another label, and else 0.
+    With `NO_LABEL`, list them in `scratch.rows` and return their number. With a label, return 1 if
+    some row in the box has another label, which is put in `scratch.rows[0]`, and else 0.
 
-    If `widened` is the position of a test that was widened from the range in `found[:2]`, narrow
-    that test until no row of another label is left.
+    If `widened` is the position of a test that was widened from the range `scratch.narrowest`,
+    narrow that test until no row of another label is left.
     """
-    codes, planes, firsts, zones, regions, zone_starts, shifts, listings, listed, wildcards = index
-    place, stop = 0, len(planes) // 32 + 8
+    codes, planes, firsts, zones, regions, _, _, listings, listed, wildcards = index
+    found, room, narrowest, _ = scratch
+    n_words = planes.shape[1]
+    place, stop = 0, n_words // 32 + 8
     # If a test's rows are listed and few, only those are visited: `listed[place:stop]`.
     if len(listed):
         for test in range(begin, end):
@@ -86,13 +161,13 @@ def _search(
             rows = ALL >> unsigned(max((word + 1) * WORD - len(codes), 0))
         elif groups:
             group, groups = region * WORD + lowest_bit(groups), groups & (groups - ONE)
-            words = _allowed(zones, group, len(planes), shifts, zone_starts, tests, begin, end)
+            words = _possible_by_summary(index, zones, group, n_words, tests, begin, end)
+            if bit_count(words) > MOST_WORDS_TESTED_SINGLY and not len(wildcards):
+                words &= _possible_by_planes(index, group, tests, begin, end, room)
             continue
         elif region + 1 < regions.shape[2]:
             region += 1
-            groups = _allowed(
-                regions, region, zones.shape[2], shifts, zone_starts, tests, begin, end
-            )
+            groups = _possible_by_summary(index, regions, region, zones.shape[2], tests, begin, end)
             continue
         else:
             return n_found
@@ -107,48 +182,24 @@ def _search(
         if rows and label != NO_LABEL:
             rows &= ~_rows_in_range(planes, word, firsts[-2], firsts[-1], label, label)
             if rows and widened == NO_TEST:
+                found[0] = word * WORD + lowest_bit(rows)
                 return 1
         while rows:
             row, rows = lowest_bit(rows), rows & (rows - ONE)
             if widened == NO_TEST:
                 found[n_found], n_found = word * WORD + row, n_found + 1
                 continue
-            code = signed(codes[word * WORD + row, tests[widened, 0]])
-            if code < found[0]:
-                tests[widened, 1] = max(tests[widened, 1], code + 1)
-            else:
-                tests[widened, 2] = min(tests[widened, 2], code - 1)
-            if tests[widened, 1] == found[0] and tests[widened, 2] == found[1]:
+            if _exclude(tests, widened, codes[word * WORD + row, tests[widened, 0]], narrowest):
                 return 1
 
 
 @step
-def _allowed(
-    summary: Words,
-    at: int,
-    n_bits: int,
-    shifts: Ints,
-    zone_starts: Ints,
-    tests: Tests,
-    begin: int,
-    end: int,
-) -> np.uint64:
-    """The bits of word `at` of a summary (`zones` or `regions`) that every test allows."""
-    bits = ALL >> unsigned(-n_bits % WORD) if at == summary.shape[2] - 1 else ALL
-    for test in range(unsigned(begin), unsigned(end)):
-        a = unsigned(tests[test, 0])
-        bits &= summary[unsigned(zone_starts[a] + (tests[test, 1] >> shifts[a])), 0, unsigned(at)]
-        bits &= summary[unsigned(zone_starts[a] + (tests[test, 2] >> shifts[a])), 1, unsigned(at)]
-    return np.uint64(bits)
+def _list_rows(index: Index, tests: Tests, begin: int, end: int, scratch: _Scratch) -> int:
+    """List a box's rows in `scratch.rows`, and return their number."""
+    return _search(index, tests, begin, end, signed(NO_LABEL), scratch, signed(NO_TEST))
 
 
-@kernel
-def _rows_in(index: Index, tests: Tests, begin: int, end: int, found: Ints) -> int:
-    """List a box's rows in `found`, and return their number."""
-    return _search(index, tests, begin, end, signed(NO_LABEL), found, signed(NO_TEST))
-
-
-@kernel
+@step
 def _generalise(
     index: Index,
     steps: GeneralisationSteps,
@@ -156,18 +207,19 @@ def _generalise(
     begin: int,
     end: int,
     label: int,
-    found: Ints,
+    scratch: _Scratch,
 ) -> int:
     """Drop tests, then widen the rest, as long as no row of another label enters the box.
 
     The tests are changed in place, and the box's new `end` is returned.
     """
-    n_bins, offsets, concepts = steps
+    (n_bins, offsets, concepts), (_, _, narrowest, witnesses) = steps, scratch
     for test in range(end - 1, begin - 1, -1):
         a, low, high = tests[test, 0], tests[test, 1], tests[test, 2]
         tests[test, 1], tests[test, 2] = 0, offsets[a + 1] - offsets[a] - 1
-        if _search(index, tests, begin, end, label, found, signed(NO_TEST)):
+        if _search(index, tests, begin, end, label, scratch, signed(NO_TEST)):
             tests[test, 1], tests[test, 2] = low, high
+            witnesses[a] = index.codes[scratch.rows[0], a]
             continue
         end -= 1
         for later in range(test, end):
@@ -175,13 +227,14 @@ def _generalise(
                 tests[later, part] = tests[later + 1, part]
 
     for test in range(end - 1, begin - 1, -1):
-        a, found[0], found[1] = tests[test, 0], tests[test, 1], tests[test, 2]
-        binned, concept = found[1] < n_bins[a], offsets[a] + found[0]
+        a, narrowest[0], narrowest[1] = tests[test, 0], tests[test, 1], tests[test, 2]
+        binned, concept = narrowest[1] < n_bins[a], offsets[a] + narrowest[0]
         if not binned and concepts[concept, 2] < 0:
             continue
         n_codes = n_bins[a] if binned else offsets[a + 1] - offsets[a]
         tests[test, 1], tests[test, 2] = 0, n_codes - 1
-        _search(index, tests, begin, end, label, found, test)
+        if not _exclude(tests, test, witnesses[a], narrowest):
+            _search(index, tests, begin, end, label, scratch, test)
         if binned:
             continue
         while concepts[concept, 2] >= 0:
@@ -209,7 +262,7 @@ def reduce_boxes(
     by then. `cover` is kept up to date.
     """
     ends, tests, made = np.zeros(len(starts), np.int64), np.empty((len(seeds), 3), np.int32), 0
-    found = np.empty(len(index.codes) + 1, np.int64)
+    scratch = _scratch(index)
     for box in range(len(spans)):
         row = spans[box, 0]
         while row < spans[box, 1] and cover[row]:
@@ -220,9 +273,9 @@ def reduce_boxes(
         for test in range(length):
             for part in range(3):
                 tests[begin + test, part] = seeds[starts[box] + test, part]
-        end = _generalise(index, steps, tests, begin, begin + length, signed(labels[row]), found)
-        for place in range(_rows_in(index, tests, begin, end, found)):
-            cover[found[place]] += 1
+        end = _generalise(index, steps, tests, begin, begin + length, signed(labels[row]), scratch)
+        for row in scratch.rows[: _list_rows(index, tests, begin, end, scratch)]:
+            cover[row] += 1
         made += 1
         ends[made] = end
     return ends[: made + 1], tests[: ends[made]]
@@ -358,7 +411,7 @@ def lem2_boxes(
     """Up to `most` rules of LEM2 for the uncovered rows of one label. `goal.bits` starts as 0."""
     (n_left, width), n_values, kind = goal.codes.shape, goal.offsets[-1], goal.blocks.dtype
     ends, tests, made = np.zeros(most + 1, np.int64), np.empty((most * width, 3), np.int32), 0
-    found, place_of = np.empty(len(cover) + 1, np.int64), np.empty(len(cover), np.int64)
+    scratch, place_of = _scratch(index), np.empty(len(cover), np.int64)
     uncovered, in_goal = np.zeros(goal.bits.shape[1], np.uint64), np.zeros(n_values, kind)
     words, places = np.empty(len(uncovered), np.int64), np.empty(n_left, np.int64)
     inside = _Inside(words, uncovered.copy(), in_goal.copy(), np.empty(width, kind), places)
@@ -378,16 +431,18 @@ def lem2_boxes(
             inside.words[word], inside.masks[word] = word, uncovered[word]
         for value in range(n_values):
             inside.counts[value] = in_goal[value]
-        while _search(index, tests, begin, end, label, found, signed(NO_TEST)):
+        has_witness = False
+        while has_witness or _search(index, tests, begin, end, label, scratch, signed(NO_TEST)):
             a, code = _next_test(goal, inside, n_words, end == begin)
             tests[end, 0], tests[end, 1], tests[end, 2] = a, code, code
             end, inside.ceilings[a] = end + 1, -1
+            has_witness = index.codes[scratch.rows[0], a] == code
             n_words = _keep_inside(goal, a, code, inside, n_words)
             if not n_words:  # Rounding has spoilt `in_goal`, which the next call counts afresh.
                 return ends[: made + 1], tests[:begin]
         made += 1
-        ends[made] = end = _generalise(index, steps, tests, begin, end, label, found)
-        for row in found[: _rows_in(index, tests, begin, end, found)]:
+        ends[made] = end = _generalise(index, steps, tests, begin, end, label, scratch)
+        for row in scratch.rows[: _list_rows(index, tests, begin, end, scratch)]:
             cover[row] += 1
             if cover[row] == 1:
                 place, n_left = place_of[row], n_left - 1
@@ -400,14 +455,14 @@ def lem2_boxes(
 @kernel
 def needed_boxes(index: Index, starts: Ints, tests: Tests, cover: Ints) -> Ints:
     """Flag the boxes to keep. In turn, a box whose rows all have another leaves the cover."""
-    needed, found = np.zeros(len(starts) - 1, np.int64), np.empty(len(index.codes), np.int64)
+    needed, scratch = np.zeros(len(starts) - 1, np.int64), _scratch(index)
     for box in range(len(needed)):
-        n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
-        for place in range(n_found):
-            needed[box] |= cover[found[place]] == 1
+        rows = scratch.rows[: _list_rows(index, tests, starts[box], starts[box + 1], scratch)]
+        for row in rows:
+            needed[box] |= cover[row] == 1
         if not needed[box]:
-            for place in range(n_found):
-                cover[found[place]] -= 1
+            for row in rows:
+                cover[row] -= 1
     return needed
 
 
@@ -416,14 +471,14 @@ def count_boxes(
     index: Index, starts: Ints, tests: Tests, decisions: Labels, weights: Weights, n_decisions: int
 ) -> tuple[Ints, Ints, Weights]:
     """Count the decisions of the rows in each box, as a piece for `DecisionCounts.join`."""
-    lengths, found = np.zeros(len(starts) - 1, np.int64), np.empty(len(index.codes), np.int64)
+    lengths, scratch = np.zeros(len(starts) - 1, np.int64), _scratch(index)
     seen = np.empty(len(lengths) * n_decisions, np.int64)
     counts, made = np.empty(len(seen), weights.dtype), 0
     count = np.zeros(n_decisions, weights.dtype)
     for box in range(len(lengths)):
-        n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
-        for place in range(n_found):
-            count[decisions[found[place]]] += weights[found[place]] if len(weights) else 1
+        rows = scratch.rows[: _list_rows(index, tests, starts[box], starts[box + 1], scratch)]
+        for row in rows:
+            count[decisions[row]] += weights[row] if len(weights) else 1
         for decision in range(n_decisions):
             if count[decision]:
                 seen[made], counts[made], count[decision] = decision, count[decision], 0
@@ -433,14 +488,14 @@ def count_boxes(
 
 
 @kernel
-def mark_first(index: Index, starts: Ints, tests: Tests, number: int, first: Ints) -> None:
+def mark_first_boxes(index: Index, starts: Ints, tests: Tests, number: int, first: Ints) -> None:
     """Store in `first` the first box that holds each row. Boxes are numbered from `number`."""
-    found = np.empty(len(index.codes), np.int64)
+    scratch = _scratch(index)
     for box in range(len(starts) - 1):
-        n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
-        for place in range(n_found):
-            if first[found[place]] < 0:
-                first[found[place]] = number + box
+        rows = scratch.rows[: _list_rows(index, tests, starts[box], starts[box + 1], scratch)]
+        for row in rows:
+            if first[row] < 0:
+                first[row] = number + box
 
 
 @kernel
@@ -455,11 +510,11 @@ def add_votes(
 ) -> None:
     """Add each box's votes to its rows, and note the first box that votes for each decision."""
     vote_starts, decisions, votes = votes_by_box
-    found = np.empty(len(index.codes), np.int64)
+    scratch = _scratch(index)
     for box in range(len(starts) - 1):
-        n_found = _rows_in(index, tests, starts[box], starts[box + 1], found)
+        rows = scratch.rows[: _list_rows(index, tests, starts[box], starts[box + 1], scratch)]
         for vote in range(vote_starts[number + box], vote_starts[number + box + 1]):
-            for place in range(n_found):
-                if not totals[found[place], decisions[vote]]:
-                    first[found[place], decisions[vote]] = number + box
-                totals[found[place], decisions[vote]] += votes[vote]
+            for row in rows:
+                if not totals[row, decisions[vote]]:
+                    first[row, decisions[vote]] = number + box
+                totals[row, decisions[vote]] += votes[vote]

@@ -13,13 +13,12 @@ from pawlak.kernels.rules import covering
 from pawlak.kernels.rules.covering import GeneralisationSteps, Lem2Goal
 from pawlak.kernels.rules.index import Index
 from pawlak.kernels.runtime.bits import WORD
-from pawlak.kernels.runtime.bits import WORD
 from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, Tests, starts_of
 
 BOXES_PER_CALL = 512
-# LEM2 makes fewer rules in a call if their number times the cells of its goal would be over this.
-CELLS_PER_CALL = 2_000_000_000
+# Each rule of LEM2 may have to read all the cells of its goal.
+LEM2_BOXES_PER_CALL, LEM2_CELLS_PER_CALL = 256, 2_000_000_000
 # It counts the rows with each value as bits, unless an attribute has more values than this.
 MOST_VALUES_AS_BITS = 17
 ROWS_PER_BLOCK = 1 << 15
@@ -85,28 +84,25 @@ class IndexedTrainingRows:
         blocks = np.concatenate([[], *counted]).astype(self.weights.dtype)
         blocks[list(untestable)] = -1
         by_label = self.labels.argsort(kind="stable")
-        concepts = np.split(by_label, np.bincount(self.labels).cumsum()[:-1])
-
+        rows_by_label = np.split(by_label, np.bincount(self.labels).cumsum()[:-1])
         has_bits = self.grid.sizes <= MOST_VALUES_AS_BITS
         firsts = starts_of(self.grid.sizes * has_bits)
         lines = np.where(has_bits, firsts[:-1], -1)
 
+        def next_rules(label: int, rows: Ints, cover: Ints) -> Boxes:
+            own_codes = codes.take(rows, axis=0)
+            own_weights = self.weights if weights is None else weights[rows]
+            bits = np.zeros((firsts[-1], -(-len(rows) // WORD)), np.uint64)
+            goal = Lem2Goal(rows, own_codes, own_weights, steps.offsets, blocks, lines, bits)
+            affordable = 1 + LEM2_CELLS_PER_CALL // (own_codes.size + len(blocks) + 1)
+            most = min(len(rows), LEM2_BOXES_PER_CALL, affordable)
+            return Boxes(*covering.lem2_boxes(self.index, steps, goal, label, most, cover))
+
         def rules_of_group(number: int, cover: Ints) -> Iterator[Boxes]:
-            for label in range(number, len(concepts), LABEL_GROUPS):
-                rows = concepts[label]
+            for label in range(number, len(rows_by_label), LABEL_GROUPS):
+                rows = rows_by_label[label]
                 while len(rows := rows[cover[rows] == 0]):
-                    own = (
-                        codes.take(rows, axis=0),
-                        self.weights if weights is None else weights[rows],
-                    )
-                    bits = np.zeros((firsts[-1], -(-len(rows) // WORD)), np.uint64)
-                    goal = Lem2Goal(rows, *own, steps.offsets, blocks, lines, bits)
-                    most = min(
-                        len(rows),
-                        BOXES_PER_CALL,
-                        1 + CELLS_PER_CALL // (own[0].size + len(blocks) + 1),
-                    )
-                    yield Boxes(*covering.lem2_boxes(self.index, steps, goal, label, most, cover))
+                    yield next_rules(label, rows, cover)
 
         return self._cover(rules_of_group)
 
@@ -166,13 +162,12 @@ def _writable(boxes: Boxes) -> Tests:
 
 def first_boxes(grid: Grid, boxes: Boxes) -> Ints:
     """The first box that holds each row, or -1."""
-
     tests = _writable(boxes)
 
     def mark(index: Index) -> Ints:
         first = np.full(len(index.codes), -1, np.int64)
         for number, starts in _batches(boxes):
-            covering.mark_first(index, starts, tests, number, first)
+            covering.mark_first_boxes(index, starts, tests, number, first)
         return first
 
     return _by_blocks(grid, boxes, mark)
@@ -186,7 +181,6 @@ def poll(
     With `totals`, return each row's votes for each decision. Otherwise return two columns: the
     winning decision, and the first box that voted for it or -1.
     """
-
     tests = _writable(boxes)
 
     def count(index: Index) -> Weights:

@@ -25,7 +25,7 @@ class Index(NamedTuple):
     """Attribute a has the planes `firsts[a]:firsts[a + 1]`; a label may follow the attributes.
 
     Each digit of a code, from the lowest, has `BASE + 1` planes, or the highest as few as it needs.
-    Plane k has the rows whose digit is below k.
+    Plane k has the rows whose digit is below k, in words of 64.
 
     A code's zone is `code >> shifts[a]`. Bit w of `zones[zone_starts[a] + z]` says that word w has
     a code in zone z or above in its first half, and one in zone z or below in its second half.
@@ -55,7 +55,7 @@ class Index(NamedTuple):
         firsts = starts_of(np.array(list(map(_count_planes, highest))))
         zone_starts = starts_of((np.array(highest) >> shifts) + 1)
         n_words = -(-len(grid.codes) // WORD)
-        planes = np.zeros((n_words, firsts[-1]), np.uint64)
+        planes = np.zeros((firsts[-1], n_words), np.uint64)
         zones = np.zeros((zone_starts[-1], 2, -(-n_words // WORD)), np.uint64)
         _fill(grid.codes, planes, firsts, zones, zone_starts, shifts)
         if labels is not None:
@@ -92,7 +92,7 @@ def _fill(
     codes: Codes, planes: Words, firsts: Ints, zones: Words, zone_starts: Ints, shifts: Ints
 ) -> None:
     """Set the bits of `planes` and `zones` for these columns."""
-    for word in range(len(planes)):
+    for word in range(planes.shape[1]):
         cells, mark = codes[word * WORD : (word + 1) * WORD], ONE << unsigned(word % WORD)
         for a in range(codes.shape[1]):
             least, most = 1 << 32, 0
@@ -100,11 +100,11 @@ def _fill(
                 code = signed(cells[row, a])
                 least, most = min(least, code), max(most, code)
                 for first in range(firsts[a], firsts[a + 1], BASE + 1):
-                    planes[word, unsigned(first + code % BASE + 1)] |= ONE << unsigned(row)
+                    planes[first + code % BASE + 1, word] |= ONE << unsigned(row)
                     code //= BASE
             for first in range(firsts[a], firsts[a + 1], BASE + 1):
                 for plane in range(first + 1, min(first + BASE + 1, firsts[a + 1])):
-                    planes[word, plane] |= planes[word, plane - 1]
+                    planes[plane, word] |= planes[plane - 1, word]
             for zone in range(zone_starts[a], zone_starts[a] + (most >> shifts[a]) + 1):
                 zones[zone, 0, word // WORD] |= mark
             for zone in range(zone_starts[a] + (least >> shifts[a]), zone_starts[a + 1]):
