@@ -11,7 +11,7 @@ from pawlak.kernels.rules.space import Floats
 from pawlak.kernels.runtime.threads import parallel_map
 from pawlak.models.clauses import as_boxes
 from pawlak.models.examples import Examples
-from pawlak.models.list_search import Draft, Goal, best_list, trial_list
+from pawlak.models.list_search import OPENINGS, Draft, Goal, Opening, best_list, trial_list
 from pawlak.models.rules import Rules
 from pawlak.models.schema import Schema
 from pawlak.models.training import Training
@@ -73,23 +73,28 @@ def _trials(folds: Sequence[Fold], goal: Goal) -> Iterator[tuple[float, list[Dra
     highest = max(8, (weights.sum() - weights.max()) / 40)
     earlier: list[Draft | None] = [None] * len(folds)
     trials: list[Trial] = []
+    is_worse = [False]
 
-    def tried(price: float, fold: int) -> tuple[Draft, ClassTotals]:
+    def tried(price: float, opening: Opening | None, fold: int) -> tuple[Draft, ClassTotals]:
         part, held_out = folds[fold]
-        draft = earlier[fold] = trial_list(part, goal, price, earlier[fold], len(trials))
+        draft = earlier[fold] = trial_list(part, goal, price, earlier[fold], opening)
         return draft, ClassTotals.of(held_out, draft.decisions[draft.deciders(held_out)])
 
     for step in range(round(np.log(highest) / np.log(PRICE_STEP)), -1, -1):
         progress.report(f"Testing rule lists on held-out rows: round {len(trials) + 1}")
         price, cells = LOWEST_PRICE * PRICE_STEP**step, folds[0][0].grid.codes.size
+        # Once lists have begun to fit the noise, the next price is tried only to confirm that.
+        opening = None if is_worse[-1] else OPENINGS[len(trials) % len(OPENINGS)]
         drafts, answers = zip(
-            *parallel_map(partial(tried, price), range(len(folds)), cells=cells), strict=True
+            *parallel_map(partial(tried, price, opening), range(len(folds)), cells=cells),
+            strict=True,
         )
         lengths = [np.count_nonzero(clause.bits) for each in drafts for clause in each.clauses]
         trials.append(Trial(answers, sum(lengths) / len(folds)))
         yield price, list(drafts), trials[-1]
         so_far = penalised_losses(trials, partial(_loss, goal))
-        if (so_far[-2:] > so_far.min() + np.sqrt(so_far.min()) / 4).all():
+        is_worse = (so_far > so_far.min() + np.sqrt(so_far.min()) / 4).tolist()
+        if all(is_worse[-2:]):
             return
 
 

@@ -302,15 +302,15 @@ def _finished(search: ListSearch, n_starts: int) -> ListSearch:
 
 
 def trial_list(
-    examples: Examples, goal: Goal, price: float, earlier: Draft | None, turn: int
+    examples: Examples, goal: Goal, price: float, earlier: Draft | None, opening: Opening | None
 ) -> Draft:
-    """A list for one turn of cross-validation, given the fold's list from the turn before.
+    """A list for one round of cross-validation, given the fold's list from the round before.
 
-    On a small table that list competes with a new one, from each opening in turn.
+    On a small table that list competes with a new one from the `opening`, if there is one.
     """
     searches = [ListSearch(examples, goal, price, earlier)] if earlier else []
-    if _is_small(examples) or not earlier:
-        searches.append(_opened(examples, goal, price, OPENINGS[turn % len(OPENINGS)], 1))
+    if opening and (_is_small(examples) or not earlier):
+        searches.append(_opened(examples, goal, price, opening, 1))
     for search in searches:
         search.revise(0)
     return _finished(_best(searches), 1).draft

@@ -167,7 +167,9 @@ def _search(
             continue
         elif region + 1 < regions.shape[2]:
             region += 1
-            groups = _possible_by_summary(index, regions, region, zones.shape[2], tests, begin, end)
+            groups, n_groups = ONE, zones.shape[2]
+            if n_groups > 1:
+                groups = _possible_by_summary(index, regions, region, n_groups, tests, begin, end)
             continue
         else:
             return n_found
