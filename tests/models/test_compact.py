@@ -323,3 +323,12 @@ def test_text_that_looks_like_an_operator_is_quoted():
         'IF "age>30"=">=7" THEN income="<=50K" (1)',
         'IF "age>30"="a AND b" THEN income=">50K" (1)',
     ]
+
+
+def test_a_long_set_is_in_order_and_is_cut_short_only_in_a_summary():
+    codes = np.random.default_rng(0).permutation(200)
+    frame = {"code": np.tile(codes, 100), "d": np.tile(np.arange(200) < 40, 100)}
+    model = pawlak.rules(pawlak.DecisionTable(frame, as_is=True), "compact", target=True)
+    members = list(map(str, sorted(codes[:40].tolist())))
+    assert f"code in {{{', '.join(members)}}}" in model.to_text()
+    assert f"code in {{{', '.join(members[:30])}, ... 10 more}}" in repr(model)

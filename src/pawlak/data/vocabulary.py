@@ -45,9 +45,9 @@ class Vocabulary:
             text = text_of(value)
             forms = _typed_forms(text.strip(PADDING))
             self._written[code] += [text, *forms]
-            self._by_spelling[self.key(text)].add(code)
-            for form in [text, *forms]:
-                self._by_type[self.key(form)].add(code)
+            self._by_spelling[key := self.key(text)].add(code)
+            for each in (key, *map(self.key, forms)):
+                self._by_type[each].add(code)
 
     def key(self, text: str) -> str:
         """What all spellings of a word share. It is empty for a missing cell."""
@@ -79,11 +79,13 @@ class Vocabulary:
         """
         found: Texts = defaultdict(list)
         for text in self._written[code]:
-            if self._as_is or self._by_spelling.get(self.key(text), set()) - {code}:
+            key = self.key(text)
+            if self._as_is or self._by_spelling.get(key, set()) - {code}:
                 found["exact"] += [text] if self.code(text) == code else []
                 continue
-            for bare in (text.strip(" "), plain(text.strip(PADDING)), self.key(text)):
-                cases = [bare, bare.lower(), bare.upper(), bare.capitalize(), bare.title()]
+            for bare in dict.fromkeys([text.strip(" "), plain(text.strip(PADDING)), key]):
+                variants = bare, bare.lower(), bare.upper(), bare.capitalize(), bare.title()
+                cases = list(dict.fromkeys(variants))
                 fitting = [case for case in cases if self.code(case) == code]
                 if bare.isascii() and fitting == cases:
                     found["lowered"].append(bare.lower())
@@ -97,11 +99,9 @@ class Vocabulary:
         return {
             way: [
                 longer
-                for text in filter(None, texts[way])
+                for text in dict.fromkeys(filter(None, texts[way]))
                 for longer in (text + end for end in (".", ".0", ".00", ",0", ",00"))
-                if text.isascii()
-                and longer.lower() not in listed
-                and self.key(longer) == self.key(text)
+                if text.isascii() and longer.lower() not in listed and plain(longer) == plain(text)
             ]
             for way in ("trimmed", "lowered")
         }

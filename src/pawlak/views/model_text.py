@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 MEASURES = ("matched", "correct", "confidence", "coverage", "lift")
 MOST_SHOWN_DECISIONS = 6
+# A summary on a screen names this many members of a set. Files have them all.
+MOST_SHOWN_MEMBERS = 30
 # Text that could be read as a part of the rule around it, and of a set around it.
 MISLEADING = re.compile(r'[<>=]|!$|^"|\s(AND|OR|THEN)\s')
 MISLEADING_IN_SET = re.compile(rf"{MISLEADING.pattern}|[,{{}}]")
@@ -32,10 +34,17 @@ def _quoted(text: str, misleading: re.Pattern[str] = MISLEADING) -> str:
     return '"{}"'.format(text.replace('"', '""')) if misleading.search(text) else text
 
 
-def _test_text(name: str, value: Any, negated: bool = False) -> str:
+def _numbers_then_texts(value: Any) -> tuple[bool, Any]:
+    return (False, value) if isinstance(value, int | float) else (True, label_text(value))
+
+
+def _test_text(name: str, value: Any, negated: bool = False, *, brief: bool = False) -> str:
     name = _quoted(name)
     if isinstance(value, OneOf):
-        members = sorted(_quoted(label_text(each), MISLEADING_IN_SET) for each in value.values)
+        ordered = sorted(value.values, key=_numbers_then_texts)
+        members = [_quoted(label_text(each), MISLEADING_IN_SET) for each in ordered]
+        if brief and len(members) > MOST_SHOWN_MEMBERS:
+            members[MOST_SHOWN_MEMBERS:] = [f"... {len(members) - MOST_SHOWN_MEMBERS:,} more"]
         return f"{name} {'not in' if negated else 'in'} {{{', '.join(members)}}}"
     if not isinstance(value, Bin | Levels):
         return f"{name}{'!=' if negated else '='}{_quoted(label_text(value))}"
@@ -46,12 +55,12 @@ def _test_text(name: str, value: Any, negated: bool = False) -> str:
     return f"{name}<={high}" if value.low is None else f"{low}{below}{name}<={high}"
 
 
-def condition_text(condition: "Condition") -> str:
+def condition_text(condition: "Condition", *, brief: bool = False) -> str:
     """As in `colour=red`, `2.5<width<=4`, `size in {S, M}`, `pay="<50K"` and `age is missing`."""
     name = printable(condition.attribute)
     if condition.value is None:
         return f"{_quoted(name)} {'is not' if condition.negated else 'is'} missing"
-    return _test_text(name, condition.value, condition.negated)
+    return _test_text(name, condition.value, condition.negated, brief=brief)
 
 
 def premise_text(rule: "Rule") -> str:
@@ -76,7 +85,7 @@ def _counts(rule: "Rule", text_of: Callable[[Any], str], joint: str) -> str:
     return joint.join(parts)
 
 
-def rule_phrases(rule: "Rule", *, with_confidence: bool = True) -> list[str]:
+def rule_phrases(rule: "Rule", *, with_confidence: bool = True, brief: bool = False) -> list[str]:
     """A rule's text in pieces, between which a line may be broken."""
     if rule.estimate is None and rule.vote is None:
         outcome = _counts(rule, partial(outcome_text, rule), " OR ")
@@ -89,7 +98,7 @@ def rule_phrases(rule: "Rule", *, with_confidence: bool = True) -> list[str]:
         outcome = f"{outcome_text(rule, rule.decision)} ({facts})"
     if not rule.conditions:
         return [f"{'ALWAYS' if rule.estimate is None else 'ELSE'} {outcome}"]
-    first, *others = map(condition_text, rule.conditions)
+    first, *others = (condition_text(each, brief=brief) for each in rule.conditions)
     return [f"IF {first}", *(f"AND {each}" for each in others), f"THEN {outcome}"]
 
 
@@ -100,7 +109,7 @@ def rule_text(rule: "Rule") -> str:
 
 def rules_text(rules: "Rules", most: int | None) -> str:
     """The first rules, how many more there are, and the notes."""
-    lines = list(map(rule_text, islice(rules, most)))
+    lines = [" ".join(rule_phrases(each, brief=most is not None)) for each in islice(rules, most)]
     if hidden := len(rules) - len(lines):
         lines.append(f"... and {counted(hidden, 'more rule')}")
     if rules.is_ordered and rules.boxes.lengths.all():

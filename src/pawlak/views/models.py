@@ -77,7 +77,7 @@ def rules_listing(table: DecisionTable, rules: Rules, most: int) -> Blocks:
     rows = (
         (
             f"{number:,}",
-            _Phrases(rule_phrases(rule, with_confidence=False)),
+            _Phrases(rule_phrases(rule, with_confidence=False, brief=True)),
             percent(rule.confidence),
             percent(rule.coverage),
             f"{rule.lift:.2f}",

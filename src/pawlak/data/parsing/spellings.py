@@ -25,8 +25,10 @@ class Spellings(NamedTuple):
 
 def plain(text: str) -> str:
     """A text in ordinary width, with "1.0" as "1", and with no full stop after a word."""
-    narrow = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
-    return _NEEDLESS_END.sub(r"\1\2", unicodedata.normalize("NFC", narrow))
+    if not text.isascii():
+        narrow = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+        text = unicodedata.normalize("NFC", narrow)
+    return _NEEDLESS_END.sub(r"\1\2", text) if text.endswith((".", "0")) else text
 
 
 def rough_keys(texts: Any) -> Any:
@@ -63,7 +65,7 @@ def case_matters(folded: str) -> bool:
     """Whether a case-folded text is a short code, in which case matters, and not a word."""
     if folded in SHORT_WORDS or len(folded) > LONGEST_CODE:
         return False
-    letters = [character for character in folded if character.isalpha()]
+    letters = list(filter(str.isalpha, folded))
     # Genotypes and grades repeat their letters: AaBb, AAA.
     paired = letters[::2] == letters[1::2]
     return len(letters) < 3 or len(set(letters)) == 1 or paired
