@@ -3,6 +3,7 @@
 python -m benchmarks.models FOLDER [GENERATED_ROWS]
 
 Each of our fits starts from the frame and finds its own reduct. Ratios are to their fit.
+The last table shows how the time of rules grows for ten times the rows, up to 200,000.
 """
 
 import sys
@@ -54,6 +55,41 @@ def predictions(n_rows):
             print_row(name, size, n_rows / best_time(lambda m=model: m.predict(new), repeats=1)[0])
 
 
+def with_near_copies(n_rows):
+    """Skewed values and 3% noise. Every third column copies the one before in 90% of the rows."""
+    rng, frame = np.random.default_rng(1), tables.generated(n_rows, 30, "skewed", noise=0.03)
+    for j in range(2, 30, 3):
+        frame[f"a{j}"] = np.where(rng.random(n_rows) < 0.9, frame[f"a{j - 1}"], frame[f"a{j}"])
+    return pawlak.DecisionTable(frame)
+
+
+def with_criteria(n_rows):
+    """Ten continuous criteria, five of which and some noise add up to one of three grades."""
+    rng = np.random.default_rng(0)
+    cells = rng.normal(size=(10, n_rows))
+    grades = np.digitize(cells[:5].sum(axis=0) + 0.7 * rng.normal(size=n_rows), [-1, 1])
+    frame = tables.frame_of(cells, grades)
+    return pawlak.DecisionTable(frame, relation="dominance", gain=list(frame)[:-1])
+
+
+def growth(n_rows):
+    """The times leave out making the table. Conditions are counted, as they grow with the rows."""
+    print_header("method", "rows", "seconds", "times", "conditions", "times")
+    for method, table_of, most in (
+        ("value-reduction", with_near_copies, n_rows),
+        ("lem2", with_near_copies, n_rows),
+        ("vc-domlem", with_criteria, n_rows // 2),
+    ):
+        pawlak.rules(table_of(2000), method)  # Loads the kernels.
+        figures = []
+        for table in map(table_of, (most // 10, most)):
+            start = time.perf_counter()
+            model = pawlak.rules(table, method)
+            figures.append((time.perf_counter() - start, len(model.boxes.tests)))
+        (before, fewer), (seconds, size) = figures
+        print_row(method, most, seconds, seconds / before, size, size / fewer)
+
+
 def main(folder, generated_rows=1_000_000):
     n_rows = int(generated_rows)
     predictions(n_rows)
@@ -61,6 +97,7 @@ def main(folder, generated_rows=1_000_000):
     for name in ("letter", "connect-4", "fars"):
         fits(name, tables.public(folder, name))
     fits(f"generated, {n_rows:,} × 50", tables.generated(n_rows, 50))
+    growth(min(n_rows, 200_000))
 
 
 if __name__ == "__main__":

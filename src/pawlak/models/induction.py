@@ -237,15 +237,9 @@ def induce(
     covers, is_complete = covers_for(to_cover, parents), True
     if method == "all":
         parts, is_complete = gather_minimal_boxes(to_cover, covers, limits, deadline)
-    elif method == "value-reduction":
-        parts = [boxes for seed in seeds for boxes in covers.by_value_reduction(seed)]
+        boxes = Boxes.join(parts)
     else:
-        parts = covers.by_lem2() if method == "lem2" else [covers.by_classes()]
-    boxes = Boxes.join(parts)
-    boxes = boxes.take(np.arange(len(boxes.lengths)), limits.max_length).in_column_order()
-    if len(parts) > 1 or limits.max_length is not None or covers.grid.has_wildcards:
-        boxes = boxes.distinct()
-
+        boxes = _covering_boxes(covers, method, seeds, limits.max_length)
     if precision is not None:
         # Rules are counted by the true decisions. Those of classes with no label then fall short.
         covers = covers_for(training, parents)
@@ -262,6 +256,18 @@ def induce(
     if parents and not covers.schema.concepts:
         notes.append("The hierarchy names no value of the attributes used, so it changed nothing.")
     return replace(found, notes=tuple(notes))
+
+
+def _covering_boxes(covers: Covers, method: str, seeds: range, max_length: int | None) -> Boxes:
+    """A method's boxes, each once, cut down to a length and with their tests in column order."""
+    if method == "value-reduction":
+        parts = [boxes for seed in seeds for boxes in covers.by_value_reduction(seed)]
+    else:
+        parts = covers.by_lem2() if method == "lem2" else [covers.by_classes()]
+    boxes = Boxes.join(parts)
+    boxes = boxes.take(np.arange(len(boxes.lengths)), max_length).in_column_order()
+    may_repeat = len(parts) > 1 or max_length is not None or covers.grid.has_wildcards
+    return boxes.distinct() if may_repeat else boxes
 
 
 def voting_rules(
