@@ -80,8 +80,8 @@ class Cleaner:
     expects_quantities: bool = False
     # The weights of the rows being cleaned, which decide a word's most frequent spelling.
     weights: Any = None
-    # A cache of the cleaned values of short lists of texts.
-    readings: dict[Any, Any] = field(default_factory=dict)
+    # For each small set of texts that has been read: the texts, and what they mean.
+    readings: dict[frozenset[str], tuple[list[str], Meanings]] = field(default_factory=dict)
 
     def quantities(self, texts: Any) -> Meanings | None:
         """The numbers or times that the texts mean, or None if they are words."""
@@ -107,14 +107,20 @@ class Cleaner:
         with suppress(PawlakError):
             meanings = self.quantities(texts)
             if meanings and pa.types.is_floating(meanings.values.type) and not meanings.signs:
-                # A column such as 1.234, 5.678 leaves its decimal mark to the file.
-                is_settled = self._settle_mark(f"1{meanings.decimal}234") == meanings.decimal
-                return meanings if is_settled else None
+                return meanings if self._settles_on(meanings.decimal) else None
         return None
 
+    def _settles_on(self, mark: str) -> bool:
+        """Whether this is taken as the decimal mark in a column that could be read either way."""
+        with suppress(PawlakError):
+            return self._settle_mark(f"1{mark}234") == mark
+        return False
+
     def _numbers(self, texts: Any, head: list[str]) -> Meanings | None:
-        if self._stated_mark != "," and (numbers := plain_numbers(texts, head)):
-            return Meanings(numbers)
+        if self._stated_mark != ",":
+            uses_point = "." in "".join(head) and not evident_mark(head) and self._settles_on(".")
+            if numbers := plain_numbers(texts, head, uses_point=uses_point):
+                return Meanings(numbers)
         if not (typed := typed_numbers(texts, self._settle_mark, padded=self.expects_quantities)):
             return None
         numbers, mark = typed

@@ -69,9 +69,12 @@ def evident_mark(texts: Collection[str]) -> str | None:
     return evident[0] if len(evident) == 1 else None
 
 
-def plain_numbers(texts: Any, head: list[str]) -> Any:
-    """Cast texts to numbers if none needs cleaning, else return None. `head` is a sample."""
-    if evident_mark(head) == ".":
+def plain_numbers(texts: Any, head: list[str], *, uses_point: bool = False) -> Any:
+    """Cast texts to numbers if none needs cleaning, else return None.
+
+    `head` is a sample, and `uses_point` says that a text such as 1.234 is a fraction.
+    """
+    if evident_mark(head) == "." or (uses_point and not _is_padded(texts, "[0-9]")):
         numbers = try_cast(texts, pa.float64())
         numbers = numbers.combine_chunks() if isinstance(numbers, pa.ChunkedArray) else numbers
         # Past 2**53, different whole numbers may have become one float.
@@ -141,6 +144,9 @@ def _is_code(texts: Any) -> bool:
 def _is_padded(texts: Any, follower: str = ".") -> bool:
     """Whether a whole number has a leading zero, followed by a match of `follower`."""
     leading_zero = texts.filter(pc.starts_with(texts, "0"))
+    # Compiling a pattern takes longer than cleaning a short column, and a lone 0 is no padding.
+    if len(leading_zero) < 2 and leading_zero.to_pylist() in ([], ["0"]):
+        return False
     return bool(pc.any(pc.match_substring_regex(leading_zero, f"^0{follower}[^.,]*$")).as_py())
 
 

@@ -1,7 +1,7 @@
 """One column's values after cleaning, before its role is known."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeAlias
 
 import numpy as np
@@ -138,13 +138,10 @@ def clean(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
     texts = cells.values
     if not cleaner or isinstance(texts, np.ndarray) or not is_text(texts.type):
         return Values(cells)
-    # The columns of a wide table mostly share a few short lists of values.
-    key = tuple(texts.to_pylist()) if len(texts) <= MOST_CODES else None
-    if (reading := cleaner.readings.get(key)) is None:
-        reading = _read_distinct(texts, cells.column.codes, cleaner)
-        if key and not reading.spellings:
-            cleaner.readings[key] = reading
-    return replace(reading, coded=merge(cells, reading.symbols))
+    meanings, spellings, obstacle = _read_distinct(texts, cells.column.codes, cleaner)
+    recoded = code_cells(meanings.values)
+    typed = texts, recoded.column.codes
+    return Values(merge(cells, recoded), None, *meanings[1:], spellings, typed, obstacle)
 
 
 def clean_declared(cells: Cells | Symbols, cleaner: Cleaner | None) -> Values:
@@ -181,8 +178,20 @@ def _are_alike(one: Values, other: Values) -> bool:
     return same_size and (one.missing_code is None) == (other.missing_code is None)
 
 
-def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
-    """The clean values of a column's distinct texts. The codes say how often each occurs."""
+def _read_distinct(
+    texts: Any, codes: Any, cleaner: Cleaner
+) -> tuple[Meanings, Spellings | None, PawlakError | None]:
+    """What a column's distinct texts mean, with their spellings and any obstacle: see `Values`.
+
+    The codes say how often each text occurs.
+    """
+    # The columns of a wide table mostly share a few small sets of texts, each in its own order.
+    listed = texts.to_pylist() if len(texts) <= MOST_CODES + 1 else []
+    if known := cleaner.readings.get(frozenset(listed)):
+        earlier, same = known
+        if listed != earlier:
+            same = same._replace(values=same.values.take(np.array([*map(earlier.index, listed)])))
+        return same, None, None
     meanings, obstacle = _try_quantities(cleaner, texts)
     spellings = None
     if not meanings:
@@ -190,8 +199,9 @@ def _read_distinct(texts: Any, codes: Any, cleaner: Cleaner) -> Values:
         meanings = Meanings(bare)
     elif pa.types.is_floating(meanings.values.type):
         meanings = meanings._replace(values=try_cast(meanings.values, pa.int64(), pa.float64()))
-    recoded = code_cells(meanings.values)
-    return Values(recoded, None, *meanings[1:], spellings, (texts, recoded.column.codes), obstacle)
+    if listed and not spellings and not obstacle:
+        cleaner.readings[frozenset(listed)] = listed, meanings
+    return meanings, spellings, obstacle
 
 
 def _try_quantities(cleaner: Cleaner, texts: Any) -> tuple[Meanings | None, PawlakError | None]:
