@@ -63,8 +63,8 @@ def test_a_budget_changes_no_answer(files, tight, tmp_path, name):
 def test_a_budget_changes_no_model_and_no_prediction(files, tight, run, monkeypatch, tmp_path):
     free, bound = pawlak.read(files / "t.csv", memory="1TB"), tight(files / "t.csv")
     for make in (pawlak.tree, pawlak.rules):
-        model = make(bound, attributes=["a1", "real", "word"])
-        assert model.to_text() == make(free, attributes=model.attributes).to_text()
+        model, other = (make(table, attributes=["a1", "real", "word"]) for table in (bound, free))
+        assert model.to_text() == other.to_text()
     model.save(tmp_path / "m.json")
     words = ["predict", tmp_path / "m.json", files / "t.csv", "--explain", "--memory"]
     assert run(*words, bound.source.budget.limit).stdout == run(*words, "1TB").stdout

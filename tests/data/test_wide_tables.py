@@ -1,5 +1,6 @@
 """A column comes out the same among its likes, in a block, as it does alone."""
 
+import pickle
 from unittest.mock import patch
 
 import numpy as np
@@ -80,6 +81,15 @@ def test_columns_with_the_same_values_are_judged_once():
         described = pawlak.DecisionTable(frame).describe()
     assert spy.call_count == 1
     assert [each.name for each in described] == list(frame)
+
+
+@pytest.mark.parametrize("as_is", [False, True])
+def test_a_pickled_table_does_not_store_a_block_for_each_of_its_columns(as_is):
+    cells = np.random.default_rng(0).normal(size=(30, 200))
+    table = pawlak.DecisionTable(pd.DataFrame(cells).assign(d=cells[:, 0] > 0), as_is=as_is)
+    found = pawlak.reduct(table).attributes
+    assert len(stored := pickle.dumps(table)) < 12 * cells.nbytes
+    assert pawlak.reduct(pickle.loads(stored)).attributes == found
 
 
 def test_a_column_that_reads_two_ways_is_not_settled_by_its_neighbour(tmp_path):
