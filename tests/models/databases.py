@@ -157,12 +157,18 @@ def postgres():
 
 
 @contextmanager
-def mariadb():
-    driver, program = pytest.importorskip("pymysql"), _program("mariadbd", "/usr/sbin")
+def mysql():
+    """MariaDB, or MySQL itself if `PAWLAK_MYSQLD` names its server program."""
+    driver, named = pytest.importorskip("pymysql"), os.environ.get("PAWLAK_MYSQLD")
+    program = named or _program("mariadbd", "/usr/sbin")
     with _private_folder() as (folder, user):
-        command = [program, "--no-defaults", f"--datadir={folder}", f"--socket={folder}/socket"]
+        command = [program, "--no-defaults", f"--datadir={folder}"]
+        if named:
+            setup = [*command, "--initialize-insecure"]
+            subprocess.run(setup, user=user, check=True, capture_output=True)
+        command += ["--mysqlx=OFF" if named else "--innodb-log-file-size=4M"]
+        command += [f"--socket={folder}/socket", "--character-set-server=utf8mb4"]
         command += ["--skip-networking", "--skip-grant-tables", "--default-time-zone=+00:00"]
-        command += ["--innodb-log-file-size=4M", "--character-set-server=utf8mb4"]
 
         def connect():
             connection = driver.connect(
@@ -212,4 +218,4 @@ def _serving(command, folder, user, connect):
         server.wait(60)
 
 
-OPENERS = {"sqlite": sqlite, "duckdb": duck, "postgres": postgres, "mysql": mariadb}
+OPENERS = {"sqlite": sqlite, "duckdb": duck, "postgres": postgres, "mysql": mysql}

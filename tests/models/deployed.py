@@ -177,7 +177,7 @@ def trained(kind, seed, folder):
 # Words of training, and values that are none of them.
 RESPELT = {
     "english": (
-        ["yes", "no", "Acme Inc.", "AA", "7", None],
+        ["yes", "no", "Acme Inc.", "AA", "7", "+ve", None],
         ["on", "aa", "eyes.", "München", "北京"],
     ),
     "europe": (["École", "Straße", "İzmir", "ΒΟΛΟΣ", "Việt", "fifty"], ["Cléo", "ΒΟΛ", "Évry"]),
@@ -199,6 +199,7 @@ def respelt(name):
         wide = "".join(chr(ord(c) + 0xFEE0) if "!" <= c <= "~" else c for c in word)
         cells = [f"{word}\t", f"\r\n{word}", f"\u00a0{word}\u200b", f"{word}.", f"{word},00"]
         cells += [wide, wide[0] + word[1:], word.swapcase(), word.rstrip("."), word.casefold()]
+        cells += [f"'{word}", f"'{word}.", f"'{word}\t"]
         cells += [unicodedata.normalize(form, word) for form in ("NFD", "NFKC")]
         cells += ["ｶﾞｽ", "ﬁfty", "ΒοΛοσ", "Vi\u00ea\u0323t", "2021-03-01T13:00:00+01:00"]
         spellings |= {c: decision for c in cells if model.predict({"x": [c]})[0] == decision}

@@ -172,3 +172,12 @@ def test_unseen_values_and_unmatched_rows_are_counted(caplog):
         "3 of 4 rows had unseen values, which meet no condition, in 'a', 'b'.",
         "No rule matched 2 of 4 rows, which got the default decision.",
     )
+
+
+def test_text_that_a_written_csv_guards_with_an_apostrophe_is_the_same_word(tmp_path):
+    cells = {"test": ["+ve", "-ve"] * 10, "d": ["y", "n"] * 10}
+    table = pawlak.DecisionTable(cells)
+    pawlak.reduct(table).write(path := tmp_path / "reduced.csv")
+    assert "'+ve" in path.read_text()
+    assert pawlak.rules(pawlak.read(path)).predict(cells).tolist() == cells["d"]
+    assert pawlak.rules(table).predict(pawlak.read(path)).tolist() == cells["d"]

@@ -71,6 +71,8 @@ def _characters_for(form: str) -> str:
     parts = {*form, *PADDING, "."}
     if any(map(str.isdecimal, form)):
         parts.update(",0")  # A number may end in ".0" or ",0".
+    if parts.intersection("=+-@"):
+        parts.add("'")  # It may stand before what looks like a formula.
     variants = (each for part in parts for each in _variants_by_first_part().get(part, ()))
     found = parts.union(character for character, own in variants if parts.issuperset(own))
     if "i" in form:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -93,15 +94,17 @@ class Vocabulary:
                     found["trimmed"] += fitting
         return found
 
-    def with_needless_ends(self, texts: Texts) -> Texts:
-        """New spellings of some ASCII texts, with a final full stop or a fraction of zero."""
+    def with_needless_marks(self, texts: Texts) -> Texts:
+        """New spellings of some ASCII texts, with marks at their ends that `plain` drops."""
         listed = {text.lower() for way in WAYS for text in texts[way] if text}
         return {
             way: [
                 longer
                 for text in dict.fromkeys(filter(None, texts[way]))
-                for longer in (text + end for end in (".", ".0", ".00", ",0", ",00"))
-                if text.isascii() and longer.lower() not in listed and plain(longer) == plain(text)
+                for start, end in product(("", "'"), ("", ".", ".0", ".00", ",0", ",00"))
+                if text.isascii()
+                and (longer := start + text + end).lower() not in listed
+                and plain(longer) == plain(text)
             ]
             for way in ("trimmed", "lowered")
         }

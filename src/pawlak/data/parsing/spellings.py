@@ -12,6 +12,7 @@ SHORT_WORDS = {"no", "ok", "on", "up", "si", "sí", "ja", "da"}
 INITIALS = [{"y", "n"}, {"t", "f"}, {"m", "f"}]
 LONGEST_CODE = 6
 _WIDE = re.compile("[\u3000\uff00-\uffef]+")
+_GUARDED_FORMULAS = ("'=", "'+", "'-", "'@")
 _NEEDLESS_END = re.compile(r"^(-?\d+)[.,]0{1,2}$|([^\W_])\.$")
 
 
@@ -24,10 +25,14 @@ class Spellings(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """A text in ordinary width, with "1.0" as "1", and with no full stop after a word."""
+    """A text in ordinary width, with "1.0" as "1", and with no full stop after a word.
+
+    It also loses the apostrophe that keeps a spreadsheet from running it as a formula.
+    """
     if not text.isascii():
         narrow = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
         text = unicodedata.normalize("NFC", narrow)
+    text = text[1:] if text.startswith(_GUARDED_FORMULAS) else text
     return _NEEDLESS_END.sub(r"\1\2", text) if text.endswith((".", "0")) else text
 
 
@@ -38,7 +43,7 @@ def rough_keys(texts: Any) -> Any:
     else:
         lower = pc.utf8_lower(pc.utf8_upper(pc.utf8_normalize(texts, "NFKD")))
         folded = pc.replace_substring(lower, "ß", "ss")
-    return pc.replace_substring_regex(folded, r"[.,]00?$|\.$", "")
+    return pc.replace_substring_regex(folded, r"^'|[.,]00?$|\.$", "")
 
 
 def settle_spellings(texts: Sequence[str], counts: Sequence[int], *, are_all: bool) -> Spellings:

@@ -49,6 +49,6 @@ class ColumnTests:
             return
         tested = encoder.texts_of({code for low, high in ranges for code in range(low, high + 1)})
         known = encoder.texts_of(range(len(encoder.values)))
-        with_ends = encoder.vocabulary.with_needless_ends(tested)
-        if unfit := column.respelt(with_ends, encoder.vocabulary.lookalikes(tested), known):
+        with_marks = encoder.vocabulary.with_needless_marks(tested)
+        if unfit := column.respelt(with_marks, encoder.vocabulary.lookalikes(tested), known):
             yield unfit, "spelt as in training, apart from case and spaces"
