@@ -16,7 +16,7 @@ from pawlak.data.source import Name
 from pawlak.errors import require_count
 from pawlak.reduction.deadline import Deadline
 from pawlak.reduction.problem import Problem
-from pawlak.reduction.reducts import Batch, Search
+from pawlak.reduction.reducts import ReductBatch, ReductSearch
 from pawlak.table.decision_table import DecisionTable
 
 
@@ -28,7 +28,7 @@ class Reducts(Stream[tuple[Name, ...]]):
     """
 
     def __init__(
-        self, table: DecisionTable, search: Search, limit: float, threads: int | None
+        self, table: DecisionTable, search: ReductSearch, limit: float, threads: int | None
     ) -> None:
         self._search = search
         batches = ((each.found, partial(_named, table, search, each)) for each in search.batches())
@@ -50,7 +50,7 @@ class Reducts(Stream[tuple[Name, ...]]):
 
 
 def _named(
-    table: DecisionTable, search: Search, batch: Batch, count: int
+    table: DecisionTable, search: ReductSearch, batch: ReductBatch, count: int
 ) -> Iterator[tuple[Name, ...]]:
     """The first reducts of a batch, as names."""
     attributes = np.array([*search.fixed, *batch.attributes], np.intp)
@@ -115,7 +115,7 @@ def reducts(
         problem = Problem.of(table.relation, preserved).under(
             constraints_of(table, require, exclude)
         )
-    search = Search(problem, _at_most("max_size", max_size), deadline)
+    search = ReductSearch(problem, _at_most("max_size", max_size), deadline)
     return Reducts(table, search, _at_most("limit", limit), threads)
 
 

@@ -26,7 +26,7 @@ MOST_SETS = 1 << 15
 FEW_PAIRS = 1 << 16
 
 
-class Batch(NamedTuple):
+class ReductBatch(NamedTuple):
     """Some reducts: how many, and for each a line of flags over the attributes listed."""
 
     found: int
@@ -34,18 +34,18 @@ class Batch(NamedTuple):
     flags: NDArray[np.bool_]
 
 
-def _only(attributes: list[int]) -> Batch:
-    return Batch(1, attributes, np.ones((1, len(attributes)), np.bool_))
+def _only(attributes: list[int]) -> ReductBatch:
+    return ReductBatch(1, attributes, np.ones((1, len(attributes)), np.bool_))
 
 
-class Search:
+class ReductSearch:
     """The search for the reducts of at most `max_size`. Without `keep` they are only counted."""
 
     def __init__(self, problem: Problem, max_size: float, deadline: Deadline) -> None:
         self.problem, self.deadline, self.keep = problem, deadline, True
         self.max_size = max_size
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[ReductBatch]:
         """The reducts, as what they add to the core and the required attributes."""
         problem = self.problem
         core = find_core(problem)
@@ -60,7 +60,7 @@ class Search:
         yield _only(first)
         yield from self._without(first, every)
 
-    def _without(self, given: list[int], batches: Iterator[Batch]) -> Iterator[Batch]:
+    def _without(self, given: list[int], batches: Iterator[ReductBatch]) -> Iterator[ReductBatch]:
         """Leave out one reduct. If they are now only counted, any one will do."""
         for batch in batches:
             if self.keep:
@@ -70,12 +70,12 @@ class Search:
                 is_found = len(flags) < batch.found
             else:
                 flags, is_found = batch.flags, batch.found > 0
-            yield Batch(batch.found - is_found, batch.attributes, flags)
+            yield ReductBatch(batch.found - is_found, batch.attributes, flags)
             if is_found:
                 break
         yield from batches
 
-    def _holding(self, chosen: list[int], candidates: list[int]) -> Iterator[Batch]:
+    def _holding(self, chosen: list[int], candidates: list[int]) -> Iterator[ReductBatch]:
         """The reducts that hold `chosen` and otherwise only candidates."""
         problem, room = self.problem, self.max_size - len(self.fixed)
         conflicts = problem.refine(self.after_core, chosen)
@@ -102,7 +102,7 @@ class Search:
 
     def _at_once(
         self, chosen: list[int], candidates: list[int], among: list[OpenConflicts], room: float
-    ) -> Iterator[Batch] | None:
+    ) -> Iterator[ReductBatch] | None:
         """The reducts from all these conflicts' difference sets, or None if those are too many."""
         attributes = [*chosen, *candidates]
         family = DifferenceSets(self.problem.relation, attributes, among, self.deadline)
@@ -116,7 +116,7 @@ class Search:
 
     def _by_hitting(
         self, n_chosen: int, attributes: NDArray[np.intp], family: DifferenceSets, room: float
-    ) -> Iterator[Batch]:
+    ) -> Iterator[ReductBatch]:
         # An attribute in no minimal set is in no reduct, and fewer attributes take fewer words.
         flags = to_flags(family.sets)[:, : len(attributes)]
         used = np.logical_or.reduce(flags, axis=0)
@@ -125,16 +125,18 @@ class Search:
         attributes, sets = attributes[used], from_flags(flags[:, used])
         start, costs = set_of(range(n_chosen), len(attributes)), np.ones(len(attributes))
         for turn in hitting_sets(sets, costs, chosen=start, limit=float(room), keep=self.keep):
-            yield Batch(turn.found, attributes.tolist(), to_flags(turn.sets)[:, : len(attributes)])
+            yield ReductBatch(
+                turn.found, attributes.tolist(), to_flags(turn.sets)[:, : len(attributes)]
+            )
             self.deadline.check()
 
     def _by_lattice(
         self, attributes: list[int], family: DifferenceSets, room: float
-    ) -> Iterator[Batch]:
+    ) -> Iterator[ReductBatch]:
         """With few attributes, marking sets in a lattice is quicker than absorbing many."""
         for sets in family.in_lattice(self.after_core).minimal_hitting_sets():
             short = sets[sizes(sets) <= room]
-            yield Batch(len(short), attributes, to_flags(short)[:, : len(attributes)])
+            yield ReductBatch(len(short), attributes, to_flags(short)[:, : len(attributes)])
             self.deadline.check()
 
     def _narrow_difference(self, conflicts: OpenConflicts, candidates: list[int]) -> list[int]:

@@ -15,8 +15,8 @@ from pawlak.kernels.partition.proximity import (
     LARGEST_GAP,
     LOST_VALUE,
     BlockIndex,
-    Opponents,
-    Space,
+    OpponentLimits,
+    PointSpace,
 )
 from pawlak.relations.missing import Unknowns
 from pawlak.relations.pairs import OpenPairs, PairRelation, PairTest
@@ -59,7 +59,7 @@ def points(data: Dataset, scales: Sequence[Scale], place: Callable[[int], Number
 class DistanceRelation(PairRelation):
     """Rows are told apart if their distance exceeds a limit, which for Euclid's is squared."""
 
-    opponents: Opponents
+    opponents: OpponentLimits
     scales: Sequence[Scale]
     is_quickly_indexed = True
     way_to_classes = "Leave out --relation to bin the numbers for it."
@@ -69,17 +69,17 @@ class DistanceRelation(PairRelation):
     ) -> None:
         super().__init__(data, *_distinct_rows(data, self.scales))
         cells = cells if self.n_distinct == data.n_rows else cells[self.firsts]
-        self.space, self.limit = Space.of(cells, leeway, metric, limit), limit
+        self.space, self.limit = PointSpace.of(cells, leeway, metric, limit), limit
         self.has_difference_sets = metric == LARGEST_GAP
         limits = np.full(self.n_distinct, limit)
-        self.opponents = Opponents.outside(limits, self.labels, self.labels, self.labels)
+        self.opponents = OpponentLimits.outside(limits, self.labels, self.labels, self.labels)
 
     @property
     def n_listed(self) -> int:
         # Searching again costs less here than measuring long lists.
         return min(super().n_listed, max(LISTED_PER_ROW * self.n_distinct, super().n_listed // 16))
 
-    def index(self, attributes: Sequence[int], opponents: Opponents) -> BlockIndex:
+    def index(self, attributes: Sequence[int], opponents: OpponentLimits) -> BlockIndex:
         return BlockIndex(self.space, attributes, opponents)
 
     def pair_test(self, attributes: Sequence[int]) -> PairTest:
@@ -87,7 +87,7 @@ class DistanceRelation(PairRelation):
         least = self.limit if self.has_difference_sets else 0.0
         return partial(self.space.gaps_over, least, np.array(attributes, np.int64))
 
-    def opponents_told_by(self, attributes: Sequence[int]) -> Opponents:
+    def opponents_told_by(self, attributes: Sequence[int]) -> OpponentLimits:
         return self.opponents._replace(all_columns=np.array(attributes, np.int64))
 
     def _is_left(self, conflicts: OpenPairs, attributes: Sequence[int]) -> Any:

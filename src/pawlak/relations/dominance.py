@@ -17,7 +17,7 @@ from pawlak.data.preferences import COST, PLAIN, Criterion
 from pawlak.errors import PawlakError
 from pawlak.kernels.binning.cuts import Numbers
 from pawlak.kernels.partition.columns import Ints, Rows, Weights
-from pawlak.kernels.partition.proximity import LARGEST_GAP, BlockIndex, Opponents, Space
+from pawlak.kernels.partition.proximity import LARGEST_GAP, BlockIndex, OpponentLimits, PointSpace
 from pawlak.relations.distance import DistanceRelation, Scale, points
 from pawlak.relations.pairs import Flags, OpenPairs
 from pawlak.relations.precision import Preserved
@@ -101,13 +101,15 @@ class DominanceBoundary:
         return is_shown.nonzero()[0], self._relation.firsts[shown[is_shown]]
 
 
-def _below(labels: Sequence[Ints], bounds: Sequence[Ints]) -> Opponents:
+def _below(labels: Sequence[Ints], bounds: Sequence[Ints]) -> OpponentLimits:
     """Opponents that have, for some k, `labels[k]` below the row's `bounds[k]`."""
     endless = np.full(np.shape(labels), np.max(labels))
-    return Opponents.outside(np.zeros(len(labels[0])), labels, bounds, endless)
+    return OpponentLimits.outside(np.zeros(len(labels[0])), labels, bounds, endless)
 
 
-def _worst_dominating(space: Space, attributes: Sequence[int], grades: Ints, may_be: Flags) -> Rows:
+def _worst_dominating(
+    space: PointSpace, attributes: Sequence[int], grades: Ints, may_be: Flags
+) -> Rows:
     """For each row, itself or the worst row that dominates it, of those that `may_be` worse."""
     opponents = _below([np.where(may_be, grades, grades.max())], [grades])
     index, (bounds,) = BlockIndex(space, attributes, opponents), opponents.low
@@ -122,7 +124,7 @@ def _worst_dominating(space: Space, attributes: Sequence[int], grades: Ints, may
 
 
 def _weigh_worse(
-    attributes: Sequence[int], weights: Weights, space: Space, grades: Ints, is_wanted: Flags
+    attributes: Sequence[int], weights: Weights, space: PointSpace, grades: Ints, is_wanted: Flags
 ) -> tuple[Rows, Numbers]:
     """Some rows, and for each the weight of the worse rows up to each grade that dominate it."""
     rows, n_grades = np.flatnonzero(is_wanted).astype(np.uint32), int(grades.max()) + 1
@@ -173,10 +175,12 @@ class Dominance(DistanceRelation):
         self.unions += [union.complement for union in self.unions]
 
     @cached_property
-    def mirrored(self) -> Space:
+    def mirrored(self) -> PointSpace:
         """The rows with every criterion reversed, for finding those that a row dominates."""
         cells = self.space.cells
-        return Space.of(np.where(cells >= 0, 1 - cells, cells), self.space.leeway, LARGEST_GAP, 0)
+        return PointSpace.of(
+            np.where(cells >= 0, 1 - cells, cells), self.space.leeway, LARGEST_GAP, 0
+        )
 
     def name_of(self, union: Union, decision: object) -> str:
         """A union in the decision's own terms, given the decision that has its grade."""

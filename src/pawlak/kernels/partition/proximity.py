@@ -35,7 +35,7 @@ Buckets: TypeAlias = NDArray[np.uint8]
 Numbers: TypeAlias = NDArray[np.float64]
 
 
-class Space(NamedTuple):
+class PointSpace(NamedTuple):
     """Rows as points. A cell's bucket is `(cell - origin) * scale`, kept within the buckets.
 
     `selectivity` estimates the share of the pairs that each column sets apart by itself.
@@ -50,7 +50,7 @@ class Space(NamedTuple):
     selectivity: Numbers
 
     @classmethod
-    def of(cls, cells: Numbers, leeway: Numbers, metric: int, radius: float) -> "Space":
+    def of(cls, cells: Numbers, leeway: Numbers, metric: int, radius: float) -> "PointSpace":
         """Prepare the points for searches within about this radius."""
         sample = cells[np.random.default_rng(0).permutation(len(cells))[:SAMPLED_ROWS]]
         sample[np.isinf(sample)] = ANY_VALUE
@@ -86,7 +86,7 @@ class Space(NamedTuple):
         return _shortfalls(self, self.distances(attributes, ones, others), limits, ones, others)
 
 
-class Opponents(NamedTuple):
+class OpponentLimits(NamedTuple):
     """Which rows each x must be further from than `limits[x]`.
 
     They are the y with `labels[k, y]` outside `low[k, x]` to `high[k, x]` for some k, with two
@@ -103,7 +103,7 @@ class Opponents(NamedTuple):
     all_columns: Ints
 
     @classmethod
-    def outside(cls, limits: Numbers, labels: Any, low: Any, high: Any) -> "Opponents":
+    def outside(cls, limits: Numbers, labels: Any, low: Any, high: Any) -> "OpponentLimits":
         """Opponents with no exceptions."""
         tests = (np.array(each, np.int64, ndmin=2) for each in (labels, low, high))
         none = np.zeros(len(limits) + 1, np.int64), np.empty(0, np.uint32), np.empty(0, np.int64)
@@ -127,7 +127,9 @@ class _Blocks(NamedTuple):
 class BlockIndex:
     """The rows, ready to be searched by their distance on some columns."""
 
-    def __init__(self, space: Space, attributes: Sequence[int], opponents: Opponents) -> None:
+    def __init__(
+        self, space: PointSpace, attributes: Sequence[int], opponents: OpponentLimits
+    ) -> None:
         columns = np.array(attributes, np.int64)
         columns = columns[(-space.selectivity[columns]).argsort(kind="stable")]
         indexed, n_labels = columns[:MOST_INDEXED_COLUMNS], int(opponents.labels.max()) + 1
@@ -170,7 +172,7 @@ def _gap(own: float, theirs: float, leeway: float) -> float:
 
 
 @step
-def _distance(space: Space, attributes: Ints, one: Any, other: Any, limit: float) -> float:
+def _distance(space: PointSpace, attributes: Ints, one: Any, other: Any, limit: float) -> float:
     """The distance, or any part of it that exceeds the limit."""
     total, cells = 0.0, space.cells
     for attribute in attributes:
@@ -203,7 +205,7 @@ def _buckets(cells: Numbers, origins: Numbers, scales: Numbers) -> Buckets:
 
 @kernel
 def _distances(
-    space: Space, attributes: Ints, limits: Numbers, ones: Rows, others: Rows
+    space: PointSpace, attributes: Ints, limits: Numbers, ones: Rows, others: Rows
 ) -> Numbers:
     found = np.empty(len(ones))
     for pair in range(len(ones)):
@@ -212,7 +214,7 @@ def _distances(
 
 
 @kernel
-def _gaps_over(space: Space, limit: float, attributes: Ints, ones: Rows, others: Rows) -> Any:
+def _gaps_over(space: PointSpace, limit: float, attributes: Ints, ones: Rows, others: Rows) -> Any:
     flags, cells = np.empty((len(ones), len(attributes)), np.bool_), space.cells
     for pair in range(len(ones)):
         for place in range(len(attributes)):
@@ -224,7 +226,7 @@ def _gaps_over(space: Space, limit: float, attributes: Ints, ones: Rows, others:
 
 @kernel
 def _shortfalls(
-    space: Space, distances: Numbers, limits: Numbers, ones: Rows, others: Rows
+    space: PointSpace, distances: Numbers, limits: Numbers, ones: Rows, others: Rows
 ) -> Numbers:
     totals, cells, leeway = np.zeros(len(space.leeway)), space.cells, space.leeway
     is_squared = space.metric == SUM_OF_SQUARES
@@ -321,7 +323,7 @@ def _planes(lines: Buckets, order: Rows) -> tuple[Words, Words]:
 
 @step
 def _choose_planes(
-    space: Space, blocks: _Blocks, row: Any, limit: float, ends: Rows, open_blocks: Words
+    space: PointSpace, blocks: _Blocks, row: Any, limit: float, ends: Rows, open_blocks: Words
 ) -> None:
     """Put in `ends` the two planes of each column that near rows are in, and close other blocks."""
     # The margin keeps rounding from ruling out a row that the exact distance would take.
@@ -344,7 +346,7 @@ def _choose_planes(
 
 @step
 def _choose_label_planes(
-    blocks: _Blocks, opponents: Opponents, row: Any, ends: Rows, open_blocks: Words
+    blocks: _Blocks, opponents: OpponentLimits, row: Any, ends: Rows, open_blocks: Words
 ) -> None:
     """Put in `ends` the planes that opponents are in one of, and open the blocks that have any."""
     for word in range(len(open_blocks)):
@@ -398,7 +400,7 @@ def _take_next(bits: Words, start: int) -> int:
 
 
 @step
-def _is_opponent(opponents: Opponents, row: Any, other: Any) -> bool:
+def _is_opponent(opponents: OpponentLimits, row: Any, other: Any) -> bool:
     for kind in range(len(opponents.labels)):
         label = opponents.labels[kind, other]
         if not opponents.low[kind, row] <= label <= opponents.high[kind, row]:
@@ -408,7 +410,12 @@ def _is_opponent(opponents: Opponents, row: Any, other: Any) -> bool:
 
 @kernel
 def _search(
-    places: Rows, space: Space, blocks: _Blocks, opponents: Opponents, most: int, wanted: int
+    places: Rows,
+    space: PointSpace,
+    blocks: _Blocks,
+    opponents: OpponentLimits,
+    most: int,
+    wanted: int,
 ) -> tuple[Rows, Rows]:
     ones, others = np.empty(len(places) * most, np.uint32), np.empty(len(places) * most, np.uint32)
     ends, n_found = np.empty((len(blocks.summary), 2), np.uint32), 0

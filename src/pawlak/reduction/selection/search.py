@@ -48,7 +48,7 @@ class Choice(NamedTuple):
     stand_ins: tuple[int, ...]
 
 
-class Step(NamedTuple):
+class ForwardStep(NamedTuple):
     """Factors that could be added, and the nats that they gain, of which `chance` may be luck.
 
     Of the significant steps, the one with the most `merit` is taken.
@@ -67,7 +67,7 @@ def select_attributes(
     """The required attributes and then the best, until there are `k` or no more help."""
     if not allowed:
         return []
-    search = Search(sample, allowed, required, k, seed)
+    search = ForwardSearch(sample, allowed, required, k, seed)
     for attribute in required:
         search.require(attribute)
     while search.advance():
@@ -81,7 +81,7 @@ def select_attributes(
     return choices
 
 
-class Search:
+class ForwardSearch:
     """The state of one selection. `gains` has the nats of each chosen attribute, in order."""
 
     def __init__(
@@ -96,7 +96,7 @@ class Search:
         self._vote = Vote(sample)
         self._candidates = Candidates(self._vote, allowed, required, k, self._rng)
         self._is_copy = np.zeros(len(sample.codes), np.bool_)
-        self._entered_by: dict[int, Step] = {}
+        self._entered_by: dict[int, ForwardStep] = {}
         self._stand_ins: dict[int, list[int]] = {}
         self._estimates = self._candidates.first_gains.copy()
         self._needs_estimates = True
@@ -143,10 +143,10 @@ class Search:
             for attribute, step in self._entered_by.items()
         ]
 
-    def _new_in(self, step: Step) -> list[int]:
+    def _new_in(self, step: ForwardStep) -> list[int]:
         return [each.attribute for each in step.factors if each.attribute not in self.gains]
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: ForwardStep) -> None:
         candidates, new = self._candidates, self._new_in(step)
         alone = np.where(candidates.is_relevant, candidates.alone, 0)
         for attribute in sorted(new, key=lambda attribute: -alone[attribute]):
@@ -164,7 +164,7 @@ class Search:
         self._vote.add(step.factors)
 
     def _stand_ins_for(
-        self, attribute: int, step: Step, likeness: NDArray[np.float32]
+        self, attribute: int, step: ForwardStep, likeness: NDArray[np.float32]
     ) -> list[int]:
         """An attribute's copies, and the alike ones that would gain nearly as much in its step."""
         candidates = self._candidates
@@ -211,7 +211,7 @@ class Search:
         new = order[is_new[order]][: N_VERIFIED_NEW if room > 0 else 0]
         return np.append(order[is_old[order]][:N_VERIFIED_OLD], new)
 
-    def _single_steps(self, views: Ints) -> Iterator[Step]:
+    def _single_steps(self, views: Ints) -> Iterator[ForwardStep]:
         candidates, (is_old, chance, bonus) = self._candidates, self._terms()
         exact = self._vote.gains(candidates.places[views])
         for view, gains, errors in zip(views, *exact, strict=True):
@@ -227,9 +227,9 @@ class Search:
             )
             gain, luck = float(gains[best]), float(chance[view])
             merit = gain * (1 if is_old[view] else NEW_DISCOUNT) + bonus[view] - luck
-            yield Step((factor,), gain, luck, bool(passes[best]), merit)
+            yield ForwardStep((factor,), gain, luck, bool(passes[best]), merit)
 
-    def _group_steps(self, room: float, to_beat: float) -> Iterator[Step]:
+    def _group_steps(self, room: float, to_beat: float) -> Iterator[ForwardStep]:
         """The significant steps among the groups, whose merit is shared between their members.
 
         A group is slow to judge, so it is judged again only if its last merit could win.
@@ -241,4 +241,4 @@ class Search:
                 chance, gain = self._first_step_bar(len(factors)), self._vote.gain_of(factors)
                 merit = self._group_merits[factors] = (gain - chance) / len(factors)
                 if merit > 0:
-                    yield Step(factors, gain, chance, True, merit)
+                    yield ForwardStep(factors, gain, chance, True, merit)
