@@ -61,10 +61,9 @@ def _scratch(index: Index) -> _Scratch:
 
 @step
 def _rows_in_range(
-    planes: Words, word: int, first: int, last: int, low: int, high: int
+    planes: Words, at: np.uint64, first: int, last: int, low: int, high: int
 ) -> np.uint64:
-    """The rows of a word whose code is from `low` to `high`, compared from the lowest digit up."""
-    at = unsigned(word)
+    """The rows of word `at` with a code from `low` to `high`, compared from the lowest digit up."""
     if last - first <= BASE + 1:
         return np.uint64(
             planes[unsigned(first + high + 1), at] & ~planes[unsigned(first + low), at]
@@ -84,11 +83,12 @@ def _possible_by_summary(
 ) -> np.uint64:
     """The bits of word `at` of a summary (`zones` or `regions`) that every test allows."""
     bits = ALL >> unsigned(-n_bits % WORD) if at == summary.shape[2] - 1 else ALL
+    word = unsigned(at)
     for test in range(unsigned(begin), unsigned(end)):
         a = unsigned(tests[test, 0])
         first, shift = index.zone_starts[a], index.shifts[a]
-        bits &= summary[unsigned(first + (tests[test, 1] >> shift)), 0, unsigned(at)]
-        bits &= summary[unsigned(first + (tests[test, 2] >> shift)), 1, unsigned(at)]
+        bits &= summary[unsigned(first + (tests[test, 1] >> shift)), 0, word]
+        bits &= summary[unsigned(first + (tests[test, 2] >> shift)), 1, word]
     return np.uint64(bits)
 
 
@@ -174,15 +174,16 @@ def _search(
         else:
             return n_found
 
+        at = unsigned(word)
         # The last tests are those that the order of the rows says least about.
         for test in range(end - 1, begin - 1, -1):
             a, low, high = tests[test, 0], signed(tests[test, 1]), signed(tests[test, 2])
-            meeting = _rows_in_range(planes, word, firsts[a], firsts[a + 1], low, high)
+            meeting = _rows_in_range(planes, at, firsts[a], firsts[a + 1], low, high)
             rows &= meeting | wildcards[word, a] if len(wildcards) else meeting
             if not rows:
                 break
         if rows and label != NO_LABEL:
-            rows &= ~_rows_in_range(planes, word, firsts[-2], firsts[-1], label, label)
+            rows &= ~_rows_in_range(planes, at, firsts[-2], firsts[-1], label, label)
             if rows and widened == NO_TEST:
                 found[0] = word * WORD + lowest_bit(rows)
                 return 1
