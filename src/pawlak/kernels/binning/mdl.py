@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from pawlak.kernels.binning.cuts import LARGEST, Gap, Numbers
-from pawlak.kernels.partition.columns import Codes, Column, Ints, Weights
+from pawlak.kernels.partition.columns import Codes, Column, Ints, UInts, Weights
 from pawlak.kernels.partition.information import SCALE, n_log_n_table
 from pawlak.kernels.runtime.bits import ONE, Words, unsigned
 from pawlak.kernels.runtime.compile import kernel, read_only, step
@@ -41,7 +41,7 @@ class LabelledNumbers:
         # Each label's count before each bucket, where each bucket begins, and each column's first.
         before = np.zeros((len(block) * count + 1, decision.size), np.int64)
         edges, firsts = np.zeros(len(before), np.int64), np.zeros(len(block) + 1, np.int64)
-        buckets, cursors = np.empty(block.shape[1], np.uint16), np.empty(count + 1, np.int64)
+        buckets, cursors = np.empty(block.shape[1], np.uint16), np.empty(count + 1, np.uint32)
         counts = np.zeros((len(block), count + 1, decision.size), np.int64)
         _fill_buckets(
             read_only(block),
@@ -180,7 +180,7 @@ def _fill_buckets(
     labels: Codes,
     mask: int,
     layout: tuple[float, float],
-    scratch: tuple[Codes, Ints, Ints],
+    scratch: tuple[Codes, UInts, Ints],
     results: tuple[Words, Ints, Ints, Ints],
 ) -> None:
     """Tag the numbers with their labels and order them by bucket, leaving out NaN.
@@ -209,7 +209,7 @@ def _fill_buckets(
         cursors[count], firsts[column + 1] = edges[made], made
         for row in range(n_rows):
             place = cursors[buckets[row]]
-            tagged[unsigned(place)] = _untagged_bits(numbers[row], mask) | labels[row]
+            tagged[place] = _untagged_bits(numbers[row], mask) | labels[row]
             cursors[buckets[row]] = place + 1
 
 
