@@ -9,7 +9,7 @@ import numpy as np
 from pawlak.data.encoder import Encoder
 from pawlak.data.ordering import with_values
 from pawlak.kernels.partition.columns import Column
-from pawlak.kernels.rules.search import Flags, Floats, Space
+from pawlak.kernels.rules.space import Flags, Floats, Space
 from pawlak.kernels.trees.grid import Boxes, starts_of
 from pawlak.models.schema import Schema
 

@@ -234,17 +234,17 @@ def induce(
     if parents and method in ("classes", "all"):
         raise PawlakError(f"The {method} method takes no hierarchy. Use value-reduction or lem2.")
     to_cover = training if precision is None else training.at_precision(precision)
-    covers, is_complete = covers_for(to_cover, parents), True
+    covers, tally, is_complete = covers_for(to_cover, parents), None, True
     if method == "all":
-        parts, is_complete = gather_minimal_boxes(to_cover, covers, limits, deadline)
-        boxes = Boxes.join(parts)
+        boxes, tally, is_complete = gather_minimal_boxes(to_cover, covers, limits, deadline)
     else:
         boxes = _covering_boxes(covers, method, seeds, limits.max_length)
     if precision is not None:
         # Rules are counted by the true decisions. Those of classes with no label then fall short.
-        covers = covers_for(training, parents)
+        covers, tally = covers_for(training, parents), None
         limits = replace(limits, min_confidence=max(limits.min_confidence, precision - ROUNDING))
-    tally = covers.count(boxes)
+    if tally is None:
+        tally = covers.count(boxes)
     confidence = tally.largest / tally.totals
     order = np.lexsort((tally.majority, boxes.lengths, -tally.largest, -confidence))
     meets = (tally.largest >= limits.least_support) & (confidence >= limits.min_confidence)

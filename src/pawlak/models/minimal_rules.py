@@ -47,20 +47,23 @@ def minimal_boxes(
 
 def gather_minimal_boxes(
     training: Training, covers: Covers, limits: Limits, deadline: Deadline
-) -> tuple[list[Boxes], bool]:
-    """The minimal rules for a model to hold, and whether the time sufficed for all of them."""
-    parts, count = [Boxes(np.zeros(1, np.int64), np.empty((0, 3), np.int32))], 0
+) -> tuple[Boxes, DecisionCounts, bool]:
+    """The minimal rules for a model to hold, their counts, and whether the time sufficed."""
+    no_boxes = Boxes(np.zeros(1, np.int64), np.empty((0, 3), np.int32))
+    parts, tallies, count, is_complete = [no_boxes], [covers.count(no_boxes)], 0, True
     try:
         for boxes, tally in minimal_boxes(training, covers, None, limits, deadline):
             parts.append(boxes)
+            tallies.append(tally)
             if (count := count + len(tally)) > MOST_HELD_RULES:
                 raise PawlakError(
                     f"There are over {MOST_HELD_RULES:,} minimal rules, too many for a model. Use "
                     "--max-length 3, or stream them with the command minimal-rules."
                 )
     except OutOfTimeError:
-        return parts, False
-    return parts, True
+        is_complete = False
+    pieces = [(np.diff(each.starts), each.decisions, each.counts) for each in tallies]
+    return Boxes.join(parts), DecisionCounts.join(pieces), is_complete
 
 
 class MinimalRules(Stream[Rule]):

@@ -12,7 +12,7 @@ from pawlak.data.frames import frame_in
 from pawlak.data.source import Name
 from pawlak.errors import PawlakError, require_count
 from pawlak.kernels.partition.columns import Ints, Weights
-from pawlak.kernels.rules.driver import first_boxes, poll
+from pawlak.kernels.rules.driver import count_votes, first_boxes
 from pawlak.kernels.runtime.threads import thread_pool
 from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid
 from pawlak.models.model import Model
@@ -264,7 +264,7 @@ class Rules(Model):
 
     def _poll(self, grid: Grid, votes: Weights, *, totals: bool) -> Weights:
         ballots = DecisionCounts(self.tally.starts, self.tally.decisions, votes)
-        return poll(grid, self._boxes_on_grid, ballots, len(self.classes), totals=totals)
+        return count_votes(grid, self._boxes_on_grid, ballots, len(self.classes), totals=totals)
 
     def to_text(self, most: int | None = None) -> str:
         """A rule a line. With `most`, only the first that many are shown."""

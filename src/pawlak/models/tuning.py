@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pawlak.kernels.partition.columns import Ints
-from pawlak.kernels.rules.search import Floats
+from pawlak.kernels.rules.space import Floats
 from pawlak.models.examples import Examples
 
 # A condition must prevent this many held-out errors in each fold. Past a few conditions, twice as

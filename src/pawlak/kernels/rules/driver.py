@@ -173,7 +173,7 @@ def first_boxes(grid: Grid, boxes: Boxes) -> Ints:
     return _by_blocks(grid, boxes, mark)
 
 
-def poll(
+def count_votes(
     grid: Grid, boxes: Boxes, votes: DecisionCounts, n_decisions: int, *, totals: bool
 ) -> Weights:
     """Let the boxes that hold each row vote on its decision.

@@ -26,8 +26,6 @@ from pawlak.kernels.runtime.whole_arrays import (
     where,
 )
 
-__all__ = ["Aim", "Flags", "Floats", "Space", "Task", "improve_rule", "matching"]
-
 # `allowed` and `bits`.
 Rule: TypeAlias = tuple[Flags, Floats]
 
