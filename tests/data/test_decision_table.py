@@ -152,3 +152,13 @@ def test_results_can_be_pickled():
 def test_bad_frames_name_the_place(frame, options, message):
     with pytest.raises(pawlak.PawlakError, match=message):
         pawlak.core(pawlak.DecisionTable(frame, **options))
+
+
+@pytest.mark.parametrize("n_copies", [1, 3000])
+def test_changing_a_frame_or_a_list_later_does_not_change_the_table(n_copies):
+    cells = {"a": [0, 1, 0, 1] * n_copies, "b": [0, 0, 1, 1] * n_copies, "d": [0, 1] * 2 * n_copies}
+    frame = pd.DataFrame(cells)
+    tables = [pawlak.DecisionTable(cells), pawlak.DecisionTable(frame)]
+    cells["a"][:] = cells["b"]
+    frame.loc[:, "a"] = 0
+    assert [pawlak.reduct(table).attributes for table in tables] == [("a",), ("a",)]

@@ -266,6 +266,9 @@ def test_the_header_can_be_stated(saved):
         (SIZES, 10, "Total,52,60,", "a totals row"),
         (SIZES, 10, "合计,52,60,", "a totals row"),
         (SIZES, 10, "Average,6.5,7.5,", "a totals row"),
+        (SIZES, 10, "Median,6.5,7.5,", "a totals row"),
+        (SIZES, 10, "Max,10,14.5,", "a totals row"),
+        (SIZES, 10, "MIN:,3,0.5,", "a totals row"),
         (SIZES, 10, ",52,60,", "a totals row"),
         (SIZES, 10, "TOTAL:,52,60,all", "a totals row"),
         ("x,y\n" + "2,1\n3,0\n" * 30, 62, "150,30", "a totals row"),
@@ -302,6 +305,10 @@ def test_two_stray_quotes_do_not_join_rows_silently(saved):
     with pytest.raises(pawlak.PawlakError, match=r"Row 900 .* swallow .* --keep-rows 900"):
         read_source(path)
     assert read_source(path, keep_rows=900).n_rows == 1999
+
+
+def test_max_may_be_a_name(saved):
+    assert read_source(saved("name,age,d\nAnn,30,1\nBo,50,0\nCy,20,0\nMax,40,1\n")).n_rows == 4
 
 
 def test_total_may_be_a_value(saved):

@@ -178,12 +178,15 @@ def trained(kind, seed, folder):
 RESPELT = {
     "english": (
         ["yes", "no", "Acme Inc.", "AA", "7", "+ve", None],
-        ["on", "aa", "eyes.", "München", "北京"],
+        ["on", "aa", "eyes.", "München", "北京", "nose\nand", "so\u00a0on"],
     ),
-    "europe": (["École", "Straße", "İzmir", "ΒΟΛΟΣ", "Việt", "fifty"], ["Cléo", "ΒΟΛ", "Évry"]),
+    "europe": (
+        ["École", "Straße", "İzmir", "ΒΟΛΟΣ", "Việt", "fifty", "It\u2019s a fine man"],
+        ["Cléo", "ΒΟΛ", "Évry", "Sam\u2019s fame"],
+    ),
     "asia": (
         ["不满意", "第1部\uff08北\uff09", "ガス", "서울"],
-        ["满意", "上海", "第2部\uff08北\uff09", "부산"],
+        ["满意", "意满不", "上海", "第2部\uff08北\uff09", "부산"],
     ),
     "moments": (["2021-03-01 12:00:00", "never"], ["2021-03-01", "ever"]),
 }

@@ -113,6 +113,14 @@ def test_every_kind_of_model_of_version_2_answers_as_it_did(saved):
         assert model.predict_proba(rows) == pytest.approx(np.array(case["probabilities"]))
 
 
+def test_a_pickled_reduct_keeps_its_noise_warning_and_a_stream_is_refused():
+    table = random_sample(500, [4] * 12, 2).table()
+    assert pickle.loads(pickle.dumps(pawlak.reduct(table))).noise == pawlak.reduct(table).noise
+    assert pawlak.reduct(table).noise
+    with pytest.raises(pawlak.PawlakError, match="list"):
+        pickle.dumps(pawlak.reducts(table))
+
+
 @pytest.mark.parametrize("container", ["frame", "parquet"])
 def test_a_pickled_result_has_its_answer_and_not_the_table(container, tmp_path):
     frame = pa.table({str(n): c for n, c in random_sample(20_000, [3] * 5, 1).frame.items()})

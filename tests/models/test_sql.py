@@ -133,12 +133,12 @@ def test_a_new_spelling_gets_the_answer_of_predict_or_fails(database, name):
 
 def test_the_failure_on_a_new_spelling_names_the_column(database):
     database.load(pa.table({"x": ["yes\r"]}))
-    with pytest.raises(database.errors, match="x must be spelt as in training"):
+    with pytest.raises(database.errors, match="x must be free of what may be a new spelling"):
         database.answers(deployed.respelt("english")[0].to_sql(database.name))
 
 
 def test_untested_values_of_training_that_look_like_new_spellings_do_not_fail(database):
-    frame = {"x": ["кот"] * 9 + ["ток", "коток", "\tмяч", "мышь"], "d": [1] * 9 + [0] * 4}
+    frame = {"x": ["кот"] * 9 + ["ток", "кто\u00a0", "\tмяч", "мышь"], "d": [1] * 9 + [0] * 4}
     model = pawlak.rules(pawlak.DecisionTable(frame), "lem2", min_support=5)
     assert_agrees(database, model, frame)
     assert "мышь" not in model.to_sql()

@@ -23,7 +23,15 @@ from pawlak.table.decision_table import DecisionTable, NoRows
 # Two rows: their positions in the input from 0, or on a cluster, two dicts of their values.
 Witness: TypeAlias = tuple[Any, Any]
 # These cached properties need the rows, so they are computed before a result is pickled.
-PICKLED_PROPERTIES = ("core", "significance", "steps", "positive_region", "boundary")
+PICKLED_PROPERTIES = (
+    "core",
+    "significance",
+    "losses",
+    "noise",
+    "steps",
+    "positive_region",
+    "boundary",
+)
 
 
 @dataclass(frozen=True, repr=False)

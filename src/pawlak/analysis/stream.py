@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Self, TypeAlias, TypeVar
+from typing import NoReturn, Self, TypeAlias, TypeVar
 
 from pawlak import progress
 from pawlak.analysis.arguments import analysing
+from pawlak.errors import PawlakError
 from pawlak.reduction.deadline import OutOfTimeError
 from pawlak.table.decision_table import DecisionTable
 
@@ -74,6 +75,9 @@ class Stream(Iterator[Item]):
             self._batches = batches
         self._n_searched += size
         return size, build
+
+    def __reduce__(self) -> NoReturn:
+        raise PawlakError("A running search cannot be pickled. Pickle its list() or to_frame().")
 
     def __repr__(self) -> str:
         state = "complete" if self.complete else "running" if self._batches else "incomplete"

@@ -156,7 +156,7 @@ def _from_mapping(columns: Mapping[Any, Any]) -> Source:
             f"Column {name!r} has {length:,} values but {other!r} has {other_length:,}. "
             "Give every column one value a row."
         )
-    fetch = partial(_listed_column, list(columns.values()))
+    fetch = partial(_listed_column, [c.copy() if type(c) is list else c for c in columns.values()])
     types = {n: getattr(c, "dtype", getattr(c, "type", None)) for n, c in columns.items()}
     declared = _categories((_name_of(name), kind) for name, kind in types.items())
     return Source(tuple(map(_name_of, columns)), next(iter(lengths), 0), fetch, declared=declared)
@@ -171,8 +171,19 @@ def _from_pandas(frame: Any) -> Source:
     names = tuple(label if type(label) is str else _name_of(label) for label in labels)
     dtypes = frame.dtypes.tolist()
     declared = _categories(zip(names, dtypes, strict=True))
-    fetch = partial(_listed_column, _columns_of(frame, dtypes))
+    fetch = partial(_listed_column, _HeldColumns(frame, dtypes))
     return Source(names, len(frame), fetch, declared=declared)
+
+
+class _HeldColumns(list[Any]):
+    """A frame's columns. While its shallow copy is held, pandas 3 copies before any change."""
+
+    def __init__(self, frame: Any, dtypes: list[Any]) -> None:
+        self._frame = frame.copy(deep=False)
+        super().__init__(_columns_of(self._frame, dtypes))
+
+    def __reduce__(self) -> Any:
+        return list, (list(self),)
 
 
 def _columns_of(frame: Any, dtypes: list[Any]) -> list[Any]:

@@ -26,7 +26,7 @@ from pawlak.data.parsing.values import (
     has_many_values,
 )
 from pawlak.data.prepared_column import (
-    Prepared as Prepared,
+    Prepared,
     as_category,
     cut_at,
     cut_block,

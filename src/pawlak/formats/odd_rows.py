@@ -19,7 +19,12 @@ TOTALS = (
     *("total", "totals", "grand total", "subtotal", "sum", "totale", "totaal", "summe", "gesamt"),
     *("razem", "suma", "итого", "合计", "总计", "小计", "合計", "總計", "합계"),
 )
-SUMMARIES = (*TOTALS, "average", "mean", "平均")
+SUMMARIES = (
+    *(*TOTALS, "average", "avg", "mean", "median", "minimum", "maximum", "count", "std", "stdev"),
+    *("mittelwert", "moyenne", "promedio", "gemiddelde", "średnia", "среднее", "平均", "평균"),
+)
+# These are also people's names, so the row's numbers must bear them out.
+EXTREMES = ("min", "max")
 
 
 def refuse_odd_rows(
@@ -75,6 +80,10 @@ def _last_row_kind(
     alone = len(cells) > 2 and not any(cells[place + 1 :]) and not is_number(label)
     is_footer = alone and re.search(r"[ :]|^[#*`=]", label)
     is_total = label.lower().rstrip(": ") in TOTALS or _is_total(cells, SUMMARIES)
+    if _is_total(cells, EXTREMES):
+        numbers = (_numbers(grid.column(p), rows) for p, c in enumerate(cells) if is_number(c))
+        extreme = pc.min if "min" in "".join(cells).lower() else pc.max
+        is_total = all(each and extreme(each[:-1]) == each[-1] for each in numbers)
     if (is_footer or is_total) and len(_rows_with(grid.column(place), label)) == 1:
         return "a totals row" if is_total else "a footer"
     filled = [grid.column(place) for place in [p for p, cell in enumerate(cells) if cell][-3:]]
@@ -106,14 +115,19 @@ def _is_total(cells: Sequence[str], labels: Iterable[str]) -> bool:
     return named and bool(rest) and all(map(is_number, rest))
 
 
+def _numbers(column: pa.ChunkedArray, rows: NDArray[np.bool_]) -> Any:
+    """The filled cells of some rows, or None unless they are all plain numbers."""
+    texts = pc.utf8_trim(column.filter(rows).cast(pa.string()), SPACES)
+    return try_cast(texts.filter(pc.not_equal(texts, "")), pa.float64())
+
+
 def _adds_up(column: pa.ChunkedArray, rows: NDArray[np.bool_], last: int, start: int) -> bool:
     """Whether the number in row `last` is the sum of those above it.
 
     With `start` above 0 this is only a quick test that it exceeds the sum from that row on.
     """
     span = slice(start, last + 1)
-    texts = pc.utf8_trim(column[span].filter(rows[span]).cast(pa.string()), SPACES)
-    if (numbers := try_cast(texts.filter(pc.not_equal(texts, "")), pa.float64())) is None:
+    if (numbers := _numbers(column[span], rows[span])) is None:
         return False
     parts, total = numbers[:-1], numbers[-1].as_py()
     above = pc.sum(parts, min_count=0).as_py()

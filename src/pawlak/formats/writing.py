@@ -20,7 +20,7 @@ from pawlak.formats.arff_writing import write_arff
 from pawlak.formats.csv_writing import COMPRESSIONS, delimited_lines, write_delimited
 from pawlak.formats.latex import tabular
 from pawlak.formats.numerals import as_numbers
-from pawlak.formats.output import check_target, replacing
+from pawlak.formats.output import replacing
 from pawlak.formats.parquet import write_parquet
 from pawlak.formats.xlsx_writing import SHEET_ROWS, sheet_limit_error, write_workbook
 
@@ -47,12 +47,6 @@ def writer_for(path: Path) -> Writer:
         endings = ", ".join(WRITERS)
         raise PawlakError(f"Cannot tell which format {path} should have. End it in: {endings}.")
     return writer
-
-
-def check_table_target(path: Path, *inputs: Path | None) -> None:
-    """Refuse, before any work, a path that no table can be written to."""
-    check_target(path, *inputs)
-    writer_for(path)
 
 
 def write_columns(
@@ -133,11 +127,6 @@ def write_table(
         write = partial(write_delimited, verbatim=verbatim)
     with replacing(target, *inputs) as draft, _reporting_unfit_types(str(target)):
         write(_batches(table, str(target), storage), draft, Path(target))
-
-
-def check_result_target(path: Path, *inputs: Path | None) -> None:
-    """Refuse, before any work, a path that `write_result` cannot write to."""
-    (check_target if path.suffix.lower() == ".tex" else check_table_target)(path, *inputs)
 
 
 def write_result(

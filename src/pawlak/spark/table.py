@@ -11,7 +11,8 @@ from pawlak.data.attribute import Attribute
 from pawlak.data.encoder import Bin
 from pawlak.data.notes import column_notes
 from pawlak.data.parsing.cleaning import BLANK
-from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.preparation import Preparer
+from pawlak.data.prepared_column import Prepared
 from pawlak.data.prepared_table import Decision, Default, locate_decision
 from pawlak.data.source import Source, abridge
 from pawlak.errors import PawlakError

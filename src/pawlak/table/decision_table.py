@@ -43,7 +43,8 @@ class DecisionTable:
     Parameters
     ----------
     frame : pandas, Polars, Arrow or Spark table, dict of columns, or NumPy matrix
-        The rows. They are not copied, so do not change them while the table is in use. A matrix's
+        The rows. NumPy arrays, and frames of pandas before 3.0, are used in place, so do not change
+        them while the table is in use. A matrix's
         columns are called 0, 1 and so on.
     decision : column, list of columns or None, default the last column
         What to explain, by name or by position from 1. With None, reducts are minimal keys.

@@ -17,7 +17,8 @@ from pawlak.data.preferences import (
     direction_of,
     given_directions,
 )
-from pawlak.data.preparation import Prepared, Preparer
+from pawlak.data.preparation import Preparer
+from pawlak.data.prepared_column import Prepared
 from pawlak.data.source import Source, abridge
 from pawlak.data.unbinned import SortedNumbers
 from pawlak.errors import PawlakError, option

@@ -21,9 +21,9 @@ VECTOR_LENGTH = 32
 
 def _wrap_to_unsigned(number: Any) -> Any:
     """Cast as compiled code does. NumPy itself refuses a negative Python integer."""
-    if isinstance(number, np.ndarray | np.uint64):
+    if type(number) is np.ndarray:
         return number.astype(np.uint64, copy=False)
-    return np.uint64(int(number) % 2**WORD)
+    return np.uint64(int(number) & 0xFFFF_FFFF_FFFF_FFFF)
 
 
 # An unsigned index spares a kernel the test for a negative one. Add `ONE` to it, not a plain 1,

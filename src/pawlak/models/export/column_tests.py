@@ -51,4 +51,4 @@ class ColumnTests:
         known = encoder.texts_of(range(len(encoder.values)))
         with_marks = encoder.vocabulary.with_needless_marks(tested)
         if unfit := column.respelt(with_marks, encoder.vocabulary.lookalikes(tested), known):
-            yield unfit, "spelt as in training, apart from case and spaces"
+            yield unfit, "free of what may be a new spelling of a known word"

@@ -7,13 +7,13 @@ quoted names for text, refuse its casts.
 import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from pawlak.choices import Dialect
-from pawlak.data.lookalikes import MOMENT_PATTERN, Lookalikes
+from pawlak.data.lookalikes import EDGES, MOMENT_PATTERN, Lookalikes
 from pawlak.data.notation import MICROSECOND, place_of
 from pawlak.data.parsing.times import EPOCH
 from pawlak.data.parsing.values import Kind
@@ -111,8 +111,8 @@ class Syntax:
         # MySQL has no such function, but quotes the expression that overflows.
         overflow = f"({cell} IS NULL) + LENGTH({message}) + ~0"
         failure = {
-            "sqlite": f"JSON_EXTRACT('{{}}', '!' || {message})",
-            "duckdb": f"ERROR({message})",
+            "sqlite": f"JSON_EXTRACT('{{}}', '!' || {message} || ': ' || QUOTE({cell}))",
+            "duckdb": f"ERROR(CONCAT({message}, ': ', {cell}))",
             "postgres": f"CASE CAST({message} || ': ' || {cell} AS INT) WHEN 0 THEN {label} END",
             "mysql": f"CASE WHEN {overflow} THEN {label} END",
             "spark": f"RAISE_ERROR({message})",
@@ -164,23 +164,37 @@ class SqlColumn:
         outcomes += [(test, "FALSE") for test in self._word_tests(excused)]
         if lookalikes.has_moments:
             outcomes.append((f"{self._text} LIKE '{MOMENT_PATTERN}'", "TRUE"))
-        if lookalikes.alphabets:
-            outcomes.append((f"{self._first_not_in(lookalikes.ordinary)} = ''", "FALSE"))
-        for characters, fewest in lookalikes.alphabets.items():
-            is_long = f"{self._text} LIKE '{'_' * fewest}%' AND " if fewest > 1 else ""
-            outcomes.append((f"{is_long}{self._first_not_in(characters)} < ' '", "TRUE"))
+        if lookalikes.shapes:
+            outcomes += self._lookalike_outcomes(lookalikes)
         whens = " ".join(f"WHEN {test} THEN {outcome}" for test, outcome in outcomes)
         return f"CASE {whens} END" if outcomes else None
 
-    def _first_not_in(self, characters: str) -> str:
-        """The cell's first character that is not one of these, or else the empty text."""
+    def _lookalike_outcomes(self, lookalikes: Lookalikes) -> Iterator[tuple[str, str]]:
+        """The steps of `Lookalikes.__contains__`, as branches of a CASE."""
+        # MySQL compares and counts bytes only after a cast.
+        exactly = (WORDS["mysql"][1] if self.syntax.dialect == "mysql" else "{t}").format
+        ordinary = "".join(filter(str.isascii, lookalikes.characters))
+        yield f"{exactly(t=self._trimmed(self._text, ordinary))} = ''", "FALSE"
+        bare = self._trimmed(self._text, EDGES)
+        ends, rest = exactly(t=bare), exactly(t=self._trimmed(self._text, lookalikes.characters))
+        at_an_end = f"SUBSTR({ends}, 1, 1) < ' ' OR SUBSTR({ends}, LENGTH({ends})) < ' '"
+        yield f"SUBSTR({rest}, 1, 1) < ' ' AND ({at_an_end})", "TRUE"
+        for characters, pattern, longest in lookalikes.shapes:
+            tests = [f"{exactly(t=self._trimmed(bare, characters))} = ''"]
+            if pattern != "%":
+                tests.append(f"{bare} LIKE {self.syntax.literal(pattern)}")
+            if longest:
+                tests.append(f"{bare} NOT LIKE '{'_' * longest}_%'")
+            yield " AND ".join(tests), "TRUE"
+
+    def _trimmed(self, text: str, characters: str) -> str:
+        """A text without these characters at either end."""
         if self.syntax.dialect == "mysql":
-            run = self.syntax.literal(f"(?-i)^[{re.escape(characters)}]+")
-            return f"CAST(LEFT(REGEXP_REPLACE({self._text}, {run}, ''), 1) AS BINARY)"
-        listed = self.syntax.literal(characters)
-        if self.syntax.dialect == "spark":
-            return f"SUBSTR(TRIM(LEADING {listed} FROM {self._text}), 1, 1)"
-        return f"SUBSTR(LTRIM({self._text}, {listed}), 1, 1)"
+            run = f"[{re.escape(characters)}]+"
+            ends = self.syntax.literal(rf"(?-i)^{run}|{run}\z")
+            return f"REGEXP_REPLACE({text}, {ends}, '')"
+        function = "BTRIM" if self.syntax.dialect == "spark" else "TRIM"
+        return f"{function}({text}, {self.syntax.literal(characters)})"
 
     def unfit_for_words(self, is_named_like_a_word: bool) -> str | None:
         """Only the standard dialect can meet a name taken for text, or a collation of its own."""
