@@ -13,6 +13,7 @@ import pytest
 
 from pawlak.kernels.runtime import compile as compiling
 from pawlak.kernels.runtime.bits import signed, unsigned
+from pawlak.kernels.runtime.threads import available_cores
 from tests.kernels import every_job
 from tests.samples import ROOT
 
@@ -38,6 +39,19 @@ def test_every_job_gives_the_compiled_answer(tmp_path):
 def test_a_first_small_reduct_compiles_nothing(tmp_path):
     printed = first_run(tmp_path, "-m", "pawlak", "reduce", ROOT / "examples" / "loans.csv")
     assert "income, history, employed" in printed
+
+
+@pytest.mark.skipif(available_cores() < 2, reason="needs a second core")
+def test_a_second_process_compiles_the_scoring_of_a_large_table(tmp_path):
+    script = """
+import numpy as np, pawlak
+from pawlak.kernels.scoring.disorder import KERNELS
+table = pawlak.DecisionTable(np.random.default_rng(0).integers(3, size=(20_000, 40)))
+assert pawlak.reduct(table).attributes
+assert all(each.stats.cache_hits and not each.stats.cache_misses for each in KERNELS)
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-W", "error", "-c", script], env=environment, check=True)
 
 
 @pytest.fixture

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import get_args
 
 from pawlak.choices import Preserve
-from pawlak.data.source import Name, abridge, listed_names
+from pawlak.data.source import Name, Source, abridge, listed_names
 from pawlak.errors import NoReductError, PawlakError, require_choice
 from pawlak.kernels.runtime.threads import thread_pool
+from pawlak.kernels.scoring.ahead import prepare_scoring
 from pawlak.reduction.problem import Constraints, OverExcludedError
 from pawlak.relations.equality import Equality
 from pawlak.relations.precision import Distribution, Preserved, with_precision
@@ -45,6 +46,12 @@ def analysing(
             f"{abridge(differing)}. Stop excluding {'one of these' if differing[1:] else 'it'}.",
             error.rows,
         ) from None
+
+
+def expect_greedy(source: Source) -> None:
+    """Start to compile for a greedy reduct, unless a second process could exceed a given budget."""
+    if not (source.budget and source.budget.is_given):
+        prepare_scoring(source.n_rows)
 
 
 def constraints_of(

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from pawlak.analysis.arguments import analysing, constraints_of
+from pawlak.analysis.arguments import analysing, constraints_of, expect_greedy
 from pawlak.analysis.core import core_of
 from pawlak.analysis.reduct_result import Reduct
 from pawlak.analysis.trace import Trace
@@ -118,6 +118,8 @@ def reduct(
         require_choice("measure", measure, get_args(Measure))
 
     with analysing(table, threads, preserve, precision) as preserved:
+        if method == "greedy" and table.is_local:
+            expect_greedy(table.source)
         constraints = constraints_of(table, require, exclude)
         steps = Trace(table) if trace else None
         options = ReductOptions(

@@ -66,10 +66,14 @@ def reduce(
     verbatim: Verbatim = False,
 ) -> None:
     """Find the core, and a reduct: a few columns that decide as well as all of them."""
+    from pawlak.analysis.arguments import expect_greedy
     from pawlak.views import records, text
     from pawlak.views.trace_text import trace_text
 
-    table = given.open()
+    source = given.read()
+    if method == "greedy":
+        expect_greedy(source)  # Opening the table already compiles other kernels.
+    table = given.open(source)
     priced = by_column("costs", costs, table.source.names)
     reduct = pawlak.reduct(
         table,

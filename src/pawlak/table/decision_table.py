@@ -236,7 +236,7 @@ class DecisionTable:
     @property
     def is_local(self) -> bool:
         """Whether the rows are on this machine, and not on a Spark cluster."""
-        return isinstance(self.backend, LocalBackend)
+        return "_source" in vars(self) or isinstance(self.backend, LocalBackend)
 
     @property
     def local(self) -> LocalBackend:

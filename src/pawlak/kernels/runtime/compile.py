@@ -1,8 +1,11 @@
 """When kernels are compiled, and how they are cached."""
 
+import atexit
 import os
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -51,6 +54,8 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
     Whatever calls follow, the time lost is at most that of compiling once more.
     """
 
+    other_process: "subprocess.Popen[bytes] | None" = None
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         try:
@@ -67,6 +72,9 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
     def compile(self, signature: Any) -> Any:
         """Compile or load. Numba calls this also for a kernel that another one calls."""
         _ = self._index
+        if self.other_process:
+            with _listener.waiting():
+                self.other_process.wait()
         return super().compile(signature)
 
     @cached_property
@@ -158,6 +166,27 @@ class _TimeSpent:
                 self._path.unlink()
 
 
+def compile_meanwhile(kernels: Sequence[Any], module: str) -> None:
+    """Unless these kernels are cached, run a module that calls them, in a second process.
+
+    Numba compiles on one thread. The kernels wait for that process and load what it leaves in the
+    cache, so if it fails, they are compiled here as usual.
+    """
+    first = kernels[0]
+    if numba.config.DISABLE_JIT or getattr(sys, "frozen", False) or not first.stats.cache_path:
+        return
+    if first.other_process or first.signatures or first._index:
+        return
+    environment = os.environ | {ALWAYS_COMPILE: "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+    silent: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    with suppress(OSError):
+        process = subprocess.Popen([sys.executable, "-P", "-m", module], env=environment, **silent)
+        # It is left to finish even if it was not needed, or every later run would start another.
+        atexit.register(process.wait)
+        for each in kernels:
+            each.other_process = process
+
+
 def can_keep_code() -> bool:
     """Whether Numba finds a writable folder for this package's compiled code."""
     return bool(_Kernel(can_keep_code).stats.cache_path)
@@ -219,6 +248,13 @@ class _CompileListener(event.Listener):  # type: ignore[misc]
     def on_end(self, ended: Any) -> None:
         self._depth -= 1
         self.seconds += 0 if self._depth else time.monotonic() - self._since
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Count a wait for another process's compiling as compiling."""
+        start, before = time.monotonic(), self.seconds
+        yield
+        self.seconds = max(self.seconds, before + time.monotonic() - start)
 
 
 _listener = _CompileListener()

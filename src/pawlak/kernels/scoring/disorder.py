@@ -266,3 +266,7 @@ def _add_terms(
             total += table[n] if len(table) else signed(n) * (signed(n) - 1) >> 1
             into[code], counts[code] = into[code] + moved * n, 0
         left[column] += sign * total
+
+
+# What scoring unweighted rows compiles.
+KERNELS = (_compare_small_tasks, _count_tasks)
