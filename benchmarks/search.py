@@ -47,7 +47,8 @@ def time_counting(name, frame, options):
     if theirs["reducts"] != count or (hyfd and hyfd[1] != count):
         raise SystemExit(f"{name}: we count {count}, the baseline {theirs['reducts']}, HyFD {hyfd}")
     ratio = theirs["seconds"] / ours
-    print_row(name, count, ours, theirs["seconds"], ratio, hyfd[0] if hyfd else "no answer")
+    without = "no answer" if options.peer else "not run"
+    print_row(name, count, ours, theirs["seconds"], ratio, hyfd[0] if hyfd else without)
     return ratio
 
 
