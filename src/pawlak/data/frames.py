@@ -171,27 +171,23 @@ def _from_pandas(frame: Any) -> Source:
     names = tuple(label if type(label) is str else _name_of(label) for label in labels)
     dtypes = frame.dtypes.tolist()
     declared = _categories(zip(names, dtypes, strict=True))
-    fetch = partial(_listed_column, _HeldColumns(frame, dtypes))
-    return Source(names, len(frame), fetch, declared=declared)
+    # While a shallow copy is held, pandas 3 copies the caller's frame before any change to it.
+    own = frame.copy(deep=False)
+    own.columns = range(len(names))
+    columns = own if len(frame) > SHORT_FRAME else _columns_of(own, dtypes)
+    return Source(names, len(frame), partial(_held_column, own, columns), declared=declared)
 
 
-class _HeldColumns(list[Any]):
-    """A frame's columns. While its shallow copy is held, pandas 3 copies before any change."""
-
-    def __init__(self, frame: Any, dtypes: list[Any]) -> None:
-        self._frame = frame.copy(deep=False)
-        super().__init__(_columns_of(self._frame, dtypes))
-
-    def __reduce__(self) -> Any:
-        return list, (list(self),)
+def _held_column(_: Any, columns: Any, position: int) -> Cells:
+    return cells_of(columns[position])
 
 
 def _columns_of(frame: Any, dtypes: list[Any]) -> list[Any]:
-    """A pandas frame's columns. In a short one, those of a NumPy type are taken as one matrix."""
+    """A short pandas frame's columns. Those of a NumPy type are taken as one matrix."""
     places: dict[Any, list[int]] = defaultdict(list)
     for place, dtype in enumerate(dtypes):
         places[dtype if isinstance(dtype, np.dtype) else None].append(place)
-    if len(frame) > SHORT_FRAME or 2 * len(places.get(None, ())) > len(dtypes):
+    if 2 * len(places.get(None, ())) > len(dtypes):
         return [_backing_array(series) for _, series in frame.items()]
     columns: dict[int, Any] = {}
     for dtype, alike in places.items():

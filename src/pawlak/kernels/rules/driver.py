@@ -19,8 +19,9 @@ from pawlak.kernels.trees.grid import Boxes, DecisionCounts, Grid, Tests, starts
 BOXES_PER_CALL = 512
 # Each rule of LEM2 may have to read all the cells of its goal.
 LEM2_BOXES_PER_CALL, LEM2_CELLS_PER_CALL = 256, 2_000_000_000
-# It counts the rows with each value as bits, unless an attribute has more values than this.
-MOST_VALUES_AS_BITS = 17
+# It counts the rows with each value as bits, for attributes with up to this many values and as far
+# as this many bits for each cell allow.
+MOST_VALUES_AS_BITS, MOST_BITS_PER_CELL = 256, 64
 ROWS_PER_BLOCK = 1 << 15
 # Rules of different labels cover different rows, so groups of labels can run in parallel.
 LABEL_GROUPS = 8
@@ -85,7 +86,9 @@ class IndexedTrainingRows:
         blocks[list(untestable)] = -1
         by_label = self.labels.argsort(kind="stable")
         rows_by_label = np.split(by_label, np.bincount(self.labels).cumsum()[:-1])
-        has_bits = self.grid.sizes <= MOST_VALUES_AS_BITS
+        has_bits, smallest_first = self.grid.sizes <= MOST_VALUES_AS_BITS, self.grid.sizes.argsort()
+        n_lines = self.grid.sizes[smallest_first].cumsum()
+        has_bits[smallest_first[n_lines > MOST_BITS_PER_CELL * len(has_bits)]] = False
         firsts = starts_of(self.grid.sizes * has_bits)
         lines = np.where(has_bits, firsts[:-1], -1)
 

@@ -223,6 +223,8 @@ class _Step(CPUDispatcher):  # type: ignore[misc]
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A contiguous, read-only view. Numba would otherwise compile once for each array flag."""
+    if (flags := array.flags).c_contiguous and not flags.writeable:
+        return array
     view = np.ascontiguousarray(array).view()
     view.setflags(write=False)
     return view
