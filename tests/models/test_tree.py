@@ -122,3 +122,14 @@ def test_dot_keeps_a_users_text_as_text():
     if shutil.which("dot"):
         plain = subprocess.check_output(["dot", "-Tplain"], input=dot, text=True)
         assert plain.count("\nnode ") == 4
+
+
+def test_only_a_large_noisy_tables_tree_stops_peeling_off_values(monkeypatch):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(300, size=30_000)
+    frame = {"code": codes, "d": (codes % 2 == 0) ^ (rng.random(len(codes)) < 0.05)}
+    table = pawlak.DecisionTable(frame, as_is=True)
+    assert pawlak.tree(table).depth >= 150
+    monkeypatch.setattr("pawlak.models.tree.MOST_CELLS_READ", 1)
+    assert pawlak.tree(table).depth == 100
+    assert pawlak.tree(table, max_depth=1000).depth >= 150

@@ -31,6 +31,9 @@ from pawlak.table.decision_table import DecisionTable
 MOST_PRUNING = 10
 # In a noisy table, a node with under this share of the rows is not split.
 LEAST_SPLIT_SHARE = 1 / 5000
+# Splits that peel off one of very many values at a time would take time in the square of the rows.
+# Each level may read all the cells, so a large table's tree has a limit on its depth.
+LEAST_DEPTH_LIMIT, MOST_CELLS_READ = 100, 100_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -214,6 +217,8 @@ def _tuned_tree(training: Training, max_depth: int | None, min_split: int) -> Tr
     total = training.relation.data.total_weight
     min_split = max(require_count("min_split", min_split, 2), int(total * LEAST_SPLIT_SHARE))
     examples = Examples.of(training)
+    if max_depth is None:
+        max_depth = max(LEAST_DEPTH_LIMIT, MOST_CELLS_READ // max(examples.grid.codes.size, 1))
     scale = examples.weights.sum() / total
     prices = np.append(np.geomspace(max(16, scale * total / 100), 0.25, 12), 0)
 
