@@ -72,7 +72,7 @@ def large(tmp_path_factory):
 @pytest.mark.parametrize(("job", "step"), JOBS.items(), ids=[job[:30] for job in JOBS])
 def test_a_long_command_stops_soon_and_leaves_nothing(large, tmp_path, job, step):
     words = [sys.executable, "-c", INTERRUPTED, step, *job.split(), large, "--threads", "2"]
-    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=180)
     assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (130, "", [])
     assert not re.search("Traceback|Exception|Error", done.stderr)
     assert float(re.search("Stopped after (.*) s", done.stderr)[1]) < MOST_SECONDS

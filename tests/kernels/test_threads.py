@@ -3,6 +3,8 @@ import threading
 
 import numpy as np
 import pytest
+from llvmlite.binding import ffi
+from numba.core.compiler_lock import global_compiler_lock
 
 from pawlak import PawlakError
 from pawlak.kernels.partition.cascade import Cascade
@@ -54,3 +56,24 @@ def test_ctrl_c_during_a_kernel_is_a_keyboard_interrupt():
 def test_a_bad_thread_count_is_refused(threads):
     with pytest.raises(PawlakError, match="threads"), thread_pool(threads):
         pass
+
+
+@pytest.mark.parametrize("lock", [global_compiler_lock, ffi.lib._lock], ids=["numba", "llvm"])
+def test_an_interrupt_that_leaves_a_compiler_lock_held_does_not_block_the_workers(lock):
+    is_held, is_waiting, acquired = threading.Event(), threading.Event(), []
+
+    def work(_):
+        if threading.current_thread() is caller:
+            lock._lock.acquire()
+            is_held.set()
+            is_waiting.wait(30)
+            raise KeyboardInterrupt
+        is_held.wait(30)
+        is_waiting.set()
+        acquired.append(lock._lock.acquire(timeout=30))
+        lock._lock.release()
+
+    caller = threading.current_thread()
+    with pytest.raises(KeyboardInterrupt), thread_pool(2):
+        parallel_map(work, [0, 1], cells=10**9)
+    assert acquired == [True]

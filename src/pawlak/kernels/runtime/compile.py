@@ -13,7 +13,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite.binding import ffi
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
@@ -185,6 +187,16 @@ def compile_meanwhile(kernels: Sequence[Any], module: str) -> None:
         atexit.register(process.wait)
         for each in kernels:
             each.other_process = process
+
+
+def release_compiler_locks() -> None:
+    """Release the compiler's locks that this thread holds, before it waits for other threads.
+
+    Ctrl-C can land between taking such a lock and the block that would release it.
+    """
+    for lock in (global_compiler_lock._lock, ffi.lib._lock._lock):
+        while lock._is_owned():
+            lock.release()
 
 
 def can_keep_code() -> bool:

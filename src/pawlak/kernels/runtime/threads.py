@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 from pawlak.errors import require_count
+from pawlak.kernels.runtime.compile import release_compiler_locks
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -49,6 +50,7 @@ def thread_pool(threads: int | None = None) -> Iterator[None]:
     finally:
         _pool.reset(token)
         if executor:
+            release_compiler_locks()
             executor.shutdown(cancel_futures=True)
 
 
@@ -91,6 +93,7 @@ def parallel_map(
     finally:
         _pool.reset(token)
         stop()  # After Ctrl-C, the others begin nothing new.
+    release_compiler_locks()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
