@@ -178,8 +178,9 @@ def _from_pandas(frame: Any) -> Source:
     return Source(names, len(frame), partial(_held_column, own, columns), declared=declared)
 
 
-def _held_column(_: Any, columns: Any, position: int) -> Cells:
-    return cells_of(columns[position])
+def _held_column(_frame: Any, columns: Any, position: int) -> Cells:
+    """`_listed_column`, with an argument that only keeps the frame alive."""
+    return _listed_column(columns, position)
 
 
 def _columns_of(frame: Any, dtypes: list[Any]) -> list[Any]:
